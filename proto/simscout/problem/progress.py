@@ -41,12 +41,25 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """A metric's median, and the interval that holds it with a chance of 95%."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class Prediction:
     label: Value | None = None
     """For a map, the likeliest class."""
     probabilities: dict[Value, float] = field(default_factory=dict)
     novelty: float | None = None
     """How unexplored the point is, from 0 to 1."""
+    metrics: dict[str, Estimate] = field(default_factory=dict)
+    """Without a map, each numeric metric."""
+    feasibility: float | None = None
+    """The chance that the point meets every requirement."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from simscout.problem.errors import SpecError
 from simscout.problem.problem import Problem
-from simscout.problem.progress import Forecast, Prediction, Progress, StudyState
+from simscout.problem.progress import Estimate, Forecast, Prediction, Progress, StudyState
 from simscout.problem.trial import Ending, Outcome, Point, Receipt, Trial, TrialState
 from simscout.v1 import service_pb2, study_pb2
 from simscout.wire.specs import decode_spec, encode_spec
@@ -135,8 +135,15 @@ def encode_forecast(forecast: Forecast) -> service_pb2.PredictResponse:
         put_value(message.classes.add(), label)
     for prediction in forecast.predictions:
         probabilities = [prediction.probabilities[label] for label in forecast.classes]
-        entry = message.predictions.add(probabilities=probabilities, novelty=prediction.novelty)
+        entry = message.predictions.add(
+            probabilities=probabilities,
+            novelty=prediction.novelty,
+            feasibility=prediction.feasibility,
+        )
         put_value(entry.label, prediction.label)
+        for name, estimate in prediction.metrics.items():
+            target = entry.metrics[name]
+            target.value, target.low, target.high = estimate.value, estimate.low, estimate.high
     return message
 
 
@@ -147,6 +154,8 @@ def decode_forecast(message: service_pb2.PredictResponse) -> Forecast:
             get_value(entry.label),
             dict(zip(classes, entry.probabilities, strict=True)),
             entry.novelty if entry.HasField("novelty") else None,
+            {name: Estimate(e.value, e.low, e.high) for name, e in sorted(entry.metrics.items())},
+            entry.feasibility if entry.HasField("feasibility") else None,
         )
         for entry in message.predictions
     ]

@@ -33,6 +33,22 @@ _STATUS = {
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """What a case base holds of one earlier study, in the terms of the present problem.
+
+    Its results came from another problem, so they guide a method and never count.
+    """
+
+    study: str
+    points: Floats
+    """In the order of their trials. NaN along the axis of a parameter that it did not have."""
+    measurements: Floats
+    """As in History; NaN for a metric that it did not obtain."""
+    is_case: Flags
+    """Which rows were a new best when they came in. The last of them is the study's best."""
+
+
+@dataclass(frozen=True)
 class History:
     """Rows keep their order and new ones come last, so a method's state may hold row numbers.
 
@@ -44,6 +60,8 @@ class History:
     points: Floats
     """Positions in the unit cube."""
     status: Floats
+    measurements: Floats
+    """A column for each of `problem.scope.measured`; NaN if missing or text."""
     quantities: Floats
     """A column for each of `problem.limits`; NaN if missing."""
     costs: Floats
@@ -60,6 +78,8 @@ class History:
     """How many more points the budget allows."""
     start: Floats | None
     """The user's own design, if there is one."""
+    earlier: tuple[Earlier, ...] = ()
+    """The study's case base as it was when the study started, oldest first."""
 
     def __len__(self) -> int:
         return len(self.points)
@@ -100,8 +120,8 @@ class Recorder:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._cube = Cube(problem)
-        widths = [self._cube.dimension, len(problem.limits), len(problem.objectives)]
-        self._edges = np.cumsum([4, *widths]).tolist()
+        results = problem.scope.measured, problem.limits, problem.objectives
+        self._edges = np.cumsum([4, self._cube.dimension, *map(len, results)]).tolist()
         self._table = np.empty((64, self._edges[-1]))
         self._rows: dict[int, int] = {}
         self._classes: dict[Value, int] = {}
@@ -133,7 +153,8 @@ class Recorder:
             label = self._classes.setdefault(assessment.label, len(self._classes))
         if self._problem.map and (threshold := self._problem.map.threshold):
             thresholded = number(threshold.quantity.evaluate(assessment.values))
-        results = *assessment.quantities, *assessment.costs
+        measurements = (number(assessment.values[name]) for name in self._problem.scope.measured)
+        results = *measurements, *assessment.quantities, *assessment.costs
         self._table[row] = (
             Status.MEASURED,
             assessment.shortfall,
@@ -147,14 +168,15 @@ class Recorder:
         """A view of the table, which later changes show through."""
         table = self._table[: len(self.ids)]
         table.flags.writeable = False
-        first, second, third, _ = self._edges
+        first, second, third, fourth, _ = self._edges
         labels, classes = self._in_row_order(table[:, 2])
         return History(
             problem=self._problem,
             points=table[:, first:second],
             status=table[:, 0],
-            quantities=table[:, second:third],
-            costs=table[:, third:],
+            measurements=table[:, second:third],
+            quantities=table[:, third:fourth],
+            costs=table[:, fourth:],
             shortfall=table[:, 1],
             labels=labels,
             thresholded=table[:, 3],
