@@ -18,8 +18,23 @@ from simscout.problem.goals import (
     read_requirement,
 )
 from simscout.problem.scope import Scope
-from simscout.problem.space import Parameter, accepts, read_parameter
-from simscout.problem.tables import Table, check_distinct, check_names, read_inputs, read_table
+from simscout.problem.space import (
+    Parameter,
+    Scalar,
+    accepts,
+    axes_of,
+    middle_of,
+    nearest_to,
+    read_parameter,
+)
+from simscout.problem.tables import (
+    Table,
+    check_distinct,
+    check_names,
+    check_title,
+    read_inputs,
+    read_table,
+)
 from simscout.problem.trial import Point
 
 
@@ -29,6 +44,7 @@ class Written(msgspec.Struct, kw_only=True):
     budget: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 100
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
     replicates: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 1
+    cases: str | None = None
     require: list[str] | str = []
     minimize: list[str] | str = []
     maximize: list[str] | str = []
@@ -59,6 +75,16 @@ class Problem:
         return int(self.table["replicates"])
 
     @property
+    def cases(self) -> str | None:
+        """The case base that the study learns from and adds to."""
+        return self.table.get("cases")
+
+    @cached_property
+    def axes(self) -> tuple[Scalar, ...]:
+        """A scalar for each axis of the unit cube. A composite parameter has several."""
+        return tuple(axis for parameter in self.parameters for axis in axes_of(parameter))
+
+    @property
     def shape(self) -> tuple[object, ...]:
         """The inputs of a run. A result means something else in a problem of another shape."""
         return set(self.table["parameters"]), self.corners
@@ -82,7 +108,7 @@ class Problem:
 
     @property
     def middle(self) -> Point:
-        return {parameter.name: parameter.from_unit(0.5) for parameter in self.parameters}
+        return {parameter.name: middle_of(parameter) for parameter in self.parameters}
 
     def start(self, defaults: Point) -> Point | None:
         """The user's own design: `start` values, else `defaults`, else the middle of the range."""
@@ -91,7 +117,7 @@ class Problem:
             name = parameter.name
             value = self.table["parameters"][name].get("start", defaults.get(name))
             if accepts(parameter, value):
-                given[name] = parameter.from_unit(parameter.to_unit(value))
+                given[name] = nearest_to(parameter, value)
         return self.middle | given if given else None
 
     def allows(self, point: Point) -> bool:
@@ -119,7 +145,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     written = read_table(Written, table, "")
     _check_sections(written)
     read = {name: read_parameter(name, given) for name, given in written.parameters.items()}
-    written.parameters = {name: spelt for name, (_, spelt) in read.items()}
+    written.parameters = {name: entry for name, (_, entry) in read.items()}
     written.corners = {
         name: read_inputs(inputs, f"corners.{name}") for name, inputs in written.corners.items()
     }
@@ -135,10 +161,16 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     if written.map is not None and (written.minimize or written.maximize):
         raise SpecError("map: a study either maps or optimises. Remove `map` or the objectives.")
 
+    spelt = msgspec.structs.asdict(written)
+    if written.cases is None:
+        del spelt["cases"]
+    else:
+        check_title(written.cases, "cases", "the case base")
+
     scope = Scope(written.parameters, written.corners, written.metrics)
     goals = (("minimize", 1, written.minimize), ("maximize", -1, written.maximize))
     return Problem(
-        table=msgspec.structs.asdict(written),
+        table=spelt,
         parameters=tuple(parameter for parameter, _ in read.values()),
         corners=written.corners,
         scope=scope,

@@ -10,7 +10,7 @@ from typing import Any
 
 from simscout.problem.errors import AccessError, SimscoutError, SpecError, UnavailableError
 from simscout.problem.problem import Problem, Written, read_problem
-from simscout.problem.tables import Table, read_inputs, read_table
+from simscout.problem.tables import Table, check_title, read_inputs, read_table
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -62,9 +62,7 @@ def naming(source: str) -> Iterator[None]:
 
 
 def check_study_name(name: str | None) -> str:
-    if not name or len(name) > 200 or not name.isprintable():
-        raise SpecError('name: give the study a name of 1 to 200 printable characters: "opamp".')
-    return name
+    return check_title(name, "name", "the study")
 
 
 def _read(table: Mapping[str, Any], stem: str | None, folder: Path, source: str) -> StudyFile:

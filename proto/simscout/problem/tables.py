@@ -90,6 +90,13 @@ def check_names(names: Iterable[str], key: str) -> None:
     check_distinct(names, key)
 
 
+def check_title(name: str | None, key: str, what: str) -> str:
+    """The name under which a server keeps a study or a case base."""
+    if not name or len(name) > 200 or not name.isprintable():
+        raise SpecError(f'{key}: give {what} a name of 1 to 200 printable characters: "opamp".')
+    return name
+
+
 def check_distinct(names: Iterable[str], key: str) -> None:
     seen: dict[str, str] = {}
     for name in names:

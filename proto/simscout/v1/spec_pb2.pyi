@@ -80,6 +80,7 @@ class StudySpec(_message.Message):
     BUDGET_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     REPLICATES_FIELD_NUMBER: _builtins.int
+    CASES_FIELD_NUMBER: _builtins.int
     map: _builtins.str
     """An expression whose values, the classes, are text, booleans or whole numbers."""
     budget: _builtins.int
@@ -88,6 +89,8 @@ class StudySpec(_message.Message):
     """By default drawn once and stored."""
     replicates: _builtins.int
     """The worker runs each point this many times and tells the mean; by default 1."""
+    cases: _builtins.str
+    """The case base that the study learns from and adds to."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]:
         """At least one."""
@@ -132,13 +135,16 @@ class StudySpec(_message.Message):
         budget: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
         replicates: _builtins.int | None = ...,
+        cases: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_map", b"_map", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "map", b"map", "method", b"method", "replicates", b"replicates", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_map", b"_map", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "cases", b"cases", "map", b"map", "method", b"method", "replicates", b"replicates", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_map", b"_map", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "corners", b"corners", "map", b"map", "maximize", b"maximize", "method", b"method", "metrics", b"metrics", "minimize", b"minimize", "parameters", b"parameters", "replicates", b"replicates", "require", b"require", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_map", b"_map", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "cases", b"cases", "corners", b"corners", "map", b"map", "maximize", b"maximize", "method", b"method", "metrics", b"metrics", "minimize", b"minimize", "parameters", b"parameters", "replicates", b"replicates", "require", b"require", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
+    _WhichOneofReturnType__cases: _TypeAlias = _typing.Literal["cases"]  # noqa: Y015
+    _WhichOneofArgType__cases: _TypeAlias = _typing.Literal["_cases", b"_cases"]  # noqa: Y015
     _WhichOneofReturnType__map: _TypeAlias = _typing.Literal["map"]  # noqa: Y015
     _WhichOneofArgType__map: _TypeAlias = _typing.Literal["_map", b"_map"]  # noqa: Y015
     _WhichOneofReturnType__replicates: _TypeAlias = _typing.Literal["replicates"]  # noqa: Y015
@@ -147,6 +153,8 @@ class StudySpec(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__budget) -> _WhichOneofReturnType__budget | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cases) -> _WhichOneofReturnType__cases | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__map) -> _WhichOneofReturnType__map | None: ...
     @_typing.overload
@@ -167,9 +175,12 @@ class Parameter(_message.Message):
     INTEGER_RANGE_FIELD_NUMBER: _builtins.int
     VALUES_FIELD_NUMBER: _builtins.int
     CATEGORIES_FIELD_NUMBER: _builtins.int
+    BITS_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Letters, digits and "_", not starting with a digit."""
+    bits: _builtins.int
+    """How many bits. Trials carry `text` of that many characters, each 0 or 1."""
     @_builtins.property
     def float_range(self) -> Global___FloatRange:
         """Trials carry a `number`."""
@@ -198,13 +209,14 @@ class Parameter(_message.Message):
         integer_range: Global___IntegerRange | None = ...,
         values: Global___ValueList | None = ...,
         categories: Global___ValueList | None = ...,
+        bits: _builtins.int = ...,
         start: Global___Value | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "start", b"start", "values", b"values"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "start", b"start", "values", b"values"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "name", b"name", "start", b"start", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "name", b"name", "start", b"start", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["float_range", "integer_range", "values", "categories"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["float_range", "integer_range", "values", "categories", "bits"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -11,12 +11,12 @@ from simscout.v1 import spec_pb2
 from simscout.wire.values import get_value, get_values, put_value, put_values
 
 _LISTS = "require", "minimize", "maximize"
-_OPTIONAL = "map", "budget", "seed", "replicates"
+_OPTIONAL = "map", "budget", "seed", "replicates", "cases"
 
 
 def encode_spec(problem: Problem) -> spec_pb2.StudySpec:
     table = problem.table
-    spec = spec_pb2.StudySpec(**{key: table[key] for key in _LISTS + _OPTIONAL})
+    spec = spec_pb2.StudySpec(**{key: table[key] for key in _LISTS + _OPTIONAL if key in table})
     for name, written in table["parameters"].items():
         _put_parameter(spec.parameters.add(name=name), written)
     for name, inputs in problem.corners.items():
@@ -63,6 +63,8 @@ def _put_parameter(message: spec_pb2.Parameter, written: Table) -> None:
     for key in "values", "categories":
         for level in written.get(key, ()):
             put_value(getattr(message, key).values.add(), level)
+    if "bits" in written:
+        message.bits = written["bits"]
     put_value(message.start, written.get("start"))
 
 
@@ -76,4 +78,6 @@ def _get_parameter(message: spec_pb2.Parameter) -> Table:
             written |= {"low": bounds.low, "high": bounds.high, "step": step, "log": bounds.log}
         case "values" | "categories":
             written[kind] = [get_value(level) for level in getattr(message, kind).values]
+        case "bits":
+            written[kind] = message.bits
     return written

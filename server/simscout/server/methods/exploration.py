@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.problem import Problem
-from simscout.problem.space import is_categorical, read_value
+from simscout.problem.space import Scalar, is_categorical, read_value
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, pack, unpack
 from simscout.server.methods.space_filling import first_allowed
@@ -95,7 +95,7 @@ class Rrcf(Method, frozen=True, kw_only=True):
         # In a corner of many dimensions no draw is inside, so the rest are reflected.
         draws = reflect(draws[np.argsort(~inside, kind="stable")])
         # No small step reaches another category or a far level, so they change by chance.
-        for axis, parameter in enumerate(cube.problem.parameters):
+        for axis, parameter in enumerate(cube.axes):
             if parameter.size and (cube.categorical[axis] or parameter.size * self.epsilon < 1):
                 leap = rng.random(len(draws)) < self.epsilon
                 reach = 1 if cube.categorical[axis] else 1 / parameter.size
@@ -105,15 +105,16 @@ class Rrcf(Method, frozen=True, kw_only=True):
         return point
 
     def _warm_up_box(self, problem: Problem) -> tuple[Floats, Floats]:
-        axes = {p.name.lower(): (axis, p) for axis, p in enumerate(problem.parameters)}
-        box = np.array([[0.0, 1.0]] * len(axes))
+        columns = Cube(problem).columns
+        axes = {p.name.lower(): (columns[p.name], p) for p in problem.parameters}
+        box = np.array([[0.0, 1.0]] * len(problem.axes))
         for name, ends in self.region.items():
             key = f"method.region.{name}"
             if name.lower() not in axes:
                 names = (parameter.name for parameter in problem.parameters)
                 raise SpecError(f"{key}: there is no such parameter. {choices(name, names)}")
             axis, parameter = axes[name.lower()]
-            if len(ends) != 2 or is_categorical(parameter):
+            if len(ends) != 2 or not isinstance(parameter, Scalar) or is_categorical(parameter):
                 raise SpecError(f"{key}: expected [low, high], for a parameter with an order.")
             box[axis] = sorted(parameter.to_unit(read_value(parameter, end, key)) for end in ends)
         return box[:, 0], box[:, 1]

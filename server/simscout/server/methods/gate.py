@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from simscout.problem.goals import number
 from simscout.problem.problem import Problem
-from simscout.problem.space import Continuous
+from simscout.problem.space import Composite, Continuous
 from simscout.problem.trial import Point, Value
 from simscout.server.models.cube import Cube, Floats, reflect
 
@@ -62,20 +62,32 @@ def _candidates(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:
     """The row itself, then points ever farther from it, then all that a discrete space has."""
     yield cube.to_point(row)
     row = np.clip(row, 0, 1)
+    if any(isinstance(parameter, Composite) for parameter in cube.problem.parameters):
+        yield from _redraw(cube, row, rng)
     for radius in _RADII:
         for moved in row + radius * rng.normal(size=(_TRIES_PER_RADIUS, len(row))):
             yield cube.to_point(reflect(moved))
-    parameters = cube.problem.parameters
-    discrete = [parameter for parameter in parameters if not isinstance(parameter, Continuous)]
-    size = math.prod(p.size for p in discrete) if len(discrete) == len(parameters) else math.inf
+    discrete = [axis for axis in cube.axes if not isinstance(axis, Continuous)]
+    size = math.prod(p.size for p in discrete) if len(discrete) == len(row) else math.inf
     if size > 2 * _DESCENT_STEPS:
         yield from _descend(cube, row, rng)
         yield from _descend(cube, rng.random(len(row)), rng)
     if size <= _MOST_ENUMERATED:
-        names = [parameter.name for parameter in discrete]
-        levels = [[p.level(index) for index in rng.permutation(p.size).tolist()] for p in discrete]
-        for values in itertools.product(*levels):
-            yield dict(zip(names, values, strict=True))
+        levels = [
+            [p.to_unit(p.level(index)) for index in rng.permutation(p.size).tolist()]
+            for p in discrete
+        ]
+        for units in itertools.product(*levels):
+            yield cube.to_point(np.array(units))
+
+
+def _redraw(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:
+    """Draw a few axes afresh, since a small step along all of them changes no bit and no node."""
+    for axes in (1, 2, 4, 8):
+        for _ in range(_TRIES_PER_RADIUS):
+            moved = row.copy()
+            moved[rng.integers(len(row), size=axes)] = rng.random(axes)
+            yield cube.to_point(moved)
 
 
 def _descend(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:

@@ -34,7 +34,7 @@ class Sobol(Method, frozen=True, kw_only=True):
     points: Annotated[int, Meta(ge=1, description="Stop after this many points.")] | None = None
 
     def check(self, problem: Problem) -> None:
-        if len(problem.parameters) > _SOBOL_DIMENSIONS:
+        if len(problem.axes) > _SOBOL_DIMENSIONS:
             raise SpecError(f"method: sobol ends at {_SOBOL_DIMENSIONS} parameters. Use random.")
 
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:

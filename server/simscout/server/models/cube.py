@@ -1,4 +1,4 @@
-"""A problem's space as the unit cube, one axis for each parameter."""
+"""A problem's space as the unit cube, an axis for each scalar, and several for each composite."""
 
 import itertools
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from simscout.problem.bits import Bits
 from simscout.problem.problem import Problem
-from simscout.problem.space import is_categorical
+from simscout.problem.space import Composite, Scalar, axes_of, is_categorical
 from simscout.problem.trial import Point
 
 Floats = NDArray[np.float64]
@@ -23,39 +24,85 @@ class Cube:
     problem: Problem
 
     @property
+    def axes(self) -> tuple[Scalar, ...]:
+        return self.problem.axes
+
+    @property
     def dimension(self) -> int:
-        return len(self.problem.parameters)
+        return len(self.axes)
+
+    @cached_property
+    def columns(self) -> dict[str, slice]:
+        """The axes of each parameter."""
+        parameters = self.problem.parameters
+        ends = itertools.accumulate((len(axes_of(p)) for p in parameters), initial=0)
+        return {
+            p.name: slice(*pair)
+            for p, pair in zip(parameters, itertools.pairwise(ends), strict=True)
+        }
 
     @cached_property
     def categorical(self) -> Flags:
         """The axes along which order means nothing."""
-        return np.array([is_categorical(parameter) for parameter in self.problem.parameters])
+        return np.array([is_categorical(axis) for axis in self.axes])
 
     @cached_property
     def cells(self) -> Floats:
         """The mean width of a level along each axis, or 0 if the axis is continuous."""
-        return np.array([1 / p.size if p.size else 0.0 for p in self.problem.parameters])
+        return np.array([1 / axis.size if axis.size else 0.0 for axis in self.axes])
 
     def to_point(self, row: Floats) -> Point:
-        pairs = zip(self.problem.parameters, row.tolist(), strict=True)
-        return {parameter.name: parameter.from_unit(unit) for parameter, unit in pairs}
+        units = row.tolist()
+        return {
+            p.name: p.from_units(units[own])
+            if isinstance(p, Composite)
+            else p.from_unit(units[own.start])
+            for p, own in zip(self.problem.parameters, self.columns.values(), strict=True)
+        }
 
     def to_row(self, point: Point) -> list[float]:
-        return [parameter.to_unit(point[parameter.name]) for parameter in self.problem.parameters]
+        row: list[float] = []
+        for parameter in self.problem.parameters:
+            if isinstance(parameter, Composite):
+                row += parameter.to_units(point[parameter.name])
+            else:
+                row.append(parameter.to_unit(point[parameter.name]))
+        return row
 
     def snap(self, rows: Floats) -> Floats:
         """The rows as they would be simulated: clipped, and on their levels."""
         snapped = np.clip(rows, 0.0, 1.0)
-        for axis, parameter in enumerate(self.problem.parameters):
-            if parameter.size is None:
+        for parameter, own in zip(self.problem.parameters, self.columns.values(), strict=True):
+            if isinstance(parameter, Bits):
+                snapped[:, own] = np.where(snapped[:, own] < 0.5, 0.25, 0.75)
+            elif parameter.size is None:
                 continue
-            if getattr(parameter, "log", False):
-                units = snapped[:, axis].tolist()
-                snapped[:, axis] = [parameter.to_unit(parameter.from_unit(u)) for u in units]
+            elif getattr(parameter, "log", False):
+                units = snapped[:, own.start].tolist()
+                snapped[:, own.start] = [parameter.to_unit(parameter.from_unit(u)) for u in units]
             else:
-                cells = np.minimum(np.floor(snapped[:, axis] * parameter.size), parameter.size - 1)
-                snapped[:, axis] = (cells + 0.5) / parameter.size
+                cells = np.minimum(np.floor(snapped[:, own] * parameter.size), parameter.size - 1)
+                snapped[:, own] = (cells + 0.5) / parameter.size
         return snapped
+
+    def distances(self, rows: Floats, row: Floats) -> Floats:
+        """How far each of the snapped `rows` is from `row`: the mean over parameters, 0 to 1.
+
+        Bits count by the share that differ, numbers by the share of their range, and categories
+        as 0 or 1. A parameter that is NaN in either row is left out; with none left, it is 1.
+        """
+        apart = np.empty((len(rows), len(self.columns)))
+        for index, parameter in enumerate(self.problem.parameters):
+            own = self.columns[parameter.name]
+            gaps = np.abs(rows[:, own] - row[own])
+            if isinstance(parameter, Bits) or is_categorical(parameter):
+                gaps = np.sign(gaps)
+            elif parameter.size:  # the end levels stand half a cell inside the cube
+                first, last = (parameter.to_unit(parameter.from_unit(end)) for end in (0, 1))
+                gaps /= last - first or 1
+            apart[:, index] = gaps.mean(axis=1)
+        known = (~np.isnan(apart)).sum(axis=1)
+        return np.where(known, np.minimum(np.nansum(apart, axis=1) / np.maximum(known, 1), 1), 1.0)
 
     def allows(self, rows: Floats) -> Flags:
         """Which rows meet the requirements on parameters alone."""
@@ -68,7 +115,7 @@ class Cube:
         snapped = self.snap(rows)
         columns = [snapped[:, ~self.categorical]]
         for axis in np.flatnonzero(self.categorical):
-            size = self.problem.parameters[axis].size or 1
+            size = self.axes[axis].size or 1
             levels = (snapped[:, axis] * size).astype(int)
             columns.append((levels[:, None] == np.arange(size)).astype(float))
         return np.hstack(columns)
@@ -76,7 +123,7 @@ class Cube:
     @cached_property
     def one_hot(self) -> list[list[int]]:
         """The columns of `features` that belong to each categorical axis."""
-        sizes = [p.size or 1 for p in self.problem.parameters if is_categorical(p)]
+        sizes = [p.size or 1 for p in self.axes if is_categorical(p)]
         ends = np.cumsum([self.dimension - len(sizes), *sizes]).tolist()
         return [list(range(first, last)) for first, last in itertools.pairwise(ends)]
 

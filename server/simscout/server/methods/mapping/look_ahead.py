@@ -41,7 +41,7 @@ class LookAhead(Sampler, frozen=True, kw_only=True):
     """What a look for islands is worth, in a hole of one trial's share of a square."""
 
     def first_size(self, problem: Problem) -> int:
-        return 2 * len(problem.parameters) + 4
+        return 2 * len(problem.axes) + 4
 
     def choose(self, fitted: "FittedMap", count: int, rng: Generator) -> Floats:
         survey = fitted.survey

@@ -61,7 +61,7 @@ class Sampler(Staged, frozen=True, kw_only=True):
 
     def first_size(self, problem: Problem) -> int:
         """A fifth of the budget, as in the paper's second case, within limits."""
-        return max(5, min(problem.budget // 5, 10 * len(problem.parameters)))
+        return max(5, min(problem.budget // 5, 10 * len(problem.axes)))
 
     def check(self, problem: Problem) -> None:
         if problem.map is None:

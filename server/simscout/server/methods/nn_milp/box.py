@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from simscout.problem.space import Scalar
 from simscout.server.models.cube import Cube, Floats
 
 
@@ -44,9 +45,11 @@ def box_around(cube: Cube, centre: Floats, radius: float, rng: Generator) -> Box
 def box_by_value(cube: Cube, centre: Floats, share: float) -> Box:
     """The paper's box: each parameter within `share` of its own value at `centre`."""
     faces = np.array([np.zeros(cube.dimension), np.ones(cube.dimension)])
-    values = cube.to_point(centre).values()
-    for axis, (parameter, value) in enumerate(zip(cube.problem.parameters, values, strict=True)):
-        if not isinstance(value, str) and value:  # 0 has no neighbourhood by share
+    values = cube.to_point(centre)
+    for parameter in cube.problem.parameters:
+        value, axis = values[parameter.name], cube.columns[parameter.name].start
+        # 0 has no neighbourhood by share.
+        if isinstance(parameter, Scalar) and not isinstance(value, str) and value:
             reach = share * abs(value)
             faces[:, axis] = parameter.to_unit(value - reach), parameter.to_unit(value + reach)
     return Box(cube, *cube.snap(faces))

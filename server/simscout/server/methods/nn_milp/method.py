@@ -144,7 +144,7 @@ class NnMilp(Method, frozen=True, kw_only=True):
 
 def default_initial(problem: Problem) -> int:
     """Enough to fix a linear trend, if that takes no more than a third of the budget."""
-    return max(min(len(problem.parameters) + 1, problem.budget // 3), 5)
+    return max(min(len(problem.axes) + 1, problem.budget // 3), 5)
 
 
 def _results_differ(history: History) -> bool:

@@ -67,7 +67,7 @@ class Surrogate:
     def _region(self, box: Box) -> Region:
         cube = box.cube
         low, high = self.examples.to_inputs(np.array([box.low, box.high]))
-        is_log = np.array([getattr(p, "log", False) for p in cube.problem.parameters])
+        is_log = np.array([getattr(p, "log", False) for p in cube.axes])
         cells = np.where(is_log | (cube.cells < 1 / _MOST_STEPS), 0, cube.cells)[~cube.categorical]
         step = np.append(cells, np.ones(len(low) - len(cells))) / self.examples.widths
         for group in cube.one_hot:
