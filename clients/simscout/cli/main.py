@@ -18,9 +18,12 @@ COMMANDS = {
     "list": "list the studies",
     "status": "show how far a study has come, and what went wrong",
     "best": "show a study's best design and its margins",
-    "export": "print a study's trials as CSV",
-    "predict": "add a map's predicted class to a CSV of points",
+    "export": "print a study's trials as CSV or JSON",
+    "predict": "add predicted metrics, or a map's class, to a CSV of points",
     "retry": "queue failed and lost trials again",
+    "cases": "list, export or delete case bases",
+    "report": "write a study's results as one HTML file",
+    "dashboard": "serve the studies' reports, live and read-only",
 }
 
 

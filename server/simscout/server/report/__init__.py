@@ -1,1 +1,1 @@
-"""Pictures of studies, drawn from plain trials and predictions."""
+"""Reports, the dashboard and pictures of studies, from plain trials and predictions."""

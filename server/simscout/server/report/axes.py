@@ -1,50 +1,138 @@
-"""A parameter as an axis of a plot, in engineering units."""
+"""Parameters and metrics as axes of a plot, in engineering units."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from numpy.typing import NDArray
 
-from simscout.problem.space import Choice, Continuous, Parameter
+from simscout.problem.bits import Bits
+from simscout.problem.space import Choice, Composite, Continuous, Parameter, Stepped
 from simscout.problem.trial import Value
 from simscout.problem.units import show
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    log: bool = False
+
+    def shares(self, positions: Floats) -> Floats:
+        """How far along each position is, from 0 to 1."""
+        measure = np.log if self.log else np.asarray
+        low, high = measure([self.low, self.high])
+        return np.asarray(
+            (measure(positions) - low) / (high - low) if low < high else positions * 0 + 0.5
+        )
+
+
+def scale_of(values: Floats) -> Scale:
+    """It is logarithmic if the values span decades."""
+    known = values[~np.isnan(values)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0, 1)
+    return Scale(low, high, 0 < 100 * low < high)
 
 
 @dataclass(frozen=True)
 class Axis:
+    """Listed levels stand one apart, a string of bits at its number of ones, the rest as it is."""
+
     parameter: Parameter
 
-    def samples(self, most: int) -> list[Value]:
-        """Up to `most` values that span the range evenly, in order."""
+    @property
+    def name(self) -> str:
+        return self.parameter.name
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (ones)" if isinstance(self.parameter, Bits) else self.name
+
+    @cached_property
+    def scale(self) -> Scale:
         parameter = self.parameter
+        if isinstance(parameter, Choice):
+            return Scale(0, parameter.size - 1)
+        if isinstance(parameter, Bits):
+            return Scale(0, len(parameter.axes))
+        return Scale(parameter.low, parameter.high, parameter.log)
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        low, high = self.scale.low, self.scale.high
+        if isinstance(self.parameter, Choice):
+            low, high = self.parameter.levels[0], self.parameter.levels[-1]
+        return show(low, 3), show(high, 3)
+
+    def samples(self, most: int) -> list[Value]:
+        """Up to `most` values that span a scalar's range evenly, in order."""
+        parameter = self.parameter
+        assert not isinstance(parameter, Composite)
         if not isinstance(parameter, Continuous) and parameter.size <= most:
             return [parameter.level(index) for index in range(parameter.size)]
         return list(dict.fromkeys(map(parameter.from_unit, np.linspace(0, 1, most).tolist())))
 
-    def position(self, value: Value) -> float:
-        """Listed levels stand one apart; other values stand at themselves."""
-        if isinstance(self.parameter, Choice):
-            return self.parameter.to_unit(value) * self.parameter.size - 0.5
-        return float(value)
+    def positions(self, values: Sequence[Value | None]) -> Floats:
+        """NaN for a value outside the range, which a revision may have narrowed."""
+        if not isinstance(self.parameter, Continuous | Stepped):
+            places = {value: self._place(value) for value in set(values)}
+            return np.array([places[value] for value in values], float)
+        numbers = np.array([None if isinstance(x, str) else x for x in values], float)
+        # A simulator's own format may have rounded a value off its step, or just off the end.
+        inside = numbers.clip(self.scale.low, self.scale.high)
+        return np.where(np.isclose(numbers, inside, rtol=1e-6, atol=0), inside, np.nan)
 
-    def dress(self, plot: Axes, side: str) -> None:
-        """Set the scale, ticks and label of the plot's "x" or "y" axis."""
-        parameter, axis = self.parameter, getattr(plot, f"{side}axis")
-        axis.set_label_text(parameter.name)
+    def dress(self, panel: Axes, side: str) -> None:
+        """Set the scale, ticks and label of the panel's "x" or "y" axis."""
+        parameter, scale = self.parameter, self.scale
         if isinstance(parameter, Choice):
-            shown = self.samples(12)
-            axis.set_ticks([self.position(x) for x in shown], [show(x) for x in shown])
-            plot.set(**{f"{side}lim": (-0.5, parameter.size - 0.5)})
+            axis, shown = getattr(panel, f"{side}axis"), self.samples(8)
+            axis.set_label_text(clipped(self.label, 30))
+            axis.set_ticks(self.positions(shown), [clipped(show(x), 7) for x in shown])
+            panel.set(**{f"{side}lim": (-0.5, parameter.size - 0.5)})
             return
-        formatter = FuncFormatter(lambda value, _: show(float(value), 6))
-        if parameter.log:
-            plot.set(**{f"{side}scale": "log"})
-        if parameter.log and parameter.high / parameter.low > 10:
-            axis.set_minor_formatter(NullFormatter())
-        else:
-            axis.set_major_locator(MaxNLocator(6, integer=isinstance(parameter.low, int)))
-            axis.set_ticks([], minor=True)
-        axis.set_major_formatter(formatter)
-        if parameter.low < parameter.high:
-            plot.set(**{f"{side}lim": (parameter.low, parameter.high)})
+        if scale.low < scale.high:
+            panel.set(**{f"{side}lim": (scale.low, scale.high)})
+        dress(panel, side, self.label, scale, whole=isinstance(scale.low, int))
+
+    def _place(self, value: Value | None) -> float:
+        parameter = self.parameter
+        if isinstance(parameter, Choice):
+            if value in parameter.levels:
+                return parameter.levels.index(value)
+            if parameter.ordered and isinstance(value, int | float):
+                levels = np.array(parameter.levels, float)
+                return float(np.interp(value, levels, range(len(levels)), math.nan, math.nan))
+        elif isinstance(value, str) and parameter.contains(value):
+            return value.count("1")
+        return math.nan
+
+
+def dress(panel: Axes, side: str, label: str, scale: Scale, whole: bool = False) -> None:
+    """Give the panel's "x" or "y" axis its label, and ticks in engineering units."""
+    axis = getattr(panel, f"{side}axis")
+    axis.set_label_text(clipped(label, 36))
+    if scale.log:
+        panel.set(**{f"{side}scale": "log"})
+    if scale.log and scale.high >= 10 * scale.low:
+        steps = (1, 2, 5) if scale.high < 100 * scale.low else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=7))
+    else:
+        axis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_minor_locator(NullLocator())
+    noise = 0 if scale.log else 1e-9 * (scale.high - scale.low)
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: show(float(value) if abs(value) > noise else 0.0, 7))
+    )
+
+
+def clipped(text: str, most: int) -> str:
+    """One short line that an SVG file can hold."""
+    line = "".join(c if c.isprintable() else " " for c in text[: most + 1])
+    return line if len(line) <= most else line[: most - 1] + "…"

@@ -1,0 +1,118 @@
+"""The dashboard's web server. It answers GET alone, and only reads.
+
+The page keeps the token and sends it in a header. A cookie would also go to every other port of
+the host, and a URL would stay in the browser's history.
+"""
+
+import contextlib
+import hashlib
+import hmac
+import socket
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+from simscout.problem.errors import NotFoundError, SimscoutError
+from simscout.problem.progress import Progress
+from simscout.server.report import page
+from simscout.server.report.plot import styled
+from simscout.server.report.report import Source, make_report
+
+_REST = 4
+"""A report is kept for this many times as long as it took to draw, to leave the CPU to workers."""
+_MOST_KEPT = 8
+_HEADERS = {
+    "Content-Security-Policy": f"{page.policy(is_live=True)}; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    version: object
+    body: str
+    kept_until: float
+
+
+class Dashboard(ThreadingHTTPServer):
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        token: str,
+        studies: Callable[[], Sequence[Progress]],
+        open_study: Callable[[str], Source],
+    ) -> None:
+        self.token, self._studies, self._open = token, studies, open_study
+        self._drawn: dict[str, _Drawn] = {}
+        self._drawing = threading.Lock()
+        self.address_family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+        super().__init__((host.strip("[]"), port), _Handler)
+
+    def body(self, name: str) -> str:
+        """That study's report, or with no name the list of studies."""
+        if not name:
+            return page.studies_body(self._studies())
+        study = self._open(name)
+        with self._drawing:
+            progress = study.progress()
+            version = vars(progress) | {"problem": progress.problem.table}
+            drawn, start = self._drawn.pop(name, None), time.monotonic()
+            if drawn is None or (drawn.version != version and start >= drawn.kept_until):
+                with styled():
+                    body = page.report_body(make_report(study))
+                end = time.monotonic()
+                drawn = _Drawn(version, body, end + min(_REST * (end - start), 60))
+            self._drawn = dict([*self._drawn.items(), (name, drawn)][-_MOST_KEPT:])
+            return drawn.body
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Dashboard
+    timeout = 30
+
+    def do_GET(self) -> None:
+        url = urlsplit(self.path)
+        given = self.headers.get("Authorization", "").encode()
+        if url.path == "/":
+            self._reply(HTTPStatus.OK, page.dashboard_shell())
+        elif not hmac.compare_digest(given, f"Bearer {self.server.token}".encode()):
+            self._reply(HTTPStatus.UNAUTHORIZED, "That is not the server's token.")
+        elif url.path != "/view":
+            self._reply(HTTPStatus.NOT_FOUND, "There is no such page.")
+        else:
+            try:
+                body = self.server.body(parse_qs(url.query).get("study", [""])[0])
+            except NotFoundError as error:
+                self._reply(HTTPStatus.NOT_FOUND, str(error))
+            except SimscoutError as error:
+                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+            else:
+                self._reply(HTTPStatus.OK, body)
+
+    def handle(self) -> None:
+        with contextlib.suppress(ConnectionError):  # the reader closed the tab
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Nothing is logged, so a token that someone types into a URL is not either."""
+
+    def _reply(self, status: HTTPStatus, text: str) -> None:
+        body, is_page = text.encode(), status is HTTPStatus.OK
+        tag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+        if is_page and self.headers.get("If-None-Match") == tag:
+            status, body = HTTPStatus.NOT_MODIFIED, b""
+        self.send_response(status)
+        own = {"Content-Type": f"text/{'html' if is_page else 'plain'}; charset=utf-8", "ETag": tag}
+        for name, value in (_HEADERS | own | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)

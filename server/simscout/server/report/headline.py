@@ -1,0 +1,71 @@
+"""A study's answer in a sentence and a few figures."""
+
+from dataclasses import dataclass
+
+from simscout.problem.assessment import assess
+from simscout.problem.progress import Progress
+from simscout.problem.trial import TrialState
+from simscout.problem.units import show
+from simscout.server.report.blocks import counted, percent
+from simscout.server.report.results import Results
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    figure: str
+    note: str = ""
+
+
+def verdict(progress: Progress) -> str:
+    problem, best = progress.problem, progress.best
+    if best is None:
+        failed = progress.counts.get(TrialState.FAILED, 0)
+        return (
+            f"Nothing is measured: {counted(failed, 'trial')} failed."
+            if failed
+            else "Nothing is measured yet."
+        )
+    if problem.map:
+        count = len(progress.classes)
+        return f"The map of {problem.map.text} has {count} class{'es' * (count != 1)}."
+    if not best.feasible:
+        values = assess(problem, best.parameters, best.metrics).values
+        missed = "; ".join(spec.text for spec in problem.requirements if not spec.is_met(values))
+        return f"No design meets every spec. The nearest, trial {best.id}, misses {missed}."
+    texts = [objective.text for objective in problem.objectives]
+    if len(texts) > 1:
+        return f"The front trades {texts[0]} against {' and '.join(texts[1:])}."
+    claims = ["meets every spec"] * bool(problem.requirements)
+    claims += [
+        f"has the {'least' if x.sign > 0 else 'most'} {x.text} found" for x in problem.objectives
+    ]
+    return f"Trial {best.id} {', and '.join(claims)}." if claims else "It explores, with no goal."
+
+
+def tiles(progress: Progress, results: Results) -> list[Tile]:
+    problem, counts = progress.problem, progress.counts
+    found = []
+    if len(problem.objectives) > 1:
+        found.append(Tile("On the front", f"{results.on_front.sum():,}", "designs"))
+    elif problem.objectives and progress.feasible and results.is_best.any():
+        [objective], [cost] = problem.objectives, results.costs[0][results.is_best].tolist()
+        figure = show(objective.sign * cost if cost == cost else None)
+        found.append(Tile(objective.text, figure, f"trial {results.ids[results.is_best][0]}"))
+    for label, rows in list(results.classes.items())[:4]:
+        found.append(Tile(f"Class {show(label)}", f"{rows.sum():,}", "trials"))
+    found.append(
+        Tile("Simulations", f"{progress.simulations:,}", f"of a budget of {problem.budget:,}")
+    )
+    if problem.requirements:
+        ids = results.ids[results.feasible]
+        note = f"first at trial {ids[0]}" if len(ids) else "none so far"
+        found.append(Tile("Meet every spec", f"{len(ids):,}", note))
+    failed = counts.get(TrialState.FAILED, 0)
+    found.append(
+        Tile("Failed", f"{failed:,}", f"{percent(failed, progress.simulations)} of the simulations")
+    )
+    for state in TrialState.RUNNING, TrialState.LOST, TrialState.WITHDRAWN:
+        if counts.get(state):
+            found.append(Tile(state.title(), f"{counts[state]:,}", "trials"))
+    return found

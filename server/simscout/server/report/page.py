@@ -1,0 +1,122 @@
+"""A report as HTML: one file that needs nothing else, or the parts that the dashboard serves."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from simscout.problem.progress import Progress
+from simscout.problem.trial import Value
+from simscout.problem.units import show
+from simscout.server.report.headline import tiles, verdict
+from simscout.server.report.plot import Plot
+from simscout.server.report.report import Report
+from simscout.server.report.results import Results
+
+_MOST_COLUMNS = 60
+
+
+def report_file(report: Report) -> str:
+    return _page(report.progress.name, Markup(report_body(report)), is_live=False)
+
+
+def report_body(report: Report) -> str:
+    progress, results = report.progress, report.results
+    return _render(
+        "report.html",
+        progress=progress,
+        results=results,
+        verdict=verdict(progress),
+        tiles=tiles(progress, results),
+        views=report.views,
+        trials=_trials(results),
+        picture=_picture,
+        now=f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC",
+    )
+
+
+def dashboard_shell() -> str:
+    """It holds nothing of any study. Its script asks for the rest, with the token."""
+    return _page("Dashboard", Markup(_render("sign_in.html")), is_live=True)
+
+
+def studies_body(studies: Sequence[Progress]) -> str:
+    return _render("studies.html", studies=studies, verdict=verdict)
+
+
+def policy(is_live: bool) -> str:
+    """The content security policy: our own style and script, by their hashes, and inline images."""
+
+    def source(text: str) -> str:
+        return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+    return (
+        f"default-src 'none'; script-src {source(_script(is_live))}; "
+        f"style-src {source(_asset('style.css'))}; img-src data:; base-uri 'none'; "
+        "form-action 'none'" + "; connect-src 'self'" * is_live
+    )
+
+
+def _page(title: str, body: Markup, is_live: bool) -> str:
+    style, script = Markup(_asset("style.css")), Markup(_script(is_live))
+    return _render(
+        "page.html", title=title, body=body, style=style, script=script, policy=policy(is_live)
+    )
+
+
+def _script(is_live: bool) -> str:
+    names = "pointing.js", "table.js", "report.js", *["dashboard.js"] * is_live
+    return "\n".join(map(_asset, names))
+
+
+def _picture(plot: Plot) -> dict[str, Any]:
+    """As an image, an SVG file can neither run a script nor load anything."""
+    source = f"data:image/svg+xml;base64,{base64.b64encode(plot.save('svg')).decode()}"
+    return {"source": source} | plot.marks()
+
+
+def _trials(results: Results) -> dict[str, Any]:
+    """The trials shown. A cell is text, or a number with its text."""
+    parameters = [axis.name for axis in results.axes][:_MOST_COLUMNS]
+    metrics = results.metric_names[:_MOST_COLUMNS]
+
+    def cell(value: Value | None) -> object:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return [value, show(value, 5)]
+        return "" if value is None else show(value)[:500]
+
+    rows = []
+    for row in results.shown.nonzero()[0].tolist():
+        trial = results.trials[row]
+        result = trial.state.value if trial.label is None else show(trial.label)
+        if results.has_goal and results.measured[row] and results.problem.requirements:
+            result = "meets" if trial.feasible else "misses"
+        values = [*map(trial.parameters.get, parameters), *map(trial.metrics.get, metrics)]
+        result = "front" if results.on_front[row] else result
+        rows.append([cell(trial.id), result, *map(cell, values), trial.reason[:200]])
+    return {"columns": ["trial", "result", *parameters, *metrics, "reason"], "rows": rows}
+
+
+def _render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters["kind"] = lambda block: type(block).__name__
+    return templates
+
+
+@cache
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath("assets", name).read_text(encoding="utf-8")

@@ -1,0 +1,164 @@
+"""A plot, described once. It gives the page's picture, the PNG and the SVG."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from simscout.server.report.axes import Floats, clipped
+from simscout.server.report.palette import FAINT, GREY, INK, RULE, Group
+from simscout.server.report.results import Mask, Results
+
+WIDTH = 11.0
+"""In inches, as are all margins. They are fixed, since a layout engine draws everything twice."""
+LETTER = 0.072
+
+_MOST_IN_LEGEND = 12
+_GRID = 4000
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # users' names are text, even with dollar signs in them
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": FAINT,
+    "ytick.labelcolor": FAINT,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "simscout",
+}
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    """Make and save plots inside this. Matplotlib's settings are global, so one thread at a time."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has other fonts
+        yield
+
+
+class Plot:
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        caption: str,
+        legend: Sequence[Group] = (),
+        *,
+        panels: int = 1,
+        columns: int = 1,
+        height: float = 2.4,
+        left: float = 0.85,
+        right: float = 0.3,
+        above: float = 0.15,
+        below: float = 0.55,
+    ) -> None:
+        """`name` is its file's stem. `height`, `above` and `below` hold for each row of panels."""
+        self.name, self.title, self.caption = name, title, caption
+        self._legend = legend
+        self._marks: list[tuple[Axes, list[int], Floats]] = []
+        labels = [clipped(group.label, 30) for group in legend[:_MOST_IN_LEGEND]]
+        across = int(WIDTH / (0.6 + LETTER * max(map(len, labels), default=0)))
+        head = 0.4 + 0.24 * -(-len(labels) // across)
+        columns = min(columns, panels)
+        pitch = above + height + below
+        tall = head + pitch * -(-panels // columns)
+        self.figure = Figure(figsize=(WIDTH, tall))
+        self.figure.text(0.01, 1 - 0.26 / tall, clipped(title, 115), size=10.5, weight="bold")
+        if labels:
+            self.figure.legend(
+                [Line2D([], [], **_look(group, 5.5)) for group in legend[:_MOST_IN_LEGEND]],
+                labels,
+                loc="upper left",
+                bbox_to_anchor=(0.01, 1 - 0.36 / tall),
+                ncols=across,
+                frameon=False,
+                borderpad=0,
+                borderaxespad=0,
+                handletextpad=0.4,
+            )
+        stride = (WIDTH - right) / columns
+        self.panels = [
+            self.figure.add_axes(
+                (
+                    (index % columns * stride + left) / WIDTH,
+                    1 - (head + index // columns * pitch + above + height) / tall,
+                    (stride - left) / WIDTH,
+                    height / tall,
+                )
+            )
+            for index in range(panels)
+        ]
+
+    def dots(
+        self, panel: Axes, results: Results, xs: Floats, ys: Floats, rows: Mask | None = None
+    ) -> None:
+        """A dot for each shown trial, or each of `rows`, as the legend has it."""
+        rows = (results.shown if rows is None else rows) & np.isfinite(xs) & np.isfinite(ys)
+        count = int(rows.sum())
+        for group in self._legend:
+            if group.marker and (own := rows & group.rows).any():
+                panel.plot(
+                    xs[own],
+                    ys[own],
+                    **_look(group, 5.5 if count < 300 or group.size > 2 else 3.8),
+                    clip_on=False,
+                    zorder=5 if group.size > 2 else 3,
+                    rasterized=bool(own.sum() > 300),
+                )
+        self.mark(panel, results.ids[rows].tolist(), np.c_[xs[rows], ys[rows]][:, None])
+
+    def mark(self, panel: Axes, trials: list[int], places: Floats) -> None:
+        """Note where trials stand, for the page to point at. Each has one or more (x, y)."""
+        if trials:
+            self._marks.append((panel, trials, places))
+
+    def save(self, kind: str) -> bytes:
+        """As "png" or "svg"."""
+        file = io.BytesIO()
+        undated = {"Date": None} if kind == "svg" else None
+        self.figure.savefig(file, format=kind, dpi=150, metadata=undated)
+        return file.getvalue()
+
+    def marks(self) -> dict[str, Any]:
+        """Once saved: the picture's size on a fine grid, and `[trial, x, y, ...]` for each mark."""
+        width, height = self.figure.bbox.size
+        marks = []
+        for panel, trials, places in self._marks:
+            pixels = panel.transData.transform(places.reshape(-1, 2)) * (1, -1) + (0, height)
+            grid = np.rint(pixels * _GRID / width).astype(int).reshape(len(trials), -1)
+            marks += np.c_[trials, grid].tolist()
+        return {"width": _GRID, "height": round(_GRID * height / width), "marks": marks}
+
+
+def margin_for(labels: Sequence[str]) -> float:
+    return 0.3 + LETTER * max(map(len, labels))
+
+
+def _look(group: Group, size: float) -> dict[str, Any]:
+    return {
+        "color": group.colour,
+        "linestyle": "" if group.marker else "-",
+        "marker": group.marker,
+        "markersize": size * group.size,
+        "markeredgecolor": INK if group.size > 2 else "white",
+        "markeredgewidth": 0.6 if size > 4 else 0.25,
+    }

@@ -1,0 +1,92 @@
+"""A study's report: its headline, and the views that have something to show."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import msgspec
+
+from simscout.problem.progress import Forecast, Progress
+from simscout.problem.trial import Point, Trial
+from simscout.server.report.blocks import Block, Listing
+from simscout.server.report.plot import Plot
+from simscout.server.report.results import Results
+from simscout.server.report.views.coverage import coverage
+from simscout.server.report.views.design import design
+from simscout.server.report.views.front import front
+from simscout.server.report.views.learning import learning
+from simscout.server.report.views.operating_map import operating_map
+from simscout.server.report.views.parallel import parallel
+from simscout.server.report.views.progress import progress as progress_view
+from simscout.server.report.views.running import failures, workers
+from simscout.server.report.views.specs import specs
+
+
+class Source(Protocol):
+    """All that a report asks of a study. The Python client's `Study` is one."""
+
+    def progress(self) -> Progress: ...
+    def trials(self) -> list[Trial]: ...
+    def front(self) -> list[Trial]: ...
+    def forecast(self, points: Sequence[Point]) -> Forecast: ...
+
+
+@dataclass(frozen=True)
+class Report:
+    progress: Progress
+    results: Results
+    views: dict[str, list[Block]]
+    """By heading, in order."""
+
+    @property
+    def plots(self) -> list[Plot]:
+        blocks = itertools.chain(*self.views.values())
+        return [block for block in blocks if isinstance(block, Plot)]
+
+
+def make_report(study: Source) -> Report:
+    """Call it inside `styled()`."""
+    # In this order, the trials of a live study include its best and its front.
+    progress = study.progress()
+    problem = progress.problem
+    on_front = study.front() if len(problem.objectives) > 1 else []
+    results = Results(problem, study.trials(), progress.best, on_front)
+    views: dict[str, Iterable[Block]] = {
+        "Operating map": operating_map(progress.name, results, study.forecast),
+        "Pareto front": front(results),
+        "Best design" if progress.feasible else "Nearest miss": design(results),
+        "Progress": progress_view(results),
+        "Specs": specs(results),
+        "Parallel coordinates": parallel(results),
+        "Drivers and predictions": learning(results),
+        "Coverage": coverage(results),
+        "Failures": failures(results),
+        "Workers": workers(results),
+        "Study": _definition(progress),
+    }
+    if not results.measured.any():
+        views = {"Failures": views.pop("Failures")} | views
+    made = {heading: list(blocks) for heading, blocks in views.items()}
+    return Report(
+        progress, results, {heading: blocks for heading, blocks in made.items() if blocks}
+    )
+
+
+def _definition(progress: Progress) -> list[Block]:
+    """What it takes to repeat the study."""
+    lines = []
+    for key, value in progress.problem.table.items():
+        if value or value == 0:
+            entries = value.items() if isinstance(value, dict) else [("", value)]
+            for name, entry in entries:
+                text = msgspec.json.format(msgspec.json.encode(entry), indent=0).decode()
+                lines.append(f"{key}{'.' * bool(name)}{name} = {text}")
+    blocks: list[Block] = [
+        Listing(f"Its definition, at revision {progress.revision}", "\n".join(lines))
+    ]
+    if fingerprint := sorted(progress.fingerprint.items()):
+        blocks.append(
+            Listing("Its simulator's fingerprint", "\n".join(map(": ".join, fingerprint)))
+        )
+    return blocks

@@ -1,0 +1,170 @@
+"""A study's finished trials as columns, which is how every view reads them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simscout.problem.expression import Expression, Name
+from simscout.problem.goals import Requirement, number
+from simscout.problem.problem import Problem
+from simscout.problem.trial import Trial, TrialState, Value
+from simscout.server.report.axes import Axis, Floats
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+MOST_SHOWN = 1200
+_MOST_OF_A_KIND = 200
+_LARGEST = 1e100  # beyond it, squares and axis limits overflow
+
+
+class Results:
+    """A row for each measured or failed trial that lies within the present ranges."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        trials: Sequence[Trial],
+        best: Trial | None = None,
+        front: Sequence[Trial] = (),
+    ) -> None:
+        self.problem = problem
+        self.everything = trials
+        self.best = best
+        self.axes = [Axis(parameter) for parameter in problem.parameters]
+        done = [t for t in trials if t.state in (TrialState.MEASURED, TrialState.FAILED)]
+        positions = np.array(
+            [axis.positions([t.parameters.get(axis.name) for t in done]) for axis in self.axes]
+        )
+        inside = ~np.isnan(positions).any(axis=0)
+        self.outside = int((~inside).sum())
+        self.positions: Floats = positions[:, inside]
+        """A row for each axis."""
+        self.trials = [done[row] for row in np.flatnonzero(inside).tolist()]
+        self.ids = np.array([trial.id for trial in self.trials], int)
+        self.measured: Mask = np.array([t.state is TrialState.MEASURED for t in self.trials], bool)
+        self.feasible: Mask = np.array([trial.feasible for trial in self.trials], bool)
+        self.is_best: Mask = self.ids == (best.id if best and self.has_goal else 0)
+        self.on_front: Mask = np.isin(self.ids, [trial.id for trial in front])
+        self._columns: dict[str, list[Value | None]] = {}
+
+    @property
+    def has_goal(self) -> bool:
+        problem = self.problem
+        return problem.map is None and bool(problem.requirements or problem.objectives)
+
+    @cached_property
+    def metric_names(self) -> list[str]:
+        """Those that the goal uses come first."""
+        problem = self.problem
+        used = [objective.cost for objective in problem.objectives]
+        used += [limit.quantity for limit in problem.limits]
+        used += problem.map.labels if problem.map else ()
+        order = list(dict.fromkeys(name.lower() for part in used for name in part.names))
+        places = {name: place for place, name in enumerate(order)}
+        names: set[str] = set().union(*(trial.metrics for trial in self.trials))
+        return sorted(names, key=lambda name: (places.get(name.lower(), len(order)), name))
+
+    def varying_metrics(self, most: int) -> dict[str, Floats]:
+        """The first numeric metrics that take more than one value."""
+        found: dict[str, Floats] = {}
+        for name in self.metric_names:
+            if len(found) == most:
+                break
+            if varies(values := self.numbers(Name(name))):
+                found[name] = values
+        return found
+
+    @cached_property
+    def costs(self) -> list[Floats]:
+        return [self.numbers(objective.cost) for objective in self.problem.objectives]
+
+    @cached_property
+    def margins(self) -> list[Floats]:
+        """For each requirement, `Limit.margin` in its tightest corner. NaN is not measured."""
+        found = []
+        for requirement in self.problem.requirements:
+            parts = []
+            for limit in requirement.limits:
+                values = self.numbers(limit.quantity)
+                parts.append(np.minimum(values - limit.low, limit.high - values) / limit.scale)
+            found.append(np.min(parts, axis=0))
+        return found
+
+    @cached_property
+    def met(self) -> list[Mask]:
+        return list(map(self._met, self.problem.requirements, self.margins))
+
+    @cached_property
+    def classes(self) -> dict[Value, Mask]:
+        labels = [trial.label for trial in self.trials]
+        seen = sorted({x for x in labels if x is not None}, key=lambda x: (isinstance(x, str), x))
+        codes = {label: code for code, label in enumerate(seen)}
+        column = np.array([-1 if label is None else codes[label] for label in labels])
+        return {label: column == code for label, code in codes.items()}
+
+    @cached_property
+    def shown(self) -> Mask:
+        """The rows to draw: all, or those that matter most and a random sample of the rest."""
+        shown = self.is_best.copy()
+        kinds = [self.on_front, self.feasible, ~self.measured]
+        for kind in kinds + sorted(self.classes.values(), key=np.count_nonzero)[:3]:
+            shown[sample(kind, _MOST_OF_A_KIND)] = True
+        shown[sample(~shown, max(MOST_SHOWN - int(shown.sum()), 0))] = True
+        return shown
+
+    def numbers(self, expression: Expression) -> Floats:
+        """Its value in each row. NaN stands for a failed trial, a missing value or text."""
+        names = expression.names
+        values = (
+            self._column(expression.name)
+            if isinstance(expression, Name)
+            else [
+                expression.evaluate(dict(zip(names, row, strict=True)))
+                for row in zip(*map(self._column, names), strict=True)
+            ]
+            if names
+            else [expression.evaluate({})] * len(self.trials)
+        )
+        column = np.array(list(map(number, values)), float).clip(-_LARGEST, _LARGEST)
+        return np.where(self.measured, column, np.nan)
+
+    def _column(self, name: str) -> list[Value | None]:
+        if name not in self._columns:
+            values: list[Value | None]
+            if name in self.problem.table["parameters"]:
+                values = [trial.parameters[name] for trial in self.trials]
+            else:
+                values = [trial.metrics.get(name) for trial in self.trials]
+                for other in self.metric_names:
+                    if other != name and other.lower() == name.lower():
+                        pairs = zip(values, self.trials, strict=True)
+                        values = [t.metrics.get(other) if x is None else x for x, t in pairs]
+            self._columns[name] = values
+        return self._columns[name]
+
+    def _met(self, requirement: Requirement, margins: Floats) -> Mask:
+        """Only the requirement itself can judge a value that is on its bound, or missing."""
+        met = margins > 0
+        for row in np.flatnonzero(self.measured & ~(np.abs(margins) > 1e-9)).tolist():
+            trial = self.trials[row]
+            met[row] = requirement.is_met(
+                self.problem.scope.values(trial.parameters, trial.metrics)
+            )
+        return met
+
+
+def sample(mask: Mask, most: int) -> Rows:
+    """Some of the rows, in order. They stay much the same as trials are added."""
+    rows = np.flatnonzero(mask)
+    # Every n-th row of a Sobol sequence would lie in one slab of the space.
+    lots = np.random.default_rng(0).random(len(mask))[rows]
+    return np.sort(rows[np.argsort(lots)[:most]])
+
+
+def varies(values: NDArray[Any]) -> bool:
+    known = values[~np.isnan(values)]
+    return bool(len(known) and known.min() < known.max())

@@ -1,0 +1,67 @@
+"""The answer: the best design, with its margins."""
+
+from collections.abc import Iterator
+
+from simscout.problem.assessment import assess
+from simscout.problem.expression import Values
+from simscout.problem.goals import Requirement
+from simscout.problem.space import Composite, bound_reached, is_categorical
+from simscout.problem.trial import Value
+from simscout.problem.units import show
+from simscout.server.report.axes import Axis
+from simscout.server.report.blocks import Block, Cell, Table
+from simscout.server.report.results import Results
+
+_MOST_METRICS = 24
+
+
+def design(results: Results) -> Iterator[Block]:
+    problem, best = results.problem, results.best
+    if not (best and results.is_best.any()):
+        return
+    if best.feasible and len(problem.objectives) > 1:
+        yield f"Trial {best.id} is the end of the front that is best in {problem.objectives[0].text}."
+    if best.reason:
+        yield f"Trial {best.id}: {best.reason}"
+    assessment = assess(problem, best.parameters, best.metrics)
+    goals: list[list[str | Cell]] = [
+        _spec(requirement, assessment.values) for requirement in problem.requirements
+    ]
+    for objective, cost in zip(problem.objectives, assessment.costs, strict=True):
+        aim = Cell("minimise" if objective.sign > 0 else "maximise", "faint")
+        goals.append(
+            [aim, objective.text, show(objective.sign * cost if cost == cost else None), ""]
+        )
+    yield Table("Goal", ["", "", "Value", "Margin"], goals)
+    rows = [_parameter(axis, best.parameters[axis.name]) for axis in results.axes]
+    yield Table("Parameters", ["", "Value", "", "Range", "", ""], rows)
+    names = [name for name in results.metric_names if name in best.metrics]
+    if metrics := [[name, show(best.metrics[name], 5)] for name in names[:_MOST_METRICS]]:
+        yield Table(
+            "Metrics" if len(names) == len(metrics) else "First metrics", ["", "Value"], metrics
+        )
+
+
+def _spec(requirement: Requirement, values: Values) -> list[str | Cell]:
+    verdict = Cell("met", "good") if requirement.is_met(values) else Cell("missed", "bad")
+    limit, quantity = requirement.tightest(values)
+    corner = f" in {limit.corner}" if limit.corner else ""
+    if quantity is None:
+        return [verdict, requirement.text, f"not measured{corner}", ""]
+    margin = limit.margin(quantity)
+    if limit.is_slack:
+        return [verdict, requirement.text, corner, "" if abs(margin) == 1 else f"{margin:+.1%}"]
+    bound = limit.low if quantity - limit.low < limit.high - quantity else limit.high
+    room = margin * limit.scale
+    share = f" ({room / abs(bound):+.2%})" if bound else ""
+    return [verdict, requirement.text, show(quantity, 5) + corner, show(room, 3) + share]
+
+
+def _parameter(axis: Axis, value: Value) -> list[str | Cell]:
+    parameter = axis.parameter
+    if isinstance(parameter, Composite) or is_categorical(parameter):
+        return [axis.name, show(value), "", "", "", ""]
+    low, high = (Cell(end, "faint") for end in axis.ends)
+    gauge = Cell("", "gauge", float(axis.scale.shares(axis.positions([value]))[0]))
+    side = bound_reached(parameter, value)
+    return [axis.name, show(value, 6), low, gauge, high, Cell("at bound", "faint") if side else ""]

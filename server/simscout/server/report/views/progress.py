@@ -1,0 +1,126 @@
+"""How the study got where it is."""
+
+from collections.abc import Iterator
+
+import moocore
+import numpy as np
+from matplotlib.axes import Axes
+
+from simscout.server.report.axes import Floats, Scale, clipped, dress, scale_of
+from simscout.server.report.blocks import Block
+from simscout.server.report.palette import INK, Group, groups
+from simscout.server.report.plot import Plot
+from simscout.server.report.results import Results, varies
+from simscout.server.report.views.specs import dress_margins, drawable
+
+_MOST_OBJECTIVES = 5
+_SO_FAR = Group("best so far", INK, "")
+
+
+def progress(results: Results) -> Iterator[Block]:
+    if not results.measured.any():
+        return
+    if results.problem.map:
+        yield class_counts(results)
+    elif results.has_goal:
+        yield _goal(results)
+    elif metrics := results.varying_metrics(4):
+        caption = "The study has no goal, so these are its first metrics, in the order simulated."
+        plot = Plot(
+            "progress", "Metrics by trial", caption, groups(results), panels=len(metrics), columns=2
+        )
+        for panel, (name, values) in zip(plot.panels, metrics.items(), strict=True):
+            plot.dots(panel, results, results.ids * 1.0, values)
+            dress(panel, "y", name, scale_of(values))
+            dress_trials(panel, results)
+        yield plot
+
+
+def class_counts(results: Results) -> Plot:
+    legend = groups(results, with_failed=True)
+    plot = Plot("progress", "Trials in each class", "Counted as the study went on.", legend)
+    [panel] = plot.panels
+    rows = np.unique(np.linspace(0, len(results.ids) - 1, 500).astype(int))
+    for group in legend:
+        panel.step(results.ids[rows], group.rows.cumsum()[rows], where="post", color=group.colour)
+    dress(panel, "y", "trials", Scale(0, 1), whole=True)
+    dress_trials(panel, results)
+    return plot
+
+
+def dress_trials(panel: Axes, results: Results) -> None:
+    panel.set_xlim(0, max(results.everything[-1].id, 1) * 1.015)
+    dress(panel, "x", "trial", Scale(0, 1), whole=True)
+
+
+def _goal(results: Results) -> Plot:
+    problem, ids = results.problem, results.ids * 1.0
+    objectives = list(zip(problem.objectives, results.costs, strict=True))[:_MOST_OBJECTIVES]
+    volumes = _hypervolumes(results)
+    caption = ["An objective's line follows the designs that meet every spec."] * bool(
+        objectives and problem.requirements
+    )
+    caption += [
+        "The worst margin is that of the spec which a trial misses most, or meets least."
+    ] * bool(problem.requirements)
+    caption += ["Hypervolume is how much the front covers, as a share of today's."] * bool(volumes)
+    count = len(objectives) + bool(problem.requirements) + bool(volumes)
+    plot = Plot(
+        "progress",
+        "Best so far, by trial",
+        " ".join(caption),
+        [*groups(results), _SO_FAR],
+        panels=count,
+        columns=3 if count in (3, 5, 6) else 2,
+        above=0.3,
+    )
+    panels = iter(plot.panels)
+    for objective, costs in objectives:
+        panel = next(panels)
+        panel.set_title(
+            clipped(f"{'Least' if objective.sign > 0 else 'Most'} {objective.text}", 40)
+        )
+        plot.dots(panel, results, ids, objective.sign * costs)
+        best = np.fmin.accumulate(np.where(results.feasible, costs, np.nan))
+        _steps(panel, ids, objective.sign * best)
+        dress(panel, "y", "", scale_of(objective.sign * costs))
+    if problem.requirements:
+        panel = next(panels)
+        panel.set_title("Worst margin")
+        worst = drawable(np.min(results.margins, axis=0))
+        plot.dots(panel, results, ids, worst)
+        _steps(panel, ids, np.fmax.accumulate(worst))
+        dress_margins(panel, "y", worst)
+    if volumes:
+        panel = next(panels)
+        panel.set_title("Hypervolume")
+        panel.step(list(volumes), list(volumes.values()), where="post", color=INK)
+        panel.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
+    for panel in plot.panels:
+        dress_trials(panel, results)
+    return plot
+
+
+def _steps(panel: Axes, ids: Floats, best: Floats) -> None:
+    is_news = ~np.isnan(best) & (best != np.r_[np.nan, best[:-1]])
+    is_news[-1] = True
+    panel.step(ids[is_news], best[is_news], where="post", color=INK, linewidth=1.3, zorder=4)
+
+
+def _hypervolumes(results: Results) -> dict[int, float]:
+    """By trial. The reference lies a tenth of the front's extent beyond its worst corner."""
+    if not 2 <= len(results.costs) <= 3 or not results.on_front.any():
+        return {}
+    costs = np.array(results.costs).T
+    front = costs[results.on_front]
+    if not all(map(varies, front.T)):
+        return {}
+    costs = (costs - front.min(axis=0)) / np.ptp(front, axis=0)
+    usable = results.feasible & (costs < 1.1).all(axis=1)
+    volumes, kept = {}, costs[:0]
+    for rows in np.array_split(np.arange(len(costs)), min(len(costs), 100)):
+        kept = np.r_[kept, costs[rows[usable[rows]]]]
+        kept = moocore.filter_dominated(kept) if len(kept) else kept
+        volumes[int(results.ids[rows[-1]])] = moocore.hypervolume(kept, ref=1.1) if len(kept) else 0
+    last = max(volumes.values()) or 1
+    return {trial: volume / last for trial, volume in volumes.items()}

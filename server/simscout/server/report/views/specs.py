@@ -1,0 +1,131 @@
+"""Each spec's margin, and which specs conflict."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+
+from simscout.server.report.axes import Floats, clipped
+from simscout.server.report.blocks import Block, Table, percent
+from simscout.server.report.matrix import matrix
+from simscout.server.report.palette import FAINT, RED, groups
+from simscout.server.report.plot import Plot, margin_for
+from simscout.server.report.results import Results, sample, varies
+
+_MOST_SPECS = 12
+_LEAST_TRIALS = 8
+
+
+def specs(results: Results) -> Iterator[Block]:
+    requirements = results.problem.requirements
+    if not (requirements and results.measured.any()):
+        return
+    hardest = sorted(range(len(requirements)), key=lambda index: results.met[index].sum())
+    chosen = sorted(hardest[:_MOST_SPECS])
+    if len(chosen) < len(requirements):
+        yield f"The plots have the {len(chosen)} specs that were met least often."
+    yield _margins(results, chosen)
+    if len(requirements) > 1:
+        yield from _conflicts(results, hardest)
+    yield from _correlations(results, chosen)
+
+
+def drawable(margins: Floats) -> Floats:
+    return margins.clip(-100, 100)
+
+
+def dress_margins(panel: Axes, side: str, margins: Floats) -> None:
+    """Linear within 10% of the bound and logarithmic beyond, with the missed side tinted."""
+    getattr(panel, f"set_{side}scale")("symlog", linthresh=0.1, linscale=0.6)
+    low = 1.4 * np.nanmin(np.append(margins, -0.1))
+    panel.set(**{f"{side}lim": (low, 1.4 * np.nanmax(np.append(margins, 0.1)))})
+    axis = getattr(panel, f"{side}axis")
+    axis.set_major_locator(FixedLocator([-100, -10, -1, -0.1, 0, 0.1, 1, 10, 100]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:+.0%}" if share else "0"))
+    span, line = (panel.axvspan, panel.axvline) if side == "x" else (panel.axhspan, panel.axhline)
+    span(low, 0, color=RED, alpha=0.05, linewidth=0)
+    line(0, color=RED, linewidth=0.8)
+
+
+def _margins(results: Results, chosen: list[int]) -> Plot:
+    labels = [clipped(results.problem.requirements[index].text, 36) for index in chosen]
+    plot = Plot(
+        "margins",
+        "Each spec's margin",
+        "A dot for each trial, in its tightest corner. A margin is a share of the bound, or of a "
+        "window's width; where the bound is 0, 100% is one unit.",
+        groups(results),
+        height=0.5 * len(chosen),
+        left=margin_for(labels),
+        right=1.3,
+        below=0.35,
+    )
+    [panel] = plot.panels
+    scatter = np.where(results.is_best, 0, np.random.default_rng(0).random(len(results.ids)) - 0.5)
+    margins = drawable(np.array([results.margins[index] for index in chosen]))
+    for row, index in enumerate(chosen):
+        plot.dots(panel, results, margins[row], row + 0.6 * scatter)
+        share = percent(results.met[index].sum(), results.measured.sum())
+        place = panel.get_yaxis_transform()
+        panel.text(1.015, row, f"met by {share}", transform=place, va="center", color=FAINT)
+    dress_margins(panel, "x", margins)
+    panel.set_yticks(range(len(chosen)), labels)
+    panel.set_ylim(len(chosen) - 0.5, -0.5)
+    panel.grid(False, axis="y")
+    return plot
+
+
+def _conflicts(results: Results, hardest: list[int]) -> Iterator[Block]:
+    texts = [requirement.text for requirement in results.problem.requirements]
+    met = np.array(results.met)[:, results.measured]
+    total, counts = met.shape[1], met.sum(axis=1)
+    pairs = []
+    for a, b in itertools.combinations([index for index in hardest if counts[index]], 2):
+        both, expected = int((met[a] & met[b]).sum()), counts[a] * counts[b] / total
+        # A count this far below its mean is seldom chance.
+        if both < min(expected / 2, expected - 1.65 * np.sqrt(expected)):
+            pairs.append((both / expected, [texts[a], texts[b], f"{both:,}", f"{expected:,.0f}"]))
+    if pairs:
+        header = ["Spec", "Against", "Trials that meet both", "If they were unrelated"]
+        yield Table("Specs that conflict", header, [row for _, row in sorted(pairs)[:_MOST_SPECS]])
+    else:
+        yield "No two specs were met together clearly less often than chance would have it."
+    alone = (~met & ((~met).sum(axis=0) == 1)).sum(axis=1)
+    rows = [[texts[index], f"{counts[index]:,}", f"{alone[index]:,}"] for index in hardest]
+    header = ["Spec", "Trials that meet it", "Trials that miss only this"]
+    yield Table("Specs, hardest first", header, rows)
+
+
+def _correlations(results: Results, chosen: list[int]) -> Iterator[Plot]:
+    problem = results.problem
+    goals = {problem.requirements[index].text: results.margins[index] for index in chosen}
+    for objective, costs in zip(problem.objectives[:4], results.costs, strict=False):
+        goals[f"{'least' if objective.sign > 0 else 'most'} {objective.text}"] = -costs
+    rows = sample(results.measured, 3000)
+    goals = {text: values[rows] for text, values in goals.items() if varies(values[rows])}
+    if len(goals) < 2 or len(rows) < _LEAST_TRIALS:
+        return
+    columns = list(goals.values())
+    grid = np.full((len(goals), len(goals)), np.nan)
+    for a, b in itertools.combinations(range(len(goals)), 2):
+        known = ~np.isnan(columns[a] + columns[b])
+        ranks = [_ranks(columns[index][known]) for index in (a, b)]
+        if known.sum() >= _LEAST_TRIALS and all(map(varies, ranks)):
+            grid[b, a] = np.corrcoef(ranks)[0, 1]
+    yield matrix(
+        "conflicts",
+        "Which goals pull against each other",
+        "The rank correlation of two goals' margins, over the trials simulated. Orange: more of "
+        "one came with less of the other. Blue: they improved together.",
+        (list(goals)[1:], list(goals)[:-1]),
+        grid[1:, :-1],
+        [["" if np.isnan(x) else f"{x:+.2f}" for x in row] for row in grid[1:, :-1]],
+    )
+
+
+def _ranks(values: Floats) -> Floats:
+    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - counts / 2)[inverse])

@@ -1,0 +1,106 @@
+"""A small study of each kind of goal, with Python functions as simulators."""
+
+import math
+
+from simscout.problem.trial import Ending, Outcome
+
+MARKUP = "</script><img src=x onerror=document.title='owned'>$^{\x07"
+
+AMPLIFIER = {
+    "w": {"low": "1u", "high": "100u", "log": True},
+    "l": {"low": "0.2u", "high": "2u", "step": "0.2u"},
+    "bias": {"low": "10u", "high": "1m", "log": True},
+    "flavour": {"categories": ["lvt", "hvt"]},
+    "idle": {"low": -1, "high": 1},
+}
+PLANE = {"x": {"low": -1, "high": 1}, "y": {"low": "1n", "high": "1u", "log": True}}
+
+
+def amplifier(w, l, bias, flavour, idle):  # noqa: E741
+    if bias / w > 250:
+        raise RuntimeError(f"timestep too small at {bias / w:.3g} ns")
+    return {
+        "gain": 30 + 10 * math.log10(w * l * 1e6 / bias) + 4 * (flavour == "hvt"),
+        "bw": 20 * math.sqrt(bias * w) / (w * l + 4e-12),
+        "power": 1.8 * bias,
+    }
+
+
+def ring(x, y):
+    radius = math.hypot(x, math.log10(y) / 1.5 + 5)
+    return {"radius": radius, "mode": "core" if radius < 0.4 else "ring" if radius < 0.8 else "off"}
+
+
+def cornered(**point):
+    metrics = amplifier(**point)
+    return {f"cold.{name}": x for name, x in metrics.items()} | {
+        f"hot.{name}": 0.9 * x for name, x in metrics.items()
+    }
+
+
+def trimmed(trim, x):
+    return {"offset": abs(int(trim, 2) / 255 - 0.3) + 0.1 * x}
+
+
+def marked(**point):
+    if point["x"] > 0.6:
+        raise RuntimeError(MARKUP)
+    return {MARKUP: point["x"] ** 2, "note": MARKUP, "=cmd": "=1+1", "v": point["x"]}
+
+
+def broken(**point):
+    raise RuntimeError("singular matrix: check node 3")
+
+
+def study(parameters, simulate, budget=60, **keys):
+    return {
+        "parameters": parameters,
+        "budget": budget,
+        "seed": 1,
+        "method": "sobol",
+    } | keys, simulate
+
+
+STUDIES = {
+    "optimum": study(
+        AMPLIFIER,
+        amplifier,
+        160,
+        require=["gain >= 24", "bw >= 80meg"],
+        minimize="power",
+        method={"name": "nsga2", "population": 20},
+    ),
+    "unmet": study(
+        AMPLIFIER,
+        cornered,
+        require=["gain >= 26", "bw >= 120meg", "power <= 50u", "w / l <= 400"],
+        corners={"cold": {"vdd": 1.9}, "hot": {"vdd": 1.7}},
+    ),
+    "front": study(
+        AMPLIFIER, amplifier, 100, require="gain >= 10", minimize="power", maximize="bw"
+    ),
+    "map": study(PLANE, ring, 80, map="mode"),
+    "explore": study(PLANE, ring),
+    "bits": study({"trim": {"bits": 8}, "x": PLANE["x"]}, trimmed, minimize="offset"),
+    MARKUP.replace("\x07", ""): study(
+        {"x": PLANE["x"], "kind": {"categories": [MARKUP, "b"]}}, marked, 30, maximize="v"
+    ),
+    "empty": study(PLANE, None, require="gain >= 1", minimize=["a", "b"]),
+    "failed": study(PLANE, broken, 6, require="gain >= 1"),
+}
+
+
+def run(client, name, table, simulate):
+    opened = client.study({"name": name} | table)
+    while simulate and (trials := opened.ask_many(20)):
+        opened.report([(trial, outcome(simulate, trial.parameters)) for trial in trials])
+        if opened.progress().state == "paused":
+            break
+    return opened
+
+
+def outcome(simulate, point):
+    try:
+        return Outcome(Ending.MEASURED, simulate(**point))
+    except RuntimeError as error:
+        return Outcome(Ending.FAILED, reason=str(error), log=f"Reading the deck\nError: {error}\n")
