@@ -9,24 +9,28 @@ from simscout.server.methods.gate import admit, key_of
 from simscout.server.methods.history import Recorder
 from simscout.server.methods.registry import read_method
 from simscout.server.methods.step import Memory, Step
+from simscout.server.store.records import KeptRecord
 
 
 class Driver:
-    def __init__(self, table, start=None):
+    def __init__(self, table, start=None, earlier=()):
         self.problem = read_problem({"seed": 0} | table)
         self.method = read_method(self.problem)
         self.recorder = Recorder(self.problem)
         self.memory = Memory()
         self.start = start
+        self.earlier = tuple(earlier)
         self.steps = 0
         self.taken = set()
         self.points = []
         self.origins = []
+        self.metrics = {}
         self.assessments = {}
 
     @property
     def history(self):
-        return self.recorder.history(self.problem.budget - len(self.points), self.start)
+        remaining = self.problem.budget - len(self.points)
+        return self.recorder.history(remaining, self.start, self.earlier)
 
     def add(self, point, origin="given"):
         """Add a pending trial, and return its number."""
@@ -66,6 +70,7 @@ class Driver:
             name: None if isinstance(value, float) and not math.isfinite(value) else value
             for name, value in metrics.items()
         }
+        self.metrics[trial] = finite
         self.assessments[trial] = assess(self.problem, point, finite)
         self.recorder.record(trial, TrialState.MEASURED, point, self.assessments[trial])
 
@@ -77,6 +82,16 @@ class Driver:
             if self.problem.ends_when_feasible and self.history.feasible.any():
                 break
         return self
+
+    def kept(self):
+        """Its measured trials as a case base holds them, for `recalling.translate`."""
+        kept, best = [], None
+        for number, (trial, assessment) in enumerate(self.assessments.items(), 1):
+            is_case = best is None or assessment.rank < best
+            best = assessment.rank if is_case else best
+            fields = {"parameters": self.points[trial], "metrics": self.metrics[trial]}
+            kept.append(KeptRecord(source=0, number=number, trial=trial, is_case=is_case, **fields))
+        return kept
 
     @property
     def best(self):

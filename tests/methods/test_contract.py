@@ -165,7 +165,7 @@ def gap(method, goal, scale, seed):
         guesses = predict_map(driver.history, probes, "", seed).probabilities.argmax(axis=1)
         truth = np.hypot(*(probes - [0.1, 0.2]).T) <= 0.45
         return np.mean(np.array(driver.history.classes)[guesses] != truth)
-    budget = 400 if method == "nsga2" else 50
+    budget = 400 if method in ("nsga2", "cigar") else 50
     parameters["c"] = {"low": 0, "high": scale}
     driver = study(method, goal, parameters, budget, seed=seed, require=[f"z >= {0.6 * scale}"])
     driver.run(

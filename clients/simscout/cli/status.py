@@ -32,6 +32,7 @@ def _overview(progress: Progress) -> list[str]:
     counts = [
         f"{progress.counts[state]} {state}" for state in TrialState if state in progress.counts
     ]
+    cases = f"{progress.problem.cases}, earlier studies: {progress.earlier_studies}"
     return [
         f"{progress.name} is {progress.state}"
         + (f": {progress.reason}" if progress.reason else ""),
@@ -41,6 +42,7 @@ def _overview(progress: Progress) -> list[str]:
                 ("trials", ", ".join(counts) or "none"),
                 ("method", f"{table['method']['name']}, seed {table['seed']}"),
                 ("revision", str(progress.revision)),
+                *[("cases", cases)] * bool(progress.problem.cases),
             ]
         ),
     ]

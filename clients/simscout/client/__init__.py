@@ -12,12 +12,15 @@ with connect(store="runs.db") as client:
 from simscout.client.client import Client, connect
 from simscout.client.leased import LeasedTrial
 from simscout.client.study import Study, StudyPausedError
+from simscout.problem.cases import CaseBase, KeptTrial
 from simscout.problem.errors import SimscoutError
 from simscout.problem.progress import Prediction, Progress, StudyState
 from simscout.problem.trial import Receipt, Trial, TrialState
 
 __all__ = [
+    "CaseBase",
     "Client",
+    "KeptTrial",
     "LeasedTrial",
     "Prediction",
     "Progress",

@@ -10,12 +10,14 @@ import msgspec
 from simscout.client import locate
 from simscout.client.link import Link
 from simscout.client.study import Study
+from simscout.problem.cases import CaseBase, KeptTrial
 from simscout.problem.progress import Progress
 from simscout.problem.study_file import StudyFile, StudySource, naming, read_study
 from simscout.problem.trial import Point
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import spec_pb2
 from simscout.wire.access import DEFAULT_PORT
+from simscout.wire.cases import decode_base, decode_kept
 from simscout.wire.specs import encode_spec
 from simscout.wire.trials import decode_progress
 from simscout.wire.values import put_values
@@ -97,6 +99,20 @@ class Client:
         """The JSON Schema of each method's options."""
         methods = self._link.call("ListMethods", api.ListMethodsRequest()).methods
         return {method.name: msgspec.json.decode(method.options_schema_json) for method in methods}
+
+    def case_bases(self) -> list[CaseBase]:
+        pages = self._link.pages("ListCaseBases", api.ListCaseBasesRequest())
+        return [decode_base(base) for page in pages for base in page.bases]
+
+    def cases(self, base: str, all_trials: bool = False) -> list[KeptTrial]:
+        """A case base's cases, oldest first; with `all_trials`, its other measured trials too."""
+        request = api.ListCasesRequest(base=base, all_trials=all_trials)
+        pages = self._link.pages("ListCases", request)
+        return [decode_kept(trial) for page in pages for trial in page.trials]
+
+    def delete_case_base(self, base: str) -> int:
+        """Say how many studies it held. They keep their trials, and what they saw of the base."""
+        return int(self._link.call("DeleteCaseBase", api.DeleteCaseBaseRequest(base=base)).studies)
 
     def give_up(self) -> None:
         """Stop waiting for a server that is away, in all threads."""

@@ -43,7 +43,7 @@ class LeasedTrial:
 
 
 def measured(metrics: Mapping[str, Any], used: Point | None = None) -> Outcome:
-    rounded = {name: x for name, x in _plain(used or {}).items() if x is not None}
+    rounded = {name: x for name, x in _plain(used).items() if x is not None} if used else {}
     return Outcome(Ending.MEASURED, _plain(metrics), used=rounded)
 
 

@@ -211,15 +211,10 @@ class Study:
         )
         request.MergeFrom(self._ask)
         reply = self._link.call("Ask", request, timeout=wait + 60)
+        problem = self.problem
+        terms = problem.corners, problem.replicates, request.request_id, self._report_one
         trials = [
-            LeasedTrial(
-                trial.id,
-                decode_point(trial.parameters, self.problem),
-                self.problem.corners,
-                self.problem.replicates,
-                request.request_id,
-                self._report_one,
-            )
+            LeasedTrial(trial.id, decode_point(trial.parameters, problem), *terms)
             for trial in reply.trials
         ]
         self._keeper.hold(trials)

@@ -34,6 +34,8 @@ class Progress:
     estimates: dict[str, float]
     fallbacks: int
     fingerprint: dict[str, str]
+    earlier_studies: int = 0
+    """How many it sees in its case base."""
 
     @property
     def feasible(self) -> bool:

@@ -38,7 +38,7 @@ class StudyServiceStub:
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
-    NOT_FOUND            no such study or trial
+    NOT_FOUND            no such study, trial or case base
     FAILED_PRECONDITION  the request disagrees with what is stored
     UNAUTHENTICATED      the token is missing or wrong
     A request may be up to 4 MiB.
@@ -105,6 +105,21 @@ class StudyServiceStub:
                 request_serializer=simscout_dot_v1_dot_service__pb2.ListMethodsRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.ListMethodsResponse.FromString,
                 _registered_method=True)
+        self.ListCaseBases = channel.unary_unary(
+                '/simscout.v1.StudyService/ListCaseBases',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ListCaseBasesRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ListCaseBasesResponse.FromString,
+                _registered_method=True)
+        self.ListCases = channel.unary_unary(
+                '/simscout.v1.StudyService/ListCases',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ListCasesRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ListCasesResponse.FromString,
+                _registered_method=True)
+        self.DeleteCaseBase = channel.unary_unary(
+                '/simscout.v1.StudyService/DeleteCaseBase',
+                request_serializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseResponse.FromString,
+                _registered_method=True)
 
 
 class StudyServiceServicer:
@@ -120,7 +135,7 @@ class StudyServiceServicer:
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
-    NOT_FOUND            no such study or trial
+    NOT_FOUND            no such study, trial or case base
     FAILED_PRECONDITION  the request disagrees with what is stored
     UNAUTHENTICATED      the token is missing or wrong
     A request may be up to 4 MiB.
@@ -129,7 +144,8 @@ class StudyServiceServicer:
     def CreateStudy(self, request, context):
         """Creates the study, or joins it if it exists with the same spec and simulator. A different spec
         or simulator is refused, with the difference. A paused study takes the new ones and carries on,
-        unless they are those of an earlier revision.
+        unless they are those of an earlier revision. A new study takes its view of its case base now,
+        and is refused if the base has results, none of them for any of its parameters.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,6 +223,27 @@ class StudyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListCaseBases(self, request, context):
+        """Gives the case bases in order of name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCases(self, request, context):
+        """Gives what a case base holds: the oldest study first, and its trials as they came in.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteCaseBase(self, request, context):
+        """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_StudyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -265,6 +302,21 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     request_deserializer=simscout_dot_v1_dot_service__pb2.ListMethodsRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.ListMethodsResponse.SerializeToString,
             ),
+            'ListCaseBases': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCaseBases,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ListCaseBasesRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ListCaseBasesResponse.SerializeToString,
+            ),
+            'ListCases': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCases,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ListCasesRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ListCasesResponse.SerializeToString,
+            ),
+            'DeleteCaseBase': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteCaseBase,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'simscout.v1.StudyService', rpc_method_handlers)
@@ -286,7 +338,7 @@ class StudyService:
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
-    NOT_FOUND            no such study or trial
+    NOT_FOUND            no such study, trial or case base
     FAILED_PRECONDITION  the request disagrees with what is stored
     UNAUTHENTICATED      the token is missing or wrong
     A request may be up to 4 MiB.
@@ -579,6 +631,87 @@ class StudyService:
             '/simscout.v1.StudyService/ListMethods',
             simscout_dot_v1_dot_service__pb2.ListMethodsRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.ListMethodsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCaseBases(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ListCaseBases',
+            simscout_dot_v1_dot_service__pb2.ListCaseBasesRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ListCaseBasesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCases(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ListCases',
+            simscout_dot_v1_dot_service__pb2.ListCasesRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ListCasesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteCaseBase(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/DeleteCaseBase',
+            simscout_dot_v1_dot_service__pb2.DeleteCaseBaseRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.DeleteCaseBaseResponse.FromString,
             options,
             channel_credentials,
             insecure,

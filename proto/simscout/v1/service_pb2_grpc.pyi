@@ -39,7 +39,7 @@ class StudyServiceStub:
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
-      NOT_FOUND            no such study or trial
+      NOT_FOUND            no such study, trial or case base
       FAILED_PRECONDITION  the request disagrees with what is stored
       UNAUTHENTICATED      the token is missing or wrong
     A request may be up to 4 MiB.
@@ -52,7 +52,8 @@ class StudyServiceStub:
     CreateStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.CreateStudyRequest, _service_pb2.CreateStudyResponse]
     """Creates the study, or joins it if it exists with the same spec and simulator. A different spec
     or simulator is refused, with the difference. A paused study takes the new ones and carries on,
-    unless they are those of an earlier revision.
+    unless they are those of an earlier revision. A new study takes its view of its case base now,
+    and is refused if the base has results, none of them for any of its parameters.
     """
     UpdateStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.UpdateStudyRequest, _service_pb2.UpdateStudyResponse]
     """Stores a new revision of the spec over the same trials. Workers that have joined carry on.
@@ -78,6 +79,12 @@ class StudyServiceStub:
     """Says what a study's trials imply about other points. It may take some seconds."""
     ListMethods: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]
     """Gives the methods and their options."""
+    ListCaseBases: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListCaseBasesRequest, _service_pb2.ListCaseBasesResponse]
+    """Gives the case bases in order of name."""
+    ListCases: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListCasesRequest, _service_pb2.ListCasesResponse]
+    """Gives what a case base holds: the oldest study first, and its trials as they came in."""
+    DeleteCaseBase: _grpc.UnaryUnaryMultiCallable[_service_pb2.DeleteCaseBaseRequest, _service_pb2.DeleteCaseBaseResponse]
+    """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it."""
 
 @_typing.type_check_only
 class StudyServiceAsyncStub(StudyServiceStub):
@@ -93,7 +100,7 @@ class StudyServiceAsyncStub(StudyServiceStub):
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
-      NOT_FOUND            no such study or trial
+      NOT_FOUND            no such study, trial or case base
       FAILED_PRECONDITION  the request disagrees with what is stored
       UNAUTHENTICATED      the token is missing or wrong
     A request may be up to 4 MiB.
@@ -103,7 +110,8 @@ class StudyServiceAsyncStub(StudyServiceStub):
     CreateStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.CreateStudyRequest, _service_pb2.CreateStudyResponse]  # type: ignore[assignment]
     """Creates the study, or joins it if it exists with the same spec and simulator. A different spec
     or simulator is refused, with the difference. A paused study takes the new ones and carries on,
-    unless they are those of an earlier revision.
+    unless they are those of an earlier revision. A new study takes its view of its case base now,
+    and is refused if the base has results, none of them for any of its parameters.
     """
     UpdateStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.UpdateStudyRequest, _service_pb2.UpdateStudyResponse]  # type: ignore[assignment]
     """Stores a new revision of the spec over the same trials. Workers that have joined carry on.
@@ -129,6 +137,12 @@ class StudyServiceAsyncStub(StudyServiceStub):
     """Says what a study's trials imply about other points. It may take some seconds."""
     ListMethods: _aio.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]  # type: ignore[assignment]
     """Gives the methods and their options."""
+    ListCaseBases: _aio.UnaryUnaryMultiCallable[_service_pb2.ListCaseBasesRequest, _service_pb2.ListCaseBasesResponse]  # type: ignore[assignment]
+    """Gives the case bases in order of name."""
+    ListCases: _aio.UnaryUnaryMultiCallable[_service_pb2.ListCasesRequest, _service_pb2.ListCasesResponse]  # type: ignore[assignment]
+    """Gives what a case base holds: the oldest study first, and its trials as they came in."""
+    DeleteCaseBase: _aio.UnaryUnaryMultiCallable[_service_pb2.DeleteCaseBaseRequest, _service_pb2.DeleteCaseBaseResponse]  # type: ignore[assignment]
+    """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it."""
 
 class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Picks each next run of a slow simulator, and keeps every result.
@@ -143,7 +157,7 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
-      NOT_FOUND            no such study or trial
+      NOT_FOUND            no such study, trial or case base
       FAILED_PRECONDITION  the request disagrees with what is stored
       UNAUTHENTICATED      the token is missing or wrong
     A request may be up to 4 MiB.
@@ -157,7 +171,8 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_service_pb2.CreateStudyResponse, _abc.Awaitable[_service_pb2.CreateStudyResponse]]:
         """Creates the study, or joins it if it exists with the same spec and simulator. A different spec
         or simulator is refused, with the difference. A paused study takes the new ones and carries on,
-        unless they are those of an earlier revision.
+        unless they are those of an earlier revision. A new study takes its view of its case base now,
+        and is refused if the base has results, none of them for any of its parameters.
         """
 
     @_abc_1.abstractmethod
@@ -243,5 +258,29 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ListMethodsResponse, _abc.Awaitable[_service_pb2.ListMethodsResponse]]:
         """Gives the methods and their options."""
+
+    @_abc_1.abstractmethod
+    def ListCaseBases(
+        self,
+        request: _service_pb2.ListCaseBasesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ListCaseBasesResponse, _abc.Awaitable[_service_pb2.ListCaseBasesResponse]]:
+        """Gives the case bases in order of name."""
+
+    @_abc_1.abstractmethod
+    def ListCases(
+        self,
+        request: _service_pb2.ListCasesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ListCasesResponse, _abc.Awaitable[_service_pb2.ListCasesResponse]]:
+        """Gives what a case base holds: the oldest study first, and its trials as they came in."""
+
+    @_abc_1.abstractmethod
+    def DeleteCaseBase(
+        self,
+        request: _service_pb2.DeleteCaseBaseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.DeleteCaseBaseResponse, _abc.Awaitable[_service_pb2.DeleteCaseBaseResponse]]:
+        """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it."""
 
 def add_StudyServiceServicer_to_server(servicer: StudyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

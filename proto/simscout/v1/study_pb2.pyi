@@ -146,6 +146,7 @@ class Study(_message.Message):
     ESTIMATES_FIELD_NUMBER: _builtins.int
     FALLBACKS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
+    EARLIER_STUDIES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Chosen by its creator."""
     revision: _builtins.int
@@ -158,6 +159,8 @@ class Study(_message.Message):
     """The budget spent so far."""
     fallbacks: _builtins.int
     """How many trials are random points because a proposal crashed or overran."""
+    earlier_studies: _builtins.int
+    """How many earlier studies it sees in its case base."""
     @_builtins.property
     def spec(self) -> _spec_pb2.StudySpec:
         """With the seed and other defaults filled in."""
@@ -201,10 +204,11 @@ class Study(_message.Message):
         estimates: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         fallbacks: _builtins.int = ...,
         fingerprint: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        earlier_studies: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "classes", b"classes", "counts", b"counts", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "name", b"name", "reason", b"reason", "revision", b"revision", "simulations", b"simulations", "spec", b"spec", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "name", b"name", "reason", b"reason", "revision", b"revision", "simulations", b"simulations", "spec", b"spec", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -369,3 +373,127 @@ class Trial(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class CaseBase(_message.Message):
+    """The results of the studies whose spec names it under `cases`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STUDIES_FIELD_NUMBER: _builtins.int
+    CASES_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As in `StudySpec.cases`."""
+    studies: _builtins.int
+    """How many studies add to it."""
+    cases: _builtins.int
+    """How many of its trials are cases."""
+    trials: _builtins.int
+    """How many measured trials it holds, its cases included."""
+    @_builtins.property
+    def parameters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the parameters that any of its studies has."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        studies: _builtins.int = ...,
+        cases: _builtins.int = ...,
+        trials: _builtins.int = ...,
+        parameters: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cases", b"cases", "name", b"name", "parameters", b"parameters", "studies", b"studies", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CaseBase: _TypeAlias = CaseBase  # noqa: Y015
+
+@_typing.final
+class KeptTrial(_message.Message):
+    """A measured trial, as a case base holds it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _spec_pb2.Value: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _spec_pb2.Value | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class MetricsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _spec_pb2.Value: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _spec_pb2.Value | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    TRIAL_FIELD_NUMBER: _builtins.int
+    IS_CASE_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    METRICS_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study that it came from."""
+    trial: _builtins.int
+    """Its id in that study."""
+    is_case: _builtins.bool
+    """Whether it was that study's new best when it came in."""
+    @_builtins.property
+    def parameters(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
+        """The values simulated."""
+
+    @_builtins.property
+    def metrics(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
+        """The metrics that the simulator obtained."""
+
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        trial: _builtins.int = ...,
+        is_case: _builtins.bool = ...,
+        parameters: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
+        metrics: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_case", b"is_case", "metrics", b"metrics", "parameters", b"parameters", "study", b"study", "trial", b"trial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KeptTrial: _TypeAlias = KeptTrial  # noqa: Y015

@@ -64,17 +64,20 @@ def decode_trial(message: study_pb2.Trial, problem: Problem) -> Trial:
 
 def decode_point(messages: ValueMap, problem: Problem) -> Point:
     """In the order of the study file."""
-    point = get_known(messages)
-    return {p.name: point[p.name] for p in problem.parameters if p.name in point} | point
+    names = problem.table["parameters"]
+    point = {n: x for n in names if n in messages and (x := get_value(messages[n])) is not None}
+    return point if len(point) == len(messages) else point | get_known(messages)
 
 
 def put_outcome(message: service_pb2.Result, outcome: Outcome) -> None:
     message.ending = ENDINGS.number[outcome.ending]
     # A simulator's output may hold bytes that are no text, which protobuf refuses.
-    message.reason = outcome.reason[:MAX_REASON].encode(errors="replace").decode()
-    message.log = outcome.log[-MAX_LOG:].encode(errors="replace").decode()
+    if outcome.reason or outcome.log:
+        message.reason = outcome.reason[:MAX_REASON].encode(errors="replace").decode()
+        message.log = outcome.log[-MAX_LOG:].encode(errors="replace").decode()
     put_values(message.metrics, outcome.metrics)
-    put_values(message.used, outcome.used)
+    if outcome.used:
+        put_values(message.used, outcome.used)
 
 
 def get_outcome(message: service_pb2.Result) -> Outcome:
@@ -86,7 +89,7 @@ def get_outcome(message: service_pb2.Result) -> Outcome:
         get_values(message.metrics) if ending is Ending.MEASURED else {},
         message.reason[:MAX_REASON],
         message.log[-MAX_LOG:],
-        get_known(message.used),
+        get_known(message.used) if message.used else {},
     )
 
 
@@ -102,6 +105,7 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         estimates=progress.estimates,
         fallbacks=progress.fallbacks,
         fingerprint=progress.fingerprint,
+        earlier_studies=progress.earlier_studies,
     )
     for state, trials in progress.counts.items():
         message.counts.add(state=TRIAL_STATES.number[state], trials=trials)
@@ -126,6 +130,7 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         estimates=dict(message.estimates),
         fallbacks=message.fallbacks,
         fingerprint=dict(message.fingerprint),
+        earlier_studies=message.earlier_studies,
     )
 
 

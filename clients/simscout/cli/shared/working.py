@@ -79,6 +79,8 @@ def work_on(
     )
     if study.changes:
         _say("\n  ".join([f"Revised {study.name}:", *study.changes]))
+    if base := study.problem.cases:  # a misspelt name makes a new base, and this shows it
+        _say(f'Earlier studies in the case base "{base}": {study.progress().earlier_studies}')
     folder = arguments.runs.absolute() / file_stem(study.name)
     with (
         closing(_ProgressLine()) as line,

@@ -1,16 +1,18 @@
 """The handlers of StudyService. They convert, call `studies`, and convert back."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
+from google.protobuf.message import Message
 
 from simscout.problem.errors import SpecError
 from simscout.problem.progress import StudyState
 from simscout.server.methods.registry import METHODS
+from simscout.server.store import case_bases
 from simscout.server.store.records import TrialRecord
-from simscout.server.studies import revising
+from simscout.server.studies import revising, sharing
 from simscout.server.studies.catalog import Catalog
 from simscout.server.studies.leases import Claim
 from simscout.server.studies.predicting import predict
@@ -18,6 +20,7 @@ from simscout.server.studies.revising import Wanted
 from simscout.server.studies.telling import Told, tell
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
+from simscout.wire.cases import encode_base, encode_kept
 from simscout.wire.specs import decode_spec
 from simscout.wire.trials import (
     RECEIPTS,
@@ -28,7 +31,7 @@ from simscout.wire.trials import (
 )
 from simscout.wire.values import get_known, put_values
 
-Entry = TypeVar("Entry", study_pb2.Study, study_pb2.Trial)
+Entry = TypeVar("Entry", bound=Message)
 
 _PAGE_BYTES = 2**21
 _MOST_TRIALS = 1000
@@ -135,6 +138,34 @@ class StudyService:
                 options_schema_json=msgspec.json.encode(msgspec.json.schema(method)).decode(),
             )
         return response
+
+    async def ListCaseBases(self, request: api.ListCaseBasesRequest) -> api.ListCaseBasesResponse:
+        store = self._catalog.store
+        names = (name for name in case_bases.names(store) if name > request.page_token)
+        bases = (encode_base(case_bases.describe(store, name)) for name in names)
+        page, is_full = _page(bases, min(request.page_size or 100, 100))
+        return api.ListCaseBasesResponse(
+            bases=page, next_page_token=page[-1].name if is_full else ""
+        )
+
+    async def ListCases(self, request: api.ListCasesRequest) -> api.ListCasesResponse:
+        store, tokens = self._catalog.store, []
+        found = sharing.browse(store, request.base, request.page_token, not request.all_trials)
+
+        def trials() -> Iterator[study_pb2.KeptTrial]:
+            for token, trial in found:
+                tokens.append(token)
+                yield encode_kept(trial)
+
+        page, is_full = _page(trials(), min(request.page_size or _MOST_TRIALS, _MOST_TRIALS))
+        return api.ListCasesResponse(
+            trials=page, next_page_token=tokens[len(page) - 1] if is_full else ""
+        )
+
+    async def DeleteCaseBase(
+        self, request: api.DeleteCaseBaseRequest
+    ) -> api.DeleteCaseBaseResponse:
+        return api.DeleteCaseBaseResponse(studies=self._catalog.delete_base(request.base))
 
     def _progress(self, name: str) -> study_pb2.Study:
         return encode_progress(self._catalog.desk(name).study.progress())

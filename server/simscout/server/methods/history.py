@@ -41,9 +41,9 @@ class Earlier:
 
     study: str
     points: Floats
-    """In the order of their trials. NaN along the axis of a parameter that it did not have."""
+    """In the order of their results. NaN along the axes of a parameter that it did not have."""
     measurements: Floats
-    """As in History; NaN for a metric that it did not obtain."""
+    """As in History; NaN for a metric that it did not obtain, and for a case that was clipped."""
     is_case: Flags
     """Which rows were a new best when they came in. The last of them is the study's best."""
 
@@ -124,6 +124,8 @@ class Recorder:
         self._edges = np.cumsum([4, self._cube.dimension, *map(len, results)]).tolist()
         self._table = np.empty((64, self._edges[-1]))
         self._rows: dict[int, int] = {}
+        self._pending: dict[int, Point] = {}
+        """Points whose place in the cube is in the table already, and need not be found again."""
         self._classes: dict[Value, int] = {}
         self.ids: list[int] = []
         """The trial in each row."""
@@ -137,16 +139,14 @@ class Recorder:
             self.ids.append(trial)
             if row == len(self._table):
                 self._table = np.concatenate([self._table, np.empty_like(self._table)])
-        position = self._cube.to_row(point)
+        entry, (first, second, *_) = self._table[row], self._edges
+        if self._pending.pop(trial, None) is not point:
+            entry[first:second] = self._cube.to_row(point)
         if assessment is None:
-            self._table[row] = math.nan
-            self._table[row, : self._edges[1]] = (
-                _STATUS[state],
-                math.inf,
-                math.nan,
-                math.nan,
-                *position,
-            )
+            entry[:first] = _STATUS[state], math.inf, math.nan, math.nan
+            entry[second:] = math.nan
+            if _STATUS[state] is Status.PENDING:
+                self._pending[trial] = point
             return
         label = thresholded = math.nan
         if assessment.label is not None:
@@ -155,16 +155,12 @@ class Recorder:
             thresholded = number(threshold.quantity.evaluate(assessment.values))
         measurements = (number(assessment.values[name]) for name in self._problem.scope.measured)
         results = *measurements, *assessment.quantities, *assessment.costs
-        self._table[row] = (
-            Status.MEASURED,
-            assessment.shortfall,
-            label,
-            thresholded,
-            *position,
-            *results,
-        )
+        entry[:first] = Status.MEASURED, assessment.shortfall, label, thresholded
+        entry[second:] = results
 
-    def history(self, remaining: int, start: Point | None = None) -> History:
+    def history(
+        self, remaining: int, start: Point | None = None, earlier: tuple[Earlier, ...] = ()
+    ) -> History:
         """A view of the table, which later changes show through."""
         table = self._table[: len(self.ids)]
         table.flags.writeable = False
@@ -183,6 +179,7 @@ class Recorder:
             classes=classes,
             remaining=remaining,
             start=None if start is None else np.array(self._cube.to_row(start)),
+            earlier=earlier,
         )
 
     def _in_row_order(self, labels: Floats) -> tuple[Floats, tuple[Value, ...]]:

@@ -35,6 +35,8 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
 
     state_version: ClassVar[int] = 1
     """Raise it when the state's form changes. Stored state of another version starts afresh."""
+    recalls_only_cases: ClassVar[bool] = False
+    """Whether `History.earlier` may leave out the trials that are no cases, which loads faster."""
 
     def check(self, problem: Problem) -> None:
         """Raise SpecError, when the study is created, for what this method cannot do."""

@@ -4,6 +4,7 @@ from simscout.problem.errors import SpecError, choices
 from simscout.problem.problem import Problem
 from simscout.problem.tables import read_table
 from simscout.server.methods.auto import Auto
+from simscout.server.methods.cigar.method import Cigar
 from simscout.server.methods.dispatch import Dispatch
 from simscout.server.methods.exploration import Rrcf
 from simscout.server.methods.mapping.edsd import Edsd
@@ -24,6 +25,7 @@ METHODS: dict[str, type[Method]] = {
     "nsga2": Nsga2,
     "nn-milp": NnMilp,
     "dispatch": Dispatch,
+    "cigar": Cigar,
     "pof": ProbabilityOfFeasibility,
     "entropy": Entropy,
     "edsd": Edsd,

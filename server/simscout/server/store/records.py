@@ -23,6 +23,8 @@ class StudyRecord(msgspec.Struct, kw_only=True):
     """How often the study carried on, unchanged, after a pause."""
     broken: str = ""
     """Why a worker could not run the simulator at all."""
+    source: int = 0
+    """Where in a case base its results go, if anywhere."""
 
 
 class RevisionRecord(msgspec.Struct, frozen=True, kw_only=True):
@@ -58,3 +60,38 @@ class TrialRecord(msgspec.Struct, kw_only=True):
     @property
     def simulated(self) -> Point:
         return self.parameters | self.used if self.used else self.parameters
+
+
+class SourceRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """One study's part of a case base."""
+
+    id: int
+    base: str | None
+    """None once it has left the base, and is kept only for the studies that see it."""
+    study: str
+    """A name to show. The study itself may have changed since, or be gone."""
+    parameters: list[str]
+    created_at: float
+
+
+class KeptRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """A measured trial in a case base."""
+
+    source: int
+    number: int
+    """How many results its study had once it came in."""
+    trial: int
+    is_case: bool
+    parameters: Point
+    metrics: Point
+
+
+class ViewRecord(msgspec.Struct, frozen=True, kw_only=True):
+    """What a study sees of one source: its trials up to the number `last`."""
+
+    study: str
+    source: int
+    last: int
+
+
+Record = StudyRecord | RevisionRecord | TrialRecord | SourceRecord | KeptRecord | ViewRecord

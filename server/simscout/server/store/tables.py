@@ -2,9 +2,21 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
 
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 
 metadata = MetaData()
 
@@ -20,6 +32,7 @@ studies = Table(
     *_required(BigInteger, "revision", "step", "trusted", "resumes"),
     *_required(JSON, "memory"),
     *_required(Text, "broken"),
+    Column("source", BigInteger, nullable=False, server_default="0"),
 )
 
 revisions = Table(
@@ -43,4 +56,33 @@ trials = Table(
     *_required(Double, "lease_seconds"),
     Column("leased_at", Double),
     Column("finished_at", Double),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("base", Text, index=True),
+    *_required(Text, "study"),
+    *_required(JSON, "parameters"),
+    *_required(Double, "created_at"),
+)
+
+kept_trials = Table(
+    "kept_trials",
+    metadata,
+    Column("source", BigInteger, ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    *_required(BigInteger, "trial"),
+    *_required(Boolean, "is_case"),
+    *_required(JSON, "parameters", "metrics"),
+    Index("ix_kept_trials_by_kind", "source", "is_case", "number"),
+)
+
+views = Table(
+    "views",
+    metadata,
+    Column("study", Text, ForeignKey("studies.name"), primary_key=True),
+    Column("source", BigInteger, ForeignKey("sources.id"), primary_key=True, index=True),
+    *_required(BigInteger, "last"),
 )

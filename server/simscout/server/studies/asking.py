@@ -96,7 +96,8 @@ class Desk:
                 return
             state = study.memory.state_for(study.method)
             seed = study.problem.table["seed"]
-            step = Step(study.method, study.history(), state, count, seed, study.record.step)
+            history = study.history(study.earlier())
+            step = Step(study.method, history, state, count, seed, study.record.step)
             libraries = study.method.libraries(study.problem)
             if study.method.is_heavy(state):
                 proposal = self._pool.submit(step, libraries)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from simscout.problem.errors import NotFoundError, SimscoutError, UnavailableError, choices
 from simscout.problem.study_file import check_study_name
 from simscout.server.methods.registry import read_method
+from simscout.server.store import case_bases
 from simscout.server.store.store import Store
 from simscout.server.studies import revising
 from simscout.server.studies.asking import Desk
@@ -37,6 +38,15 @@ class Catalog:
         if not self._find(wanted.name):
             revising.create(self.store, wanted)
         return self.desk(wanted.name).study
+
+    def delete_base(self, name: str) -> int:
+        """Delete a case base, and say how many studies it held."""
+        sources = {source.id for source in case_bases.members(self.store, name)}
+        case_bases.remove_base(self.store, name)
+        for desk in self._desks.values():
+            if desk.study.record.source in sources:
+                desk.study.record.source = 0
+        return len(sources)
 
     @contextlib.asynccontextmanager
     async def durable(self) -> AsyncIterator[None]:

@@ -13,6 +13,7 @@ from simscout.problem.trial import Point, TrialState
 from simscout.server.methods.step import Memory
 from simscout.server.store.records import RevisionRecord, StudyRecord, TrialRecord
 from simscout.server.store.store import Store
+from simscout.server.studies import sharing
 from simscout.server.studies.ledger import Ledger
 from simscout.server.studies.study import Study
 
@@ -36,6 +37,8 @@ class Wanted:
 def create(store: Store, wanted: Wanted) -> StudyRecord:
     record = StudyRecord(name=wanted.name)
     spec = wanted.spec(secrets.randbits(31))
+    sharing.keep_view(store, record, sharing.take_view(store, record, wanted.problem))
+    sharing.enrol(store, record, wanted.problem, [])
     _save_revision(store, record, spec, wanted.fingerprint, wanted.defaults)
     return record
 
@@ -82,6 +85,9 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
     anew = Ledger(wanted.problem, StudyRecord(name=study.name), trials).probation
     if is_proven and (objection := anew.bad_label or ("" if keep_results else anew.unreported())):
         raise SpecError(objection)
+    if is_reshaped or wanted.problem.cases != study.problem.cases:
+        view = sharing.take_view(study.store, record, wanted.problem)
+        sharing.keep_view(study.store, record, view)
 
     # The trials that led to a pause count after all if mending the spec has made them good.
     is_mended = bool(changes) and anew.is_passed
@@ -93,6 +99,9 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
             study.store.save(trial)
 
     only_budget = all(change.startswith("budget:") for change in changes)
+    measured = sum(trial.state is TrialState.MEASURED for trial in trials)
+    if not only_budget or measured != ledger.counts[TrialState.MEASURED]:
+        sharing.enrol(study.store, record, wanted.problem, trials)
     keeps_state = only_budget and not study.memory.done and len(trials) == ledger.last_id
     study.remember(study.memory if keeps_state else Memory())
     record.resumes = 0 if is_new else min(record.resumes + 1, 30)

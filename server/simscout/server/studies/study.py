@@ -11,12 +11,15 @@ from simscout.problem.errors import UnavailableError
 from simscout.problem.problem import read_problem
 from simscout.problem.progress import Progress, StudyState
 from simscout.problem.trial import Point, TrialState
-from simscout.server.methods.history import History
+from simscout.server.methods.history import Earlier, History
 from simscout.server.methods.registry import read_method
 from simscout.server.methods.step import Memory
+from simscout.server.store import case_bases
 from simscout.server.store.records import StudyRecord, TrialRecord
 from simscout.server.store.store import Store
 from simscout.server.studies.ledger import Ledger
+from simscout.server.studies.recalling import recall
+from simscout.server.studies.sharing import contribute
 
 
 class Study:
@@ -35,6 +38,8 @@ class Study:
         self.memory = msgspec.convert(self.record.memory, Memory)
         self.ledger = Ledger(self.problem, self.record, self.store.trials(self.name))
         self._start = self.problem.start(self.revision.defaults)
+        self._earlier_studies = len(case_bases.view(self.store, self.name))
+        self._earlier: tuple[Earlier, ...] | None = None
         self.notify()
 
     @property
@@ -85,11 +90,19 @@ class Study:
             estimates=self.memory.estimates,
             fallbacks=ledger.fallbacks,
             fingerprint=self.revision.fingerprint,
+            earlier_studies=self._earlier_studies,
         )
 
-    def history(self) -> History:
+    def earlier(self) -> tuple[Earlier, ...]:
+        """Its view of its case base, which is in memory only while there are points to propose."""
+        if self._earlier is None:
+            view = case_bases.view(self.store, self.name)
+            self._earlier = recall(self.store, self.problem, view, self.method.recalls_only_cases)
+        return self._earlier
+
+    def history(self, earlier: tuple[Earlier, ...] = ()) -> History:
         remaining = max(self.ledger.room - len(self.ledger.queued), 0)
-        return self.ledger.recorder.history(remaining, self._start)
+        return self.ledger.recorder.history(remaining, self._start, earlier)
 
     def queue(self, point: Point, origin: str) -> None:
         trial = TrialRecord(
@@ -105,6 +118,9 @@ class Study:
     def move(self, trial: TrialRecord, state: TrialState) -> None:
         self.ledger.move(trial, state)
         self.store.save(trial)
+        contribute(self.store, self.record, self.ledger, trial)
+        if self._earlier and (self.goal_is_met or not self.ledger.room):
+            self._earlier = None
 
     def remember(self, memory: Memory) -> None:
         self.memory = memory

@@ -1,0 +1,1 @@
+"""CIGAR: a genetic algorithm that is injected with cases from earlier studies."""
