@@ -56,7 +56,7 @@ def _lines(file: StudyFile, point: Point, outcome: Outcome) -> list[str]:
     problem = file.problem
     point = point | outcome.used
     if outcome.ending is not Ending.MEASURED:
-        return ["Parameters", *wording.columns((name, show(x, 6)) for name, x in point.items())]
+        return wording.parameters(problem, point)
     assessment = assess(problem, point, outcome.metrics)
     metrics = dict(outcome.metrics) | {
         name: assessment.values[name] for name in problem.scope.derived

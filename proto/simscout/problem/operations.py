@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from simscout.problem.parts import figure_of
 from simscout.problem.trial import Value
 
 _OF_ONE_NUMBER = (
@@ -62,6 +63,11 @@ def apply(operation: str, arguments: Sequence[Value | None]) -> Value | None:
     """The result, or None if it is unknown or not a finite number."""
     if operation in ("==", "!=") and all(isinstance(x, str) for x in arguments):
         return (arguments[0] == arguments[1]) == (operation == "==")
+    if operation == "network figure":
+        try:
+            return figure_of(*map(str, arguments))
+        except ValueError:  # the trial is from before the parameter was a network
+            return None
     if operation == "if":
         condition, then, otherwise = arguments
         return (then if condition else otherwise) if isinstance(condition, int | float) else None

@@ -17,6 +17,7 @@ from simscout.problem.goals import (
     read_objective,
     read_requirement,
 )
+from simscout.problem.network import Network
 from simscout.problem.scope import Scope
 from simscout.problem.space import (
     Parameter,
@@ -84,6 +85,10 @@ class Problem:
         """A scalar for each axis of the unit cube. A composite parameter has several."""
         return tuple(axis for parameter in self.parameters for axis in axes_of(parameter))
 
+    @cached_property
+    def networks(self) -> tuple[Network, ...]:
+        return tuple(p for p in self.parameters if isinstance(p, Network))
+
     @property
     def shape(self) -> tuple[object, ...]:
         """The inputs of a run. A result means something else in a problem of another shape."""
@@ -111,8 +116,10 @@ class Problem:
         return {parameter.name: middle_of(parameter) for parameter in self.parameters}
 
     def start(self, defaults: Point) -> Point | None:
-        """The user's own design: `start` values, else `defaults`, else the middle of the range."""
-        given: Point = {}
+        """The user's own design: `start` values, else `defaults`, a seed or the range's middle."""
+        given: Point = {
+            network.name: network.seeds[0] for network in self.networks if network.seeds
+        }
         for parameter in self.parameters:
             name = parameter.name
             value = self.table["parameters"][name].get("start", defaults.get(name))
@@ -167,7 +174,14 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     else:
         check_title(written.cases, "cases", "the case base")
 
-    scope = Scope(written.parameters, written.corners, written.metrics)
+    networks = [parameter for parameter, _ in read.values() if isinstance(parameter, Network)]
+    if networks and written.map is not None:
+        raise SpecError(
+            f"map: the network {networks[0].name} has no axes to draw a map over. Put one "
+            "structure in the simulator's file, and map its values."
+        )
+    check_distinct([*written.corners, *(network.name for network in networks)], "corners")
+    scope = Scope(written.parameters, written.corners, written.metrics, networks)
     goals = (("minimize", 1, written.minimize), ("maximize", -1, written.maximize))
     return Problem(
         table=spelt,

@@ -3,12 +3,21 @@
 Expressions are bound here, once per corner, to flat names such as `hot.gain`.
 """
 
+import copy
 import graphlib
 import math
 from collections.abc import Iterable, Mapping
 
 from simscout.problem.errors import SpecError, choices, closest
-from simscout.problem.expression import Constant, Expression, Name, parse_expression, substitute
+from simscout.problem.expression import (
+    Call,
+    Constant,
+    Expression,
+    Name,
+    parse_expression,
+    substitute,
+)
+from simscout.problem.network import Network
 from simscout.problem.trial import Metrics, Point, Value
 
 Bound = dict[str, Expression]
@@ -17,7 +26,11 @@ Bound = dict[str, Expression]
 
 class Scope:
     def __init__(
-        self, parameters: Iterable[str], corners: Mapping[str, Point], derived: Mapping[str, str]
+        self,
+        parameters: Iterable[str],
+        corners: Mapping[str, Point],
+        derived: Mapping[str, str],
+        networks: Iterable[Network] = (),
     ) -> None:
         self._parameters = {name.lower(): name for name in parameters}
         self._corners = {name.lower(): name for name in corners}
@@ -32,7 +45,18 @@ class Scope:
         """Each flat name that the simulator must report, and the first key that uses it."""
         self.derived: dict[str, Expression] = {}
         """Derived metrics by flat name, each after those that it uses."""
+        self._networks = {network.name.lower(): network for network in networks}
+        self.figures: dict[str, tuple[str, str, str]] = {}
+        """Those of `derived` that count or sum a network's parts: its name, what, and which type."""
+        for network in self._networks.values():
+            self._figure(network, "parts", "")
         self._derive(derived)
+
+    def redefined(self, derived: Mapping[str, Expression]) -> "Scope":
+        """A copy in which some derived metrics are computed in another way."""
+        scope = copy.copy(self)
+        scope.derived = self.derived | dict(derived)
+        return scope
 
     def bind(self, expression: Expression, key: str) -> Bound:
         bound = {
@@ -69,7 +93,9 @@ class Scope:
         spellings = {name.lower(): name for name in derived}
         parsed = {name: parse_expression(text, f"metrics.{name}") for name, text in derived.items()}
         uses = {
-            name: [spellings[n] for used in expression.names if (n := _bare(used)) in spellings]
+            name: [
+                spellings[n] for used in expression.names if (n := self._bare(used)) in spellings
+            ]
             for name, expression in parsed.items()
         }
         try:
@@ -88,12 +114,20 @@ class Scope:
                 if self.needs_simulation(expression):
                     self._from_measurements.add(flat)
 
+    def _bare(self, name: str) -> str:
+        """The name without its corner. A network's figure is no derived metric of the user's."""
+        *heads, bare = name.lower().split(".")
+        return bare if self._networks.keys().isdisjoint(heads) else ""
+
     def _resolve(self, name: str, corner: str, key: str) -> Expression:
         head, dot, rest = name.partition(".")
         if dot and head.lower() in self._corners:
             corner, name = self._corners[head.lower()], rest
-        elif dot and corner:
+            head, dot, rest = name.partition(".")
+        elif dot and corner and head.lower() not in self._networks:
             raise SpecError(f'{key}: "{head}" is no corner. {choices(head, self._inputs)}')
+        if dot and head.lower() in self._networks:
+            return self._figure(self._networks[head.lower()], rest, key)
         folded = name.lower()
         if folded in self._parameters:
             return Name(self._parameters[folded])
@@ -108,13 +142,24 @@ class Scope:
         self._from_measurements.add(flat)
         return Name(flat)
 
+    def _figure(self, network: Network, written: str, key: str) -> Expression:
+        known = {"parts": ("parts", ""), "nodes": ("nodes", "")}
+        for kind in network.types:
+            known |= {f"{kind}.{what}": (what, kind) for what in ("parts", "total")}
+        spelt = next((name for name in known if name.lower() == written.lower()), None)
+        if spelt is None:
+            raise SpecError(
+                f'{key}: the network {network.name} has no "{written}". {choices(written, known)}'
+            )
+        flat = f"{network.name}.{spelt}"
+        self.figures[flat] = network.name, *known[spelt]
+        arguments = Name(network.name), *map(Constant, known[spelt])
+        self.derived[flat] = Call("network figure", arguments)
+        return Name(flat)
+
 
 def flat_name(corner: str, name: str) -> str:
     return f"{corner}.{name}" if corner else name
-
-
-def _bare(name: str) -> str:
-    return name.rpartition(".")[2].lower()
 
 
 def _in_any_case(name: str, metrics: Metrics) -> Value | None:

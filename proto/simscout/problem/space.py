@@ -11,6 +11,8 @@ import msgspec
 
 from simscout.problem.bits import MOST_BITS, Bits
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.network import Network
+from simscout.problem.network_table import read_network
 from simscout.problem.scalars import Choice as Choice
 from simscout.problem.scalars import Continuous as Continuous
 from simscout.problem.scalars import Scalar as Scalar
@@ -20,7 +22,7 @@ from simscout.problem.tables import Table, read_number, read_table
 from simscout.problem.trial import Point, Value
 from simscout.problem.units import show
 
-Composite = Bits
+Composite = Bits | Network
 Parameter = Scalar | Composite
 
 
@@ -30,7 +32,9 @@ def axes_of(parameter: Parameter) -> tuple[Scalar, ...]:
 
 def middle_of(parameter: Parameter) -> Value:
     if isinstance(parameter, Composite):
-        return parameter.from_units([0.5] * len(parameter.axes))
+        # With no active part, repair leaves the simplest network there is.
+        unit = 0.0 if isinstance(parameter, Network) else 0.5
+        return parameter.from_units([unit] * len(parameter.axes))
     return parameter.from_unit(0.5)
 
 
@@ -100,6 +104,7 @@ def bound_reached(parameter: Parameter, value: Value) -> str | None:
 class _Written(WrittenNumbers, omit_defaults=True):
     categories: list[str] | None = None
     bits: Annotated[int, msgspec.Meta(ge=1, le=MOST_BITS)] | None = None
+    network: Any = None
     start: Any = None
 
 
@@ -114,10 +119,12 @@ def read_parameter(name: str, table: object) -> tuple[Parameter, Table]:
         written.categories = list(parameter.levels)
     elif given == {"bits"} and written.bits:
         parameter = Bits(name, written.bits)
+    elif given == {"network"}:
+        parameter, written.network = read_network(name, written.network, f"{key}.network")
     elif not (parameter := read_numbers(name, written, given, key)):
         raise SpecError(
             f"{key}: give `low` and `high` (with `step` or `log` if you like), or a list of "
-            "`values`, or a list of `categories`, or a number of `bits`."
+            "`values`, or a list of `categories`, or a number of `bits`, or a `network` table."
         )
     if written.start is not None:
         if isinstance(parameter, Composite):

@@ -176,6 +176,7 @@ class Parameter(_message.Message):
     VALUES_FIELD_NUMBER: _builtins.int
     CATEGORIES_FIELD_NUMBER: _builtins.int
     BITS_FIELD_NUMBER: _builtins.int
+    NETWORK_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Letters, digits and "_", not starting with a digit."""
@@ -198,6 +199,10 @@ class Parameter(_message.Message):
         """Unordered text. Trials carry one of them."""
 
     @_builtins.property
+    def network(self) -> Global___Network:
+        """A structure. Trials carry `text` such as "R(in out)=600; C(out 0)=2.65e-07"."""
+
+    @_builtins.property
     def start(self) -> Global___Value:
         """Its value in the user's own design, which "auto" tries first."""
 
@@ -210,13 +215,14 @@ class Parameter(_message.Message):
         values: Global___ValueList | None = ...,
         categories: Global___ValueList | None = ...,
         bits: _builtins.int = ...,
+        network: Global___Network | None = ...,
         start: Global___Value | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "start", b"start", "values", b"values"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "network", b"network", "start", b"start", "values", b"values"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "name", b"name", "start", b"start", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "name", b"name", "network", b"network", "start", b"start", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["float_range", "integer_range", "values", "categories", "bits"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["float_range", "integer_range", "values", "categories", "bits", "network"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -317,6 +323,109 @@ class ValueList(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ValueList: _TypeAlias = ValueList  # noqa: Y015
+
+@_typing.final
+class Network(_message.Message):
+    """Parts with their terminals on nodes. A value lists them, parted by "; ", each as its type, its
+    nodes in brackets and parted by spaces, and "=" and a JSON number if it has a value. Free nodes
+    are n1, n2 and so on. Expressions can read NAME.parts, NAME.nodes, NAME.TYPE.parts and
+    NAME.TYPE.total, the sum of values.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NODES_FIELD_NUMBER: _builtins.int
+    MAX_PARTS_FIELD_NUMBER: _builtins.int
+    FIXED_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    SEEDS_FIELD_NUMBER: _builtins.int
+    nodes: _builtins.int
+    """The most nodes, with the fixed ones; up to 64."""
+    max_parts: _builtins.int
+    """Up to 64."""
+    @_builtins.property
+    def fixed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Two or more nodes that the simulator knows by name. Every network connects them all."""
+
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___PartType]:
+        """At least one."""
+
+    @_builtins.property
+    def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Designs to start from, written as values are."""
+
+    def __init__(
+        self,
+        *,
+        nodes: _builtins.int = ...,
+        max_parts: _builtins.int = ...,
+        fixed: _abc.Iterable[_builtins.str] | None = ...,
+        parts: _abc.Iterable[Global___PartType] | None = ...,
+        seeds: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fixed", b"fixed", "max_parts", b"max_parts", "nodes", b"nodes", "parts", b"parts", "seeds", b"seeds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Network: _TypeAlias = Network  # noqa: Y015
+
+@_typing.final
+class PartType(_message.Message):
+    """What a part of a network may be. With neither a range nor `values`, it has no value."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TERMINALS_FIELD_NUMBER: _builtins.int
+    FLOAT_RANGE_FIELD_NUMBER: _builtins.int
+    INTEGER_RANGE_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    POLAR_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as "R"."""
+    terminals: _builtins.int
+    """From 1 to 16."""
+    polar: _builtins.bool
+    """Whether its two terminals differ, as a diode's do. By default they are alike."""
+    @_builtins.property
+    def float_range(self) -> Global___FloatRange:
+        """Real numbers."""
+
+    @_builtins.property
+    def integer_range(self) -> Global___IntegerRange:
+        """Whole numbers."""
+
+    @_builtins.property
+    def values(self) -> Global___ValueList:
+        """Its only values or, beside a range, those to which the search keeps before it tunes."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        terminals: _builtins.int = ...,
+        float_range: Global___FloatRange | None = ...,
+        integer_range: Global___IntegerRange | None = ...,
+        values: Global___ValueList | None = ...,
+        polar: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_polar", b"_polar", "float_range", b"float_range", "integer_range", b"integer_range", "polar", b"polar", "range", b"range", "values", b"values"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_polar", b"_polar", "float_range", b"float_range", "integer_range", b"integer_range", "name", b"name", "polar", b"polar", "range", b"range", "terminals", b"terminals", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__polar: _TypeAlias = _typing.Literal["polar"]  # noqa: Y015
+    _WhichOneofArgType__polar: _TypeAlias = _typing.Literal["_polar", b"_polar"]  # noqa: Y015
+    _WhichOneofReturnType_range: _TypeAlias = _typing.Literal["float_range", "integer_range"]  # noqa: Y015
+    _WhichOneofArgType_range: _TypeAlias = _typing.Literal["range", b"range"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__polar) -> _WhichOneofReturnType__polar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_range) -> _WhichOneofReturnType_range | None: ...
+
+Global___PartType: _TypeAlias = PartType  # noqa: Y015
 
 @_typing.final
 class Corner(_message.Message):

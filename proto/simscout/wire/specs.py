@@ -46,7 +46,7 @@ def _decode(serialized: bytes) -> Problem:
         {key: list(getattr(spec, key)) for key in _LISTS}
         | {field.name: value for field, value in spec.ListFields() if field.name in _OPTIONAL}
         | {
-            "parameters": {entry.name: _get_parameter(entry) for entry in spec.parameters},
+            "parameters": {entry.name: _get_table(entry) for entry in spec.parameters},
             "corners": {entry.name: get_values(entry.inputs) for entry in spec.corners},
             "metrics": {entry.name: entry.expression for entry in spec.metrics},
             "method": options | {"name": spec.method.name or "auto"},
@@ -55,29 +55,50 @@ def _decode(serialized: bytes) -> Problem:
 
 
 def _put_parameter(message: spec_pb2.Parameter, written: Table) -> None:
+    _put_numbers(message, written)
+    for level in written.get("categories", ()):
+        put_value(message.categories.values.add(), level)
+    if "bits" in written:
+        message.bits = written["bits"]
+    if network := written.get("network"):
+        message.network.CopyFrom(spec_pb2.Network(**network | {"parts": []}))
+        for name, kind in network["parts"].items():
+            keys = {key: kind.get(key) for key in ("terminals", "polar")}
+            _put_numbers(message.network.parts.add(name=name, **keys), kind)
+    put_value(message.start, written.get("start"))
+
+
+def _put_numbers(message: spec_pb2.Parameter | spec_pb2.PartType, written: Table) -> None:
     bounds = {key: written[key] for key in ("low", "high", "step", "log") if key in written}
     if "step" in bounds and all(isinstance(bound, int) for bound in bounds.values()):
         message.integer_range.CopyFrom(spec_pb2.IntegerRange(**bounds))
     elif bounds:
         message.float_range.CopyFrom(spec_pb2.FloatRange(**bounds))
-    for key in "values", "categories":
-        for level in written.get(key, ()):
-            put_value(getattr(message, key).values.add(), level)
-    if "bits" in written:
-        message.bits = written["bits"]
-    put_value(message.start, written.get("start"))
+    for level in written.get("values", ()):
+        put_value(message.values.values.add(), level)
 
 
-def _get_parameter(message: spec_pb2.Parameter) -> Table:
-    written: Table = {"start": get_value(message.start)}
-    match kind := message.WhichOneof("kind"):
-        case "float_range" | "integer_range":
-            bounds = getattr(message, kind)
-            default_step = 1 if kind == "integer_range" else None
-            step = bounds.step if bounds.HasField("step") else default_step
-            written |= {"low": bounds.low, "high": bounds.high, "step": step, "log": bounds.log}
-        case "values" | "categories":
-            written[kind] = [get_value(level) for level in getattr(message, kind).values]
-        case "bits":
-            written[kind] = message.bits
+def _get_table(message: spec_pb2.Parameter | spec_pb2.PartType) -> Table:
+    written: Table = {}
+    for field, given in message.ListFields():
+        match field.name:
+            case "float_range" | "integer_range":
+                default_step = 1 if field.name == "integer_range" else None
+                step = given.step if given.HasField("step") else default_step
+                written |= {"low": given.low, "high": given.high, "step": step, "log": given.log}
+            case "values" | "categories":
+                written[field.name] = [get_value(level) for level in given.values]
+            case "start":
+                written["start"] = get_value(given)
+            case "network":
+                check_distinct([kind.name for kind in given.parts], f"parameters.{message.name}")
+                written["network"] = {
+                    "nodes": given.nodes,
+                    "max_parts": given.max_parts,
+                    "fixed": list(given.fixed),
+                    "parts": {kind.name: _get_table(kind) for kind in given.parts},
+                    "seeds": list(given.seeds),
+                }
+            case "bits" | "terminals" | "polar":
+                written[field.name] = given
     return written

@@ -44,9 +44,11 @@ class Netlist:
         self.all_cards = [card for _, card in expanded]
         self._scan(expanded)
 
-    def parameters_with_effect(self, overridden: Collection[str]) -> set[str]:
-        """Those that the circuit reads, directly or through others that are not `overridden`."""
-        used = list(self._in_expressions | (self._read & self.definitions.keys()))
+    def parameters_with_effect(self, overridden: Collection[str], cards: str = "") -> set[str]:
+        """Those that the circuit or further `cards` read, directly or through others that are not
+        `overridden`."""
+        further = names_in(" ".join(_EXPRESSION.findall(cards)))
+        used = list(self._in_expressions | further | (self._read & self.definitions.keys()))
         for name in used:
             if name in self.definitions and name not in overridden:
                 used += names_in(self.definitions[name].expression).difference(used)

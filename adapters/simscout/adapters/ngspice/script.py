@@ -50,20 +50,27 @@ def read_script(netlist: Netlist, wanted: Sequence[str]) -> Script:
     return Script(tuple(dict.fromkeys(reported)), sources, probes)
 
 
-def instrument(netlist: Netlist, script: Script) -> tuple[dict[int, str], list[str]]:
-    """New text for some of the netlist's lines, by index, and the cards to add at its end."""
+def instrument(
+    netlist: Netlist, script: Script, at_op: Sequence[str] = ()
+) -> tuple[dict[int, str], list[str]]:
+    """New text for some of the netlist's lines, by index, and the cards to add at its end.
+
+    The commands `at_op` follow the deck's `op`, or one that is added after all else.
+    """
     probing = [
         command
         for text, vector in script.probes.items()
         for command in (f"let {vector} = {text}", f"print {vector}")
     ]
+    if at_op and not any(card.in_control and card.keyword == "op" for card in netlist.cards):
+        probing += [*_watched("op"), *at_op]
     changes: dict[int, str] = {}
     settings = _SETTINGS
     for card in netlist.cards:
         if card.keyword == ".control" and settings:
             commands, settings = [*settings, card.text], []
         elif card.in_control and card.keyword in _ANALYSES | {"run", "resume"}:
-            commands = _watched(card.text)
+            commands = [*_watched(card.text), *(at_op if card.keyword == "op" else ())]
         elif card.in_control and card.keyword == "let" and (let := _LET.match(card.text.lower())):
             commands = [card.text, f"echo {ASSIGNED} {let[1]}"]
         elif card.in_control and card.keyword in ("quit", "exit"):

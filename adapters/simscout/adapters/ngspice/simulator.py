@@ -4,23 +4,28 @@ import importlib.util
 import os
 import re
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from simscout.adapters.adapter import Adapter, Settings, find_program, read_output_names
 from simscout.adapters.input_files import write_source
 from simscout.adapters.ngspice.cards import read_literal
 from simscout.adapters.ngspice.netlist import Netlist
+from simscout.adapters.ngspice.regions import SHOW_REGIONS, take_regions
 from simscout.adapters.ngspice.script import instrument, read_script
 from simscout.adapters.ngspice.sizing import join, sized_lines
+from simscout.adapters.ngspice.subcircuit import Subcircuit
 from simscout.adapters.ngspice.transcript import read_transcript
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.processes.hosts import Hosts
 from simscout.adapters.simulator import Measurement, SimulatorBrokenError
 from simscout.adapters.values import is_plain_word
+from simscout.problem.bits import Bits
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.study_file import StudyFile
-from simscout.problem.tables import read_table
+from simscout.problem.tables import check_distinct, read_table
 from simscout.problem.trial import Point
 
 _DECK = "run.cir"
@@ -40,6 +45,8 @@ class _Settings(Settings):
     file: str
     engine: str = "batch"
     program: str = "ngspice"
+    parts: dict[str, str] = {}
+    regions: bool = False
 
 
 class Ngspice(Adapter):
@@ -54,14 +61,18 @@ class Ngspice(Adapter):
         path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
         self._netlist = Netlist(path, self.files)
-        self._check_inputs()
+        self.decisive |= {"parts": settings.parts, "regions": settings.regions}
+        self._subcircuits = self._find_subcircuits(settings.parts)
+        self._check_inputs(" ".join(settings.parts.values()).replace("{value}", ""))
         self.own_values = {
             name: read_literal(definition.expression)
             for name, definition in self._netlist.definitions.items()
-        }
+        } | {name.lower(): place.own_design() for name, place in self._subcircuits.items()}
         self._outputs = read_output_names(settings, "v(out)")
         self._script = read_script(self._netlist, list(self._outputs.values()))
-        self._changes, self._ending = instrument(self._netlist, self._script)
+        self._wants_regions = settings.regions
+        at_op = SHOW_REGIONS if settings.regions else []
+        self._changes, self._ending = instrument(self._netlist, self._script, at_op)
         if (start_up := path.with_name(".spiceinit")).is_file():
             self.files.add_copy(start_up, "simulator.file", Path(start_up.name))
         for card in self._netlist.cards:
@@ -79,7 +90,7 @@ class Ngspice(Adapter):
             )
 
     def simulate(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
-        lines, added = sized_lines(self._netlist, inputs, PurePath(_HOME), self._changes)
+        lines, added = self._lines(inputs, PurePath(_HOME), self._changes)
         deck = join(self._netlist, lines, [*added, *self._ending])
         write_source(folder / _DECK, re.sub(r"\r\n?", "\n", deck))
         if self._netlist.includes:
@@ -90,13 +101,19 @@ class Ngspice(Adapter):
         else:
             words = [self._program, "-b", _DECK]
             output = run_program(words, folder, self.timeout, stop, {"NGSPICE_INPUT_DIR": _HOME})
-        return read_transcript(output, self._script, self._outputs)
+        if not self._wants_regions:
+            return read_transcript(output, self._script, self._outputs)
+        stdout, regions = take_regions(output.stdout)
+        measured = read_transcript(replace(output, stdout=stdout), self._script, self._outputs)
+        return replace(measured, metrics=regions | dict(measured.metrics))
 
     def design(self, inputs: Point, folder: Path) -> str:
         home = os.path.relpath(self._netlist.path.parent.resolve(), folder.resolve())
-        return join(self._netlist, *sized_lines(self._netlist, inputs, PurePath(home), {}))
+        return join(self._netlist, *self._lines(inputs, PurePath(home), {}))
 
     def objection(self, name: str, text: str) -> str | None:
+        if place := self._subcircuits.get(name):
+            return None if place.network.contains(text) else "is no network of these parts."
         advice = "could be read as SPICE code. Use only letters, digits and _ . / + -"
         return None if is_plain_word(text) else advice
 
@@ -104,11 +121,50 @@ class Ngspice(Adapter):
         if self._hosts:
             self._hosts.close()
 
-    def _check_inputs(self) -> None:
+    def _lines(
+        self, inputs: Point, home: PurePath, changes: Mapping[int, str]
+    ) -> tuple[list[str], list[str]]:
+        """The netlist's lines with these inputs, and the cards to add at its end."""
+        inputs, changes, cards = dict(inputs), dict(changes), []
+        for name, subcircuit in self._subcircuits.items():
+            placed = subcircuit.place(str(inputs.pop(name)))
+            inputs |= placed.inputs
+            changes |= placed.changes
+            cards += placed.added
+        for name, bits in self._bits.items():
+            inputs |= dict(zip(bits, map(int, str(inputs[name])), strict=True))
+        lines, added = sized_lines(self._netlist, inputs, home, changes)
+        return lines, [*added, *cards]
+
+    @cached_property
+    def _bits(self) -> dict[str, list[str]]:
+        """For each string of bits, the `.param` of each bit from the left."""
+        return {
+            parameter.name: [f"{parameter.name.lower()}_{i}" for i in range(parameter.length)]
+            for parameter in self.study.problem.parameters
+            if isinstance(parameter, Bits)
+        }
+
+    def _find_subcircuits(self, parts: Mapping[str, str]) -> dict[str, Subcircuit]:
+        networks = self.study.problem.networks
+        types = {name.lower(): name for network in networks for name in network.types}
+        check_distinct(parts, "simulator.parts")
+        for name in parts:
+            if name.lower() not in types:
+                raise SpecError(
+                    f"simulator.parts.{name}: no network has this type of part. "
+                    + choices(name, types.values())
+                )
+        folded = {name.lower(): card for name, card in parts.items()}
+        return {network.name: Subcircuit(network, self._netlist, folded) for network in networks}
+
+    def _check_inputs(self, part_cards: str) -> None:
         netlist, keys = self._netlist, self.inputs.study_keys()
         if not netlist.cards:
             raise SpecError(f"simulator.file: {netlist.path.name} has no cards. Name a netlist.")
-        with_effect = netlist.parameters_with_effect({name.lower() for name in keys})
+        with_effect = netlist.parameters_with_effect({name.lower() for name in keys}, part_cards)
+        with_effect |= {name.lower() for name in self._subcircuits}
+        with_effect |= {name.lower() for name, bits in self._bits.items() if with_effect & {*bits}}
         for name, key in keys.items():
             if name.lower() in netlist.definitions.keys() - with_effect:
                 raise SpecError(

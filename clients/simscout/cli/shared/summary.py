@@ -61,7 +61,7 @@ class Summary:
         }
         if best:
             values = assess(problem, best.parameters, best.metrics).values
-            answer["at_bounds"] = wording.at_bounds(problem, best)
+            answer["at_bounds"] = wording.at_bounds(problem, best.parameters)
             answer["specs"] = []
             for spec in problem.requirements:
                 limit, quantity = spec.tightest(values)

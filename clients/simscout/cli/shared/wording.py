@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from simscout.problem.assessment import Assessment, assess
 from simscout.problem.goals import Limit, Requirement
+from simscout.problem.parts import parse_parts, write_parts
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Progress
 from simscout.problem.space import bound_reached
-from simscout.problem.trial import Trial, TrialState
+from simscout.problem.trial import Point, Trial, TrialState, Value
 from simscout.problem.units import show
 
 
@@ -52,18 +53,18 @@ def headline(progress: Progress, with_design: bool = True) -> str:
         verdict = f"misses {', '.join(unmet)}" if unmet else ", ".join(figures) or "feasible"
         parts.append(f"{'nearest' if unmet else 'best'} #{best.id} {verdict}")
         if with_design:
-            parts.append(" ".join(f"{name}={show(x, 3)}" for name, x in best.parameters.items()))
+            parts.append(
+                " ".join(
+                    f"{name}={_brief(problem, name, x)}" for name, x in best.parameters.items()
+                )
+            )
     return "  ".join(parts)
 
 
 def design(problem: Problem, trial: Trial) -> list[str]:
     """A trial's parameters, objectives and margins."""
     assessment = assess(problem, trial.parameters, trial.metrics)
-    bounds = at_bounds(problem, trial)
-    lines = ["Parameters"] + columns(
-        (name, show(value, 6), f"at its {bounds[name]} bound" if name in bounds else "")
-        for name, value in trial.parameters.items()
-    )
+    lines = parameters(problem, trial.parameters)
     if problem.objectives:
         lines += ["Objectives", *columns(objective_values(problem, assessment))]
     if problem.requirements:
@@ -71,8 +72,25 @@ def design(problem: Problem, trial: Trial) -> list[str]:
     return lines + [f"Note: {trial.reason}"] * bool(trial.reason)
 
 
-def at_bounds(problem: Problem, trial: Trial) -> dict[str, str]:
-    sides = {p.name: bound_reached(p, trial.parameters[p.name]) for p in problem.parameters}
+def parameters(problem: Problem, point: Point) -> list[str]:
+    """A line for each parameter, and for each part of a network."""
+    bounds, networks = at_bounds(problem, point), {network.name for network in problem.networks}
+    rows = []
+    for name, value in point.items():
+        if name not in networks:
+            rows.append(
+                (name, show(value, 6), f"at its {bounds[name]} bound" if name in bounds else "")
+            )
+            continue
+        for index, part in enumerate(parse_parts(str(value))):
+            text = write_parts([part._replace(value=None)])
+            text += "" if part.value is None else f" = {show(part.value, 6)}"
+            rows.append(("" if index else name, text, ""))
+    return ["Parameters", *columns(rows)]
+
+
+def at_bounds(problem: Problem, point: Point) -> dict[str, str]:
+    sides = {p.name: bound_reached(p, point[p.name]) for p in problem.parameters}
     return {name: side for name, side in sides.items() if side}
 
 
@@ -85,6 +103,12 @@ def objective_values(problem: Problem, assessment: Assessment) -> list[tuple[str
         (objective.text, show(objective.sign * cost if cost == cost else None, 5))
         for objective, cost in zip(problem.objectives, assessment.costs, strict=True)
     ]
+
+
+def _brief(problem: Problem, name: str, value: Value) -> str:
+    if any(network.name == name for network in problem.networks):
+        return f"({plural(len(parse_parts(str(value))), 'part')})"
+    return show(value, 3)
 
 
 def _verdict(requirement: Requirement, assessment: Assessment) -> tuple[str, ...]:

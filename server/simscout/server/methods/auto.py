@@ -6,8 +6,10 @@ from simscout.server.methods.dispatch import Dispatch
 from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import StopError
 from simscout.server.methods.method import Method
+from simscout.server.methods.nn_milp.method import NnMilp
 from simscout.server.methods.space_filling import Sobol, Start
 from simscout.server.methods.stages import Staged
+from simscout.server.methods.structure.method import StructureSearch
 
 
 class Auto(Staged, frozen=True, kw_only=True):
@@ -24,6 +26,8 @@ class Auto(Staged, frozen=True, kw_only=True):
         if problem.map:
             return {"start": Start(), **LookAhead(stop_error=self.stop_error).stages(problem)}
         is_searched = problem.objectives or any(limit.needs_simulation for limit in problem.limits)
+        if is_searched and problem.networks:
+            return {"structure": StructureSearch(tuner=NnMilp(), tuner_name="nn-milp")}
         if is_searched:
             return {"start": Start(), "dispatch": Dispatch()}
         return {"start": Start(), "sobol": Sobol()}

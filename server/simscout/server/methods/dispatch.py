@@ -1,5 +1,6 @@
 """DISPATCH (Terway, Hamidouche and Jha): a coarse design by NSGA-II, fine-tuned by NN-MILP."""
 
+import dataclasses
 from typing import Annotated, Any
 
 from msgspec import Meta, field
@@ -13,6 +14,7 @@ from simscout.server.methods.nn_milp.method import NnMilp, default_initial
 from simscout.server.methods.nsga2.method import Nsga2
 from simscout.server.methods.optimizing import check_goal
 from simscout.server.methods.stages import Staged
+from simscout.server.methods.structure.method import StructureSearch
 
 _COARSE_SHARE = 0.1
 _MOST_GENERATIONS = 10
@@ -29,20 +31,29 @@ class Dispatch(Staged, frozen=True, kw_only=True):
     )
 
     def stages(self, problem: Problem) -> dict[str, Method]:
-        coarse = read_table(Nsga2, self.coarse, "method.coarse")
+        coarse, fine = self._steps()
+        if problem.networks:
+            return {"structure": StructureSearch(ga=coarse, tuner=fine, tuner_name="nn-milp")}
         # A simulation gains more in step 2, so step 1 only looks for a good place to start.
         population = coarse.population or default_initial(problem)
         affordable = int(_COARSE_SHARE * problem.budget / population)
         generations = coarse.generations or min(max(affordable, 1), _MOST_GENERATIONS)
         return {
             "nsga2": replace(coarse, population=population, generations=generations),
-            "nn-milp": read_table(NnMilp, self.fine, "method.fine"),
+            "nn-milp": fine,
         }
 
     def check(self, problem: Problem) -> None:
         check_goal(problem)
-        for table, stage in zip(("coarse", "fine"), self.stages(problem).values(), strict=True):
+        # The tuner never sees a network, only the values of one structure.
+        scalars = tuple(p for p in problem.parameters if p not in problem.networks)
+        seen = problem, dataclasses.replace(problem, parameters=scalars)
+        for table, step, own in zip(("coarse", "fine"), self._steps(), seen, strict=True):
             try:
-                stage.check(problem)
+                step.check(own)
             except SpecError as error:
                 raise SpecError(str(error).replace("method.", f"method.{table}.", 1)) from None
+
+    def _steps(self) -> tuple[Nsga2, NnMilp]:
+        coarse = read_table(Nsga2, self.coarse, "method.coarse")
+        return coarse, read_table(NnMilp, self.fine, "method.fine")

@@ -51,6 +51,8 @@ def why_none_is_left(problem: Problem) -> str:
         for requirement in problem.requirements
         if not all(limit.needs_simulation for limit in requirement.limits)
     ]
+    if not texts and problem.networks:
+        return "no network was found that has not been tried"
     if not texts:
         return "every point of the space has been tried"
     advice = ". To tie parameters together, vary one and compute the other in the simulator"

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simscout.problem.bits import Bits
+from simscout.problem.network import Network
 from simscout.problem.problem import Problem
 from simscout.problem.space import Composite, Scalar, axes_of, is_categorical
 from simscout.problem.trial import Point
+from simscout.server.models.network_distance import network_distances
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -51,6 +53,14 @@ class Cube:
         """The mean width of a level along each axis, or 0 if the axis is continuous."""
         return np.array([1 / axis.size if axis.size else 0.0 for axis in self.axes])
 
+    @cached_property
+    def structural(self) -> Flags:
+        """The axes of networks, less those of their values."""
+        flags = np.zeros(self.dimension, dtype=bool)
+        for network in self.problem.networks:
+            flags[self.columns[network.name]] = [a.size is not None for a in network.axes]
+        return flags
+
     def to_point(self, row: Floats) -> Point:
         units = row.tolist()
         return {
@@ -75,6 +85,10 @@ class Cube:
         for parameter, own in zip(self.problem.parameters, self.columns.values(), strict=True):
             if isinstance(parameter, Bits):
                 snapped[:, own] = np.where(snapped[:, own] < 0.5, 0.25, 0.75)
+            elif isinstance(parameter, Network):
+                for units in snapped[:, own]:
+                    parts = parameter.normal(parameter.parts_at(units.tolist()))
+                    units[:] = parameter.units_of(parts)
             elif parameter.size is None:
                 continue
             elif getattr(parameter, "log", False):
@@ -88,14 +102,17 @@ class Cube:
     def distances(self, rows: Floats, row: Floats) -> Floats:
         """How far each of the snapped `rows` is from `row`: the mean over parameters, 0 to 1.
 
-        Bits count by the share that differ, numbers by the share of their range, and categories
-        as 0 or 1. A parameter that is NaN in either row is left out; with none left, it is 1.
+        Bits count by the share that differ, numbers by the share of their range, categories as
+        0 or 1, and networks by their matched parts. A parameter that is NaN in either row is
+        left out; with none left, it is 1.
         """
         apart = np.empty((len(rows), len(self.columns)))
         for index, parameter in enumerate(self.problem.parameters):
             own = self.columns[parameter.name]
             gaps = np.abs(rows[:, own] - row[own])
-            if isinstance(parameter, Bits) or is_categorical(parameter):
+            if isinstance(parameter, Network):
+                gaps = network_distances(parameter, rows[:, own], row[own])[:, None]
+            elif isinstance(parameter, Bits) or is_categorical(parameter):
                 gaps = np.sign(gaps)
             elif parameter.size:  # the end levels stand half a cell inside the cube
                 first, last = (parameter.to_unit(parameter.from_unit(end)) for end in (0, 1))

@@ -11,6 +11,8 @@ PATIENCE = 10
 _PATIENCE_WITH_A_TYPO = 3
 _PATIENCE_WITH_A_FAILING_MEASUREMENT = 30
 """Longer, because most designs of a hard problem may have no bandwidth to measure."""
+_LENIENCY_WITH_A_NETWORK = 20
+"""A good simulator fails on most random structures, and often in the same way."""
 
 
 class Probation:
@@ -19,7 +21,8 @@ class Probation:
     def __init__(self, problem: Problem, trusted: int, resumes: int) -> None:
         self._problem = problem
         self._trusted = trusted
-        self._leniency = 2**resumes
+        self._resumed = 2**resumes
+        self._leniency = self._resumed * (_LENIENCY_WITH_A_NETWORK if problem.networks else 1)
         self._reported: dict[str, str] = {}
         self._unreported = {name.lower(): name for name in problem.scope.measured}
         self._unobtained = dict(self._unreported)
@@ -70,7 +73,7 @@ class Probation:
             used = {name.lower() for name in self._problem.scope.measured}
             spare = self._reported.keys() - used
             if any(closest(name, spare) for name in self._unreported):
-                patience = min(patience, _PATIENCE_WITH_A_TYPO * self._leniency)
+                patience = min(patience, _PATIENCE_WITH_A_TYPO * self._resumed)
             if self._measured >= patience:
                 return f"{self.unreported()}\n{self._first_error}".strip()
         patience = _PATIENCE_WITH_A_FAILING_MEASUREMENT * self._leniency

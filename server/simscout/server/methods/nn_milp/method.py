@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.random import Generator
 
+from simscout.problem.errors import SpecError
 from simscout.problem.problem import Problem
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, no_points
@@ -63,6 +64,11 @@ class NnMilp(Method, frozen=True, kw_only=True):
     def check(self, problem: Problem) -> None:
         check_goal(problem)
         read_target(problem, self.target)
+        if problem.networks:
+            raise SpecError(
+                f"method: nn-milp tunes values, and cannot choose the structure of "
+                f'{problem.networks[0].name}. Use "dispatch", which does both.'
+            )
 
     def is_heavy(self, state: State) -> bool:
         return "search" in state

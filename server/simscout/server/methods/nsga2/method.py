@@ -11,6 +11,7 @@ from simscout.server.methods.arrivals import arrivals
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, no_points
 from simscout.server.methods.nsga2.selection import survivors, tournaments
+from simscout.server.methods.nsga2.structures import Nursery, diverse_survivors, is_tried, seed_rows
 from simscout.server.methods.nsga2.variation import cross, draw_from, mutate
 from simscout.server.methods.optimizing import check_goal, read_seeds, read_target
 from simscout.server.methods.space_filling import Sobol, sobol_points
@@ -63,8 +64,11 @@ class Nsga2(Method, frozen=True, kw_only=True):
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
         size = self.population or default_population(history.problem.budget)
         state = state or {"seeded": 0, "members": [], "pool": int(rng.integers(2**63))}
-        if state["seeded"] < len(self.seeds):
-            return self._next_seeds(history, state, count)
+        if not state["members"] and len(seeds := self._seeds(history)[state["seeded"] :][:count]):
+            # A revision of the problem empties the state, but the seeds have had their turn.
+            untried = [not is_tried(history.points, seed) for seed in seeds]
+            state = state | {"seeded": state["seeded"] + len(seeds)}
+            return Proposal(seeds[untried], state, origin="nsga2: seed design")
 
         # Selection waits for a generation's worth of results, not for particular trials, so a
         # straggler holds up no one. It joins whichever selection follows its result.
@@ -83,17 +87,27 @@ class Nsga2(Method, frozen=True, kw_only=True):
             members = np.array(state["members"])
             return Proposal(self._breed(history, members, pool, count, rng), state)
         if pool is not None:
-            return Proposal(draw_from(pool, count, rng), state)
-        spread = Sobol().propose(history, state.get("sobol", {}), count, rng)
-        return Proposal(spread.points, state | {"sobol": spread.state})
+            points = draw_from(pool, count, rng)
+        else:
+            spread = Sobol().propose(history, state.get("sobol", {}), count, rng)
+            points, state = spread.points, state | {"sobol": spread.state}
+        if history.problem.networks:
+            points = self._nursery(history, pool).founders(points, rng)
+        return Proposal(points, state)
 
-    def _next_seeds(self, history: History, state: State, count: int) -> Proposal:
-        seeds = read_seeds(history.problem, self.seeds)[state["seeded"] :][:count]
-        points = np.array([history.cube.to_row(seed) for seed in seeds])
-        # A revision of the problem empties the state, but the seeds have had their turn.
-        untried = [not (history.points == point).all(axis=1).any() for point in points]
-        state = state | {"seeded": state["seeded"] + len(seeds)}
-        return Proposal(points[untried], state, origin="nsga2: seed design")
+    def _seeds(self, history: History) -> Floats:
+        cube = history.cube
+        given = [cube.to_row(seed) for seed in read_seeds(history.problem, self.seeds)]
+        seeds = np.array(given).reshape(-1, cube.dimension)
+        if not history.problem.networks:
+            return seeds
+        # One that breaks a requirement on parameters is still a parent of the first generation.
+        others = seed_rows(history)
+        return np.vstack([seeds, others[cube.allows(others)]])
+
+    def _nursery(self, history: History, pool: Floats | None) -> Nursery:
+        levels = () if pool is None else pool[:, 0].tolist()
+        return Nursery(history, self.crossover, self.mutation, levels)
 
     def _breed(
         self, history: History, members: Indices, pool: Floats | None, count: int, rng: Generator
@@ -105,15 +119,21 @@ class Nsga2(Method, frozen=True, kw_only=True):
         crossed = (rng.random((count, 1)) < self.crossover) & (rng.random(shape) < 0.5)
         children = cross(mothers, fathers, crossed, ~cube.categorical & (pool is None), rng)
 
-        mutation = min(1 / cube.dimension, 0.5) if self.mutation is None else self.mutation
+        genes = cube.dimension - sum(len(net.axes) - 1 for net in history.problem.networks)
+        mutation = min(1 / genes, 0.5) if self.mutation is None else self.mutation
         mutated = rng.random(shape) < mutation
         # A copy of a parent would waste a simulation, so one of its genes always mutates.
         copies = (children == mothers).all(axis=1) | (children == fathers).all(axis=1)
         copies &= ~mutated.any(axis=1)
         mutated[copies, rng.integers(cube.dimension, size=copies.sum())] = True
         if pool is None:
-            return mutate(cube, children, mutated, rng)
-        return np.where(mutated, draw_from(pool, count, rng), children)
+            children = mutate(cube, children, mutated, rng)
+        else:
+            children = np.where(mutated, draw_from(pool, count, rng), children)
+        if not history.problem.networks:
+            return children
+        couples = list(np.stack([mothers, fathers], axis=1))
+        return self._nursery(history, pool).children(children, couples, rng)
 
     def _reason_to_stop(self, history: History, state: State, size: int) -> str:
         if self.generations and len(history) >= self.generations * size:
@@ -134,7 +154,8 @@ def default_population(budget: int) -> int:
 def _select(history: History, state: State, children: Indices, size: int) -> State:
     """The next generation: the fittest of parents and children."""
     parents = np.array(state["members"], dtype=np.intp)
-    members = survivors(history, np.union1d(parents, children), size)
+    select = diverse_survivors if history.problem.networks else survivors
+    members = select(history, np.union1d(parents, children), size)
     improved = (_best_values(history, members) < _best_values(history, parents)).any()
     return {"members": members.tolist(), "stalled": 0 if improved else state.get("stalled", 0) + 1}
 

@@ -1,0 +1,150 @@
+"""Where a network goes in the user's test bench: the subcircuit of its name.
+
+If the bench defines that subcircuit, its cards are the user's own design, and a run replaces
+them. If it does not, a run adds it, on the bench's nodes that have the fixed terminals' names.
+"""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from simscout.adapters.input_files import line_end
+from simscout.adapters.ngspice.cards import Card, read_literal
+from simscout.adapters.ngspice.netlist import Netlist
+from simscout.adapters.ngspice.part_cards import read_templates
+from simscout.problem.errors import SpecError
+from simscout.problem.network import Network
+from simscout.problem.parts import Part, parse_parts, write_parts
+from simscout.problem.trial import Point
+
+_GROUND = {"0", "gnd"}
+
+
+@dataclass(frozen=True)
+class Placed:
+    changes: dict[int, str]
+    """New text for some of the bench's lines, by index."""
+    added: list[str]
+    inputs: Point
+    """Values for `.param`s that the bench has already, as a design file does."""
+
+
+class Subcircuit:
+    def __init__(self, network: Network, netlist: Netlist, parts: Mapping[str, str]) -> None:
+        self.network = network
+        self._netlist = netlist
+        self._templates = read_templates(network, parts)
+        self._key = f"parameters.{network.name}.network.fixed"
+        cards = [card for card in netlist.all_cards if not card.in_control]
+        shared = _GROUND.union(*(_words(card)[1:] for card in cards if card.keyword == ".global"))
+        self._ports = [node for node in network.fixed if node.lower() not in shared]
+        name = network.name.lower()
+        self._is_used = any(card.keyword[0] == "x" and name in _words(card)[1:] for card in cards)
+        self._head = next((card for card in cards if _words(card)[:2] == [".subckt", name]), None)
+        self._body: list[Card] = []
+        if self._head:
+            self._find_body(self._head)
+        elif not self._is_used:
+            self._check_nodes()
+
+    def own_design(self) -> str | None:
+        """The subcircuit as the user wrote it, with each value moved to the nearest allowed."""
+        if not self._body:
+            return None
+        text = write_parts(map(self._read_part, self._body))
+        key = f"simulator.file: {self._netlist.path.name}, .subckt {self.network.name}"
+        return self.network.read(text, key)
+
+    def place(self, text: str) -> Placed:
+        """Each value gets a `.param`, so that the netlist can be sized as a study of its own."""
+        name, numbers = self.network.name, Counter[str]()
+        values: Point = {}
+        cards = []
+        for part in parse_parts(self.network.read(text, name)):
+            template = self._templates[part.type]
+            numbers[template.prefix.lower()] += 1
+            element = f"{template.prefix}{numbers[template.prefix.lower()]}"
+            value = f"{name}_{element}".lower()
+            cards.append(template.card(element, part.nodes, f"{{{value}}}"))
+            if part.value is not None:
+                values[value] = part.value
+        known = {name: x for name, x in values.items() if name in self._netlist.definitions}
+        defined = [f".param {name}={x}" for name, x in values.items() if name not in known]
+        if not self._head:
+            ports = " ".join(self._ports)
+            instance = [] if self._is_used else [f"x{name} {ports} {name}"]
+            added = [*defined, f".subckt {name} {ports}", *cards, ".ends", *instance]
+            return Placed({}, added, known)
+        last = self._body[-1].last if self._body else self._head.last
+        changes = dict.fromkeys(range(self._head.first, last + 1), "")
+        end = line_end(self._netlist.text)
+        changes[self._head.first] = end.join([*defined, self._head.text, *cards, ""])
+        return Placed(changes, [], known)
+
+    def _find_body(self, head: Card) -> None:
+        netlist, name = self._netlist, self.network.name
+        if head not in netlist.cards:
+            raise SpecError(
+                f"simulator.file: .subckt {name} is in an included file, where a run cannot "
+                f"replace it. Move it into {netlist.path.name}."
+            )
+        if not self._is_used:
+            raise SpecError(
+                f"simulator.file: {netlist.path.name} never uses .subckt {name}. Add a card such "
+                f"as `x1 {' '.join(self._ports)} {name}`."
+            )
+        ports = set(_words(head)[2:]) - {"params:"}
+        wanted = {node.lower() for node in self._ports}
+        if not wanted <= ports <= set(map(str.lower, self.network.fixed)):
+            raise SpecError(
+                f"{self._key}: .subckt {name} has the ports {', '.join(sorted(ports))}. List just "
+                'those, and "0" or any .global node that parts may use.'
+            )
+        following = netlist.cards[netlist.cards.index(head) + 1 :]
+        self._body = list(itertools.takewhile(lambda card: card.keyword != ".ends", following))
+
+    def _check_nodes(self) -> None:
+        text = " ".join(card.rest for card in self._netlist.all_cards).lower()
+        words = set(re.findall(r"\w+", text))
+        for node in self._ports:
+            if node.lower() not in words:
+                raise SpecError(
+                    f'{self._key}: {self._netlist.path.name} has no node "{node}". Name the '
+                    "nodes of your test bench to which the network connects."
+                )
+
+    def _read_part(self, card: Card) -> Part:
+        place = f"simulator.file: {self._netlist.path.name}, line {card.first + 1}"
+        for name, template in self._templates.items():
+            if (fields := template.fields_of(card.keyword, card.rest)) is None:
+                continue
+            kind = self.network.types[name]
+            nodes = (self._node(fields[str(n + 1)], place) for n in range(kind.terminals))
+            value = kind.nearest(self._number(fields["value"], place)) if kind.scale else None
+            return Part(name, tuple(nodes), value)
+        forms = "; ".join(f"{form.prefix} {form.rest}" for form in self._templates.values())
+        raise SpecError(
+            f'{place}: "{card.text}" is none of the network\'s parts, which are: {forms}. '
+            "Add its type, or move it out of the subcircuit."
+        )
+
+    def _node(self, name: str, place: str) -> str:
+        if name not in _GROUND:
+            return re.sub(r"\W", lambda sign: f"_{ord(sign[0])}_", name)  # as in Net-_R1-Pad2_
+        if grounds := [node for node in self.network.fixed if node.lower() in _GROUND]:
+            return grounds[0]
+        raise SpecError(f'{place}: the part is grounded. Add "0" to {self._key}.')
+
+    def _number(self, written: str, place: str) -> float:
+        definition = self._netlist.definitions.get(written.strip("{}' "))
+        value = read_literal(definition.expression if definition else written)
+        if not isinstance(value, float):
+            raise SpecError(f"{place}: {written} is computed. Write a number, or a .param of one.")
+        return value
+
+
+def _words(card: Card) -> list[str]:
+    """A card's words before any `name=value`."""
+    return re.split(r"[^\s=]+\s*=", card.text.lower())[0].split()

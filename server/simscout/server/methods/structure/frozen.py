@@ -1,0 +1,137 @@
+"""One structure held fixed: an ordinary problem, whose parameters are the values of its parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+
+from simscout.problem.expression import Call, Constant, Expression, Name
+from simscout.problem.network import Network
+from simscout.problem.parts import Part, figure_of, write_parts
+from simscout.problem.problem import Problem
+from simscout.problem.space import Continuous, Parameter, Scalar
+from simscout.problem.trial import Point
+from simscout.server.methods.history import History
+from simscout.server.models.cube import Cube, Floats, Indices
+
+_REACH = 0.2
+"""How far a value may move from the centre's, as a share of its type's range."""
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """The structure of one trial, the centre. Parameters that are no networks stay as they are."""
+
+    whole: History
+    centre: int
+
+    @cached_property
+    def problem(self) -> Problem:
+        """Its limits and objectives are those of the whole problem, column for column."""
+        whole = self.whole.problem
+        parameters = tuple(parameter for parameter, _, _ in self._free)
+        figures = {name: self._figure(*what) for name, what in whole.scope.figures.items()}
+        tables = {p.name: whole.table["parameters"].get(p.name, {}) for p in parameters}
+        return replace(
+            whole,
+            table=whole.table | {"parameters": tables},
+            parameters=parameters,
+            scope=whole.scope.redefined(figures),
+        )
+
+    @cached_property
+    def rows(self) -> Indices:
+        """The trials that have this structure and are within reach, in their order."""
+        points, structural = self.whole.points, self.whole.cube.structural
+        rows = np.flatnonzero(
+            (points[:, structural] == points[self.centre, structural]).all(axis=1)
+        )
+        columns, low, high = self._box
+        inside = np.abs(points[np.ix_(rows, columns)] - (low + high) / 2) <= (high - low) / 2 + 1e-9
+        return rows[inside.all(axis=1)]
+
+    def history(self, remaining: int) -> History:
+        """What a tuner sees: a study of its own, with `remaining` trials to go."""
+        whole, rows = self.whole, self.rows
+        columns, low, high = self._box
+        points = np.clip((whole.points[np.ix_(rows, columns)] - low) / (high - low), 0, 1)
+        budget = {"budget": len(rows) + remaining}
+        return History(
+            problem=replace(self.problem, table=self.problem.table | budget),
+            points=points,
+            status=whole.status[rows],
+            measurements=whole.measurements[rows],
+            quantities=whole.quantities[rows],
+            costs=whole.costs[rows],
+            shortfall=whole.shortfall[rows],
+            labels=whole.labels[rows],
+            thresholded=whole.thresholded[rows],
+            classes=(),
+            remaining=remaining,
+            start=points[np.searchsorted(rows, self.centre)],
+        )
+
+    def thawed(self, points: Sequence[Point]) -> Floats:
+        """Points of the frozen problem, as rows of the whole."""
+        columns, low, high = self._box
+        rows = np.tile(self.whole.points[self.centre], (len(points), 1))
+        own = np.array([Cube(self.problem).to_row(point) for point in points])
+        rows[:, columns] = low + own.reshape(len(points), len(columns)) * (high - low)
+        return rows
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Part]]:
+        cube, row = self.whole.cube, self.whole.points[self.centre]
+        networks = cube.problem.networks
+        return {net.name: net.parts_at(row[cube.columns[net.name]].tolist()) for net in networks}
+
+    @cached_property
+    def _free(self) -> list[tuple[Parameter, range, tuple[float, float]]]:
+        """Each parameter, its columns in the whole cube, and the stretch of them that it covers."""
+        free: list[tuple[Parameter, range, tuple[float, float]]] = []
+        for parameter in self.whole.problem.parameters:
+            own = self.whole.cube.columns[parameter.name]
+            if not isinstance(parameter, Network):
+                free.append((parameter, range(own.start, own.stop), (0, 1)))
+                continue
+            for index, part in enumerate(self._parts[parameter.name]):
+                if (scale := parameter.types[part.type].scale) and scale.size != 1:
+                    end = own.start + (index + 1) * len(parameter.slot)
+                    scale = replace(scale, name=_value_name(parameter.name, index))
+                    near, stretch = _around(scale, part.value)
+                    free.append((near, range(end - 1, end), stretch))
+        return free
+
+    @cached_property
+    def _box(self) -> tuple[Indices, Floats, Floats]:
+        columns = [column for _, own, _ in self._free for column in own]
+        stretches = np.array([stretch for _, own, stretch in self._free for _ in own], dtype=float)
+        low, high = stretches.reshape(-1, 2).T
+        return np.array(columns, dtype=np.intp), low, high
+
+    def _figure(self, network: str, figure: str, part_type: str) -> Expression:
+        """A count is now a constant, and a total the sum of some parameters."""
+        parts = self._parts[network]
+        if figure != "total":
+            return Constant(figure_of(write_parts(parts), figure, part_type))
+        tuned = {parameter.name for parameter, _, _ in self._free}
+        terms: list[Expression] = [
+            Name(name) if (name := _value_name(network, i)) in tuned else Constant(part.value or 0)
+            for i, part in enumerate(parts)
+            if part.type == part_type
+        ]
+        return reduce(lambda a, b: Call("+", (a, b)), terms) if terms else Constant(0)
+
+
+def _value_name(network: str, index: int) -> str:
+    return f"{network}[{index}]"
+
+
+def _around(scale: Scalar, value: float | None) -> tuple[Scalar, tuple[float, float]]:
+    """A range cut down to the value's surroundings. Levels are all kept."""
+    if not isinstance(scale, Continuous):
+        return scale, (0, 1)
+    unit = scale.to_unit(value)
+    low, high = max(unit - _REACH, 0), min(unit + _REACH, 1)
+    return replace(scale, low=scale.from_unit(low), high=scale.from_unit(high)), (low, high)

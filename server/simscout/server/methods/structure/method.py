@@ -1,0 +1,158 @@
+"""DISPATCH's architecture search with no human step, in rounds until the study ends.
+
+A round evolves networks, cleans one of them up, freezes its structure and tunes its values.
+Where a step has to wait for results, idle workers get further children of the GA.
+"""
+
+from dataclasses import replace
+from typing import Literal
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace as changed
+from numpy.random import Generator
+
+from simscout.problem.problem import Problem
+from simscout.server.methods.gate import admit, key_of
+from simscout.server.methods.history import History
+from simscout.server.methods.method import Method, Proposal, State, no_points
+from simscout.server.methods.nsga2.method import Nsga2, default_population
+from simscout.server.methods.nsga2.structures import rows_at
+from simscout.server.methods.structure.choosing import best_row, choose
+from simscout.server.methods.structure.cleanup import is_as_good, rank, simplifications
+from simscout.server.methods.structure.frozen import Frozen
+
+_EVOLVING_SHARE = 0.1
+_MOST_GENERATIONS = 10
+_TRIALS_PER_VALUE = 30
+_PATIENCE_PER_VALUE = 8
+_NOTICEABLE = 1e-3
+"""The least share by which a result must improve to count as progress."""
+
+
+class _Progress(msgspec.Struct, frozen=True):
+    step: Literal["evolve", "clean", "tune"] = "evolve"
+    round: int = 0
+    since: int = 0
+    """The length of the history when the step began."""
+    coarse: int = 0
+    """The row that the clean-up began with."""
+    centre: int = 0
+    """The simplest row that is as good, and then the one whose structure is frozen."""
+    chosen: tuple[int, ...] = ()
+    """Both of these, for all rounds."""
+    record: int = 0
+    """The row of the tuner's last progress."""
+    ga: State = {}
+    tuner: State = {}
+
+
+class StructureSearch(Method, frozen=True, kw_only=True):
+    """`tuner` is any method for scalar problems, and `tuner_name` what its trials show."""
+
+    tuner: Method
+    tuner_name: str
+    ga: Nsga2 = Nsga2()
+
+    def check(self, problem: Problem) -> None:
+        self.ga.check(problem)
+
+    def is_heavy(self, state: State) -> bool:
+        return state.get("step") == "tune" and self.tuner.is_heavy(state["tuner"])
+
+    def libraries(self, problem: Problem) -> tuple[str, ...]:
+        return self.tuner.libraries(problem)
+
+    def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
+        at = msgspec.convert(state, _Progress)
+        step = {"evolve": self._evolve, "clean": self._clean, "tune": self._tune}[at.step]
+        return step(history, at, count, rng)
+
+    def _evolve(self, history: History, at: _Progress, count: int, rng: Generator) -> Proposal:
+        size = self.ga.population or default_population(history.problem.budget)
+        affordable = int(_EVOLVING_SHARE * history.problem.budget / size)
+        generations = self.ga.generations or min(max(affordable, 2), _MOST_GENERATIONS)
+        if (left := at.since + generations * size - len(history)) > 0:
+            bred = self._breed(history, at, min(count, left), rng, may_stop=not at.round)
+            if not bred.done:
+                return bred
+        at = changed(at, round=at.round + 1, since=len(history))
+        row = choose(history, at.chosen, wants_new=at.round % 2 == 0)
+        if row is not None:
+            at = changed(at, step="clean", coarse=row, centre=row)
+        return _go_on(history, at)
+
+    def _clean(self, history: History, at: _Progress, count: int, rng: Generator) -> Proposal:
+        untried, is_waiting = None, False
+        for row, edit in simplifications(history.cube, history.points[at.centre]):
+            known = rows_at(history.points, row)
+            if len(known) and is_as_good(history, known[0], at.coarse):
+                return _go_on(history, changed(at, centre=int(known[0])))
+            if not len(known) and untried is None:
+                untried = Proposal(row[None], _state(at), origin=f"clean-up: {edit}")
+            is_waiting |= bool(history.pending[known].any())
+        if untried:
+            return untried
+        if is_waiting:
+            return self._breed(history, at, count, rng)
+        chosen = (*at.chosen, at.coarse, at.centre)
+        at = changed(at, chosen=chosen, since=len(history), record=at.centre, tuner={})
+        return _go_on(history, changed(at, step="tune"))
+
+    def _tune(self, history: History, at: _Progress, count: int, rng: Generator) -> Proposal:
+        frozen = Frozen(history, at.centre)
+        best = best_row(history, frozen.rows)
+        if _is_progress(history, best, at.record):
+            at = changed(at, record=best)
+        values = len(frozen.problem.axes)
+        left = at.since + _TRIALS_PER_VALUE * (values + 1) - len(history)
+        idle = (~history.pending[max(at.since, at.record + 1) :]).sum()
+        next_round = changed(at, step="evolve", since=len(history), tuner={})
+        is_settled = history.feasible[best] and not _depends_on_values(frozen)
+        if not values or left <= 0 or idle >= _PATIENCE_PER_VALUE * (values + 1) or is_settled:
+            return _go_on(history, next_round)
+
+        own = frozen.history(min(left, history.remaining))
+        proposal = self.tuner.propose(own, at.tuner, min(count, left), rng)
+        if not len(proposal.points) and not proposal.done and proposal.state == at.tuner:
+            return self._breed(history, at, count, rng)
+        # The study's own gate would change the structure to move a point, so this one comes first.
+        taken = {key_of(own.problem, own.cube.to_point(row)) for row in own.points}
+        points = admit(own.problem, proposal.points, taken, rng)
+        is_over = proposal.done or len(points) < len(proposal.points)
+        at = next_round if is_over else changed(at, tuner=proposal.state)
+        return Proposal(frozen.thawed(points), _state(at), proposal.origin or self.tuner_name)
+
+    def _breed(
+        self, history: History, at: _Progress, count: int, rng: Generator, may_stop: bool = False
+    ) -> Proposal:
+        ga = changed(self.ga, generations=None)
+        if not may_stop:
+            ga = changed(ga, stall=None, target=None)
+        bred = ga.propose(history, at.ga, count, rng)
+        return replace(
+            bred, state=_state(changed(at, ga=bred.state)), origin=bred.origin or "nsga2"
+        )
+
+
+def _state(at: _Progress) -> State:
+    state: State = msgspec.json.decode(msgspec.json.encode(at))
+    return state
+
+
+def _go_on(history: History, at: _Progress) -> Proposal:
+    return Proposal(no_points(history), _state(at))
+
+
+def _is_progress(history: History, row: int, record: int) -> bool:
+    """Whether `row`, which ranks no worse, is noticeably better in the first respect that differs."""
+    pairs = zip(rank(history, row), rank(history, record), strict=True)
+    new, old = next(((new, old) for new, old in pairs if new != old), (0, 0))
+    return bool(new < old and not np.isclose(new, old, rtol=_NOTICEABLE, atol=0))
+
+
+def _depends_on_values(frozen: Frozen) -> bool:
+    """False if the objectives only count parts, so that a feasible design cannot be improved."""
+    figures = frozen.whole.problem.scope.figures
+    counts = {name for name, (_, figure, _) in figures.items() if figure != "total"}
+    return any(not counts.issuperset(goal.cost.names) for goal in frozen.problem.objectives)
