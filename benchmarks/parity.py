@@ -33,6 +33,7 @@ STRATEGIES = {DEFAULT: SHARES[DEFAULT]} | {
     f"10%, {strategy}": {"strategy": strategy}
     for strategy in ("closest", "farthest", "probabilistic-farthest")
 }
+STRATEGIES[f"{DEFAULT}, no warm start"] = {"warm_start": False}
 SETTINGS = {ALONE: {"injection": 0}} | SHARES | STRATEGIES
 
 
@@ -120,7 +121,7 @@ def plots(runs):
 
 def _draw(panels, title, curves):
     """Each point is the mean of five problems in a row."""
-    colours = dict(zip(SETTINGS, [GREY, *COLOURS[:6], "black"], strict=True))
+    colours = dict(zip(SETTINGS, [GREY, *COLOURS[:6], "black", "purple"], strict=True))
     solved = np.arange(1, PROBLEMS + 1).reshape(-1, 5).mean(axis=1)
     for name, pair in curves.items():
         for panel, curve in zip(panels, pair, strict=True):

@@ -33,6 +33,7 @@ def test_the_loop_runs_a_study_to_its_best_design(client):
     trials = study.trials()
     least = min(trial.metrics["y"] for trial in trials if trial.state == "measured")
     assert study.best().metrics == {"twice": 2 * least, "y": least}
+    assert study.frame()["y"].idxmin() == study.best().id
     assert (trials[2].state, trials[2].reason, len(trials)) == ("failed", "diverged", 20)
     assert study.ask() is None
     assert study.ask_many(3) == []

@@ -1,10 +1,12 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from simscout.client import connect
 from simscout.problem.errors import SimscoutError
 from simscout.server.store.opening import open_database
 from simscout.server.store.tables import metadata
@@ -28,16 +30,46 @@ def test_every_commit_is_synced(tmp_path):
             assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
 
-def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypatch):
+def write_format_1(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+
+
+def test_a_store_of_format_1_opens_whole_and_its_studies_can_join_a_case_base(tmp_path):
+    path = tmp_path / "runs.db"
+    write_format_1(path)
+    before = [sql(path, f"SELECT * FROM {table}") for table in ("revisions", "trials")]
+    with open_database(path) as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": "simscout_format"})
+        assert compare_metadata(context, metadata) == []
+    assert [sql(path, f"SELECT * FROM {table}") for table in ("revisions", "trials")] == before
+    with connect(store=path) as client:
+        study = client.open("s")
+        table = study.problem.table
+        fresh = client.study(table | {"name": "fresh"}).ask_many(5)
+        study.tell_many((trial, {"y": 3}) for trial in study.ask_many(5))
+        assert [t.parameters for t in study.trials()] == [t.parameters for t in fresh]
+        client.study(table | {"name": "s", "cases": "old"}, revise=True)
+        assert [case.metrics for case in client.cases("old")] == [
+            {"y": 2},
+            {"y": 1, "mode": "fast"},
+        ]
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypatch, is_new):
     from alembic.runtime.migration import HeadMaintainer
 
     def interrupt(*_):
         raise KeyboardInterrupt
 
+    if not is_new:
+        write_format_1(tmp_path / "runs.db")
+    before = sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master")
     monkeypatch.setattr(HeadMaintainer, "update_to_step", interrupt)
     with pytest.raises(KeyboardInterrupt):
         open_database(tmp_path / "runs.db")
-    assert sql(tmp_path / "runs.db", "SELECT name FROM sqlite_master") == []
+    assert sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master") == before
 
 
 @pytest.mark.parametrize("kind", ["newer", "foreign", "text"])

@@ -8,8 +8,9 @@ import socket
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from simscout.client.frame import trial_frame
 from simscout.client.leased import Keeper, LeasedTrial, measured
 from simscout.client.link import Link
 from simscout.problem.errors import ConflictError, SimscoutError
@@ -26,6 +27,9 @@ from simscout.wire.trials import (
     put_outcome,
 )
 from simscout.wire.values import put_values
+
+if TYPE_CHECKING:
+    import pandas
 
 logger = logging.getLogger("simscout")
 
@@ -140,6 +144,10 @@ class Study:
 
     def trials(self) -> list[Trial]:
         return self._list(front=False)
+
+    def frame(self, details: bool = False) -> "pandas.DataFrame":
+        """The trials as `simscout export` lists them, indexed by id. It needs pandas."""
+        return trial_frame(self.problem, self.trials(), details)
 
     def front(self) -> list[Trial]:
         """The feasible trials that no other beats in every objective."""

@@ -9,13 +9,13 @@ from numpy.random import Generator
 
 from simscout.problem.problem import Problem
 from simscout.server.methods.arrivals import arrivals
-from simscout.server.methods.cigar.breeding import breed
+from simscout.server.methods.cigar.breeding import Breeding
 from simscout.server.methods.cigar.injection import Cases, Strategy
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State
 from simscout.server.methods.nsga2.selection import fittest_first, survivors
+from simscout.server.methods.nsga2.structures import is_tried
 from simscout.server.methods.optimizing import check_goal
-from simscout.server.methods.space_filling import Random
 from simscout.server.models.cube import Indices
 
 
@@ -42,6 +42,9 @@ class Cigar(Method, frozen=True, kw_only=True):
     strategy: Annotated[Strategy, Meta(description="Which cases are injected.")] = (
         "probabilistic-closest"
     )
+    warm_start: Annotated[
+        bool, Meta(description="Inject the newest studies' best designs into the first generation.")
+    ] = True
 
     def check(self, problem: Problem) -> None:
         check_goal(problem)
@@ -51,7 +54,8 @@ class Cigar(Method, frozen=True, kw_only=True):
         state = state or {
             "generation": 0,
             "members": [],
-            "due": self._cases_per_injection,
+            "seeded": 0,
+            "due": self._cases_per_injection if self.warm_start else 0,
             "injected": [],
             "used": cases.tried(),
         }
@@ -70,11 +74,15 @@ class Cigar(Method, frozen=True, kw_only=True):
             }
             if len(points):
                 return Proposal(points, state, origin="cigar: case")
-        if not len(members):
-            return Proposal(Random().propose(history, {}, count, rng).points, state)
-        parents = history.points[members]
-        mutation = min(1 / history.cube.dimension, 0.5) if self.mutation is None else self.mutation
-        return Proposal(breed(history.cube, parents, count, self.crossover, mutation, rng), state)
+        breeding = Breeding(history, self.crossover, self.mutation)
+        if len(members):
+            return Proposal(breeding.children(history.points[members], count, rng), state)
+        seeds = breeding.seeds()[state["seeded"] :][:count]
+        if len(seeds):
+            untried = [not is_tried(history.points, seed) for seed in seeds]
+            state = state | {"seeded": state["seeded"] + len(seeds)}
+            return Proposal(seeds[untried], state, origin="cigar: seed design")
+        return Proposal(breeding.founders(count, rng), state)
 
     @property
     def _cases_per_injection(self) -> int:
