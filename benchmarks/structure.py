@@ -70,6 +70,7 @@ def main():
     parser.add_argument("--method", help="in place of the file's")
     arguments = parser.parse_args()
     print("| Seed | Simulations | Specs met | Wall s | CPU s | Found by | Results | Design |")
+    print("|---" * 8 + "|")
     counts = []
     for seed in arguments.seeds:
         progress, wall, cpu = run(arguments.study, seed, arguments.method)

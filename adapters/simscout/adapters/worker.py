@@ -1,6 +1,8 @@
 """Workers: threads that each ask for a trial, simulate it and tell the outcome."""
 
 import contextlib
+import itertools
+import shutil
 import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
@@ -16,6 +18,8 @@ from simscout.problem.trial import Ending
 
 _ASK_SECONDS = 1.0
 _MOST_LOSSES_IN_A_ROW = 3
+_MOST_NETWORKS_KEPT = 50
+"""A structure search expects many runs to go wrong, and their folders would pile up."""
 
 
 class Crew:
@@ -26,6 +30,7 @@ class Crew:
         self._simulator = simulator
         self._workers = workers
         self._folder = folder
+        self._kept = itertools.count(1)
         self._halt = threading.Event()
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="worker")
 
@@ -76,6 +81,8 @@ class Crew:
         folder = self._folder / f"{trial.id}-{trial.lease[:6]}"
         problem = self._study.problem
         outcome = run_trial(problem, self._simulator, trial.parameters, folder, trial.stop)
+        if problem.networks and folder.exists() and next(self._kept) > _MOST_NETWORKS_KEPT:
+            shutil.rmtree(folder, ignore_errors=True)
         if outcome.reason and folder.exists():
             outcome = replace(outcome, log=f"{outcome.log.rstrip()}\nKept in {folder}".lstrip())
         trial.report(trial, outcome)

@@ -31,8 +31,7 @@ class Bits:
         return "".join(["0" if unit < 0.5 else "1" for unit in units])
 
     def to_units(self, value: Any) -> list[float]:
-        """A string from before a revision of the length is cut, or padded with zeros."""
-        return [_UNITS.get(bit, 0.25) for bit in str(value).ljust(self.length)[: self.length]]
+        return [_UNITS[bit] for bit in value]
 
     def contains(self, value: Value) -> bool:
         return isinstance(value, str) and len(value) == self.length and not value.strip("01")

@@ -155,7 +155,7 @@ class Network:
             raise ValueError(f"it has {len(parts)} parts. Raise max_parts from {self.max_parts}.")
         if len(nodes) > self.node_count:
             raise ValueError(
-                f"it has {len(nodes)} nodes, with the fixed ones. Raise nodes from {self.node_count}."
+                f"it has {len(nodes)} nodes in all. Raise nodes from {self.node_count}."
             )
         if apart := nodes - reached(parts, self.fixed[0]):
             raise ValueError(

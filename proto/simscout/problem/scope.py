@@ -47,7 +47,7 @@ class Scope:
         """Derived metrics by flat name, each after those that it uses."""
         self._networks = {network.name.lower(): network for network in networks}
         self.figures: dict[str, tuple[str, str, str]] = {}
-        """Those of `derived` that count or sum a network's parts: its name, what, and which type."""
+        """Those of `derived` that count or sum parts: the network, what, and of which type."""
         for network in self._networks.values():
             self._figure(network, "parts", "")
         self._derive(derived)
@@ -153,8 +153,8 @@ class Scope:
             )
         flat = f"{network.name}.{spelt}"
         self.figures[flat] = network.name, *known[spelt]
-        arguments = Name(network.name), *map(Constant, known[spelt])
-        self.derived[flat] = Call("network figure", arguments)
+        figure, of_type = map(Constant, known[spelt])
+        self.derived[flat] = Call("network figure", (Name(network.name), figure, of_type))
         return Name(flat)
 
 

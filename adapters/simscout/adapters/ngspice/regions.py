@@ -17,11 +17,11 @@ SHOW_REGIONS = [
 ]
 _REGIONS = "saturation", "linear", "cutoff"
 _SHOWN = re.compile(rf"^{_START}$(.*?)^{_END} *(\S*)$", re.MULTILINE | re.DOTALL)
-_DEVICE = re.compile(r"^(\S+):\n((?: .*\n)+)", re.MULTILINE)
+_DEVICE = re.compile(r"^(\S+):\n((?:.*[^:\n]\n)+)", re.MULTILINE)
 
 
 def take_regions(stdout: str) -> tuple[str, dict[str, Value | None]]:
-    """The transcript without the devices, and their metrics. In a loop, the first showing counts."""
+    """The transcript without the devices, and their metrics at the first operating point."""
     counts = {region: f"mos_{region}" for region in _REGIONS}
     shown = _SHOWN.search(stdout)
     rest = _SHOWN.sub("", stdout)

@@ -16,7 +16,7 @@ from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.regions import SHOW_REGIONS, take_regions
 from simscout.adapters.ngspice.script import instrument, read_script
 from simscout.adapters.ngspice.sizing import join, sized_lines
-from simscout.adapters.ngspice.subcircuit import Subcircuit
+from simscout.adapters.ngspice.subcircuit import find_subcircuits
 from simscout.adapters.ngspice.transcript import read_transcript
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.processes.hosts import Hosts
@@ -25,7 +25,7 @@ from simscout.adapters.values import is_plain_word
 from simscout.problem.bits import Bits
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.study_file import StudyFile
-from simscout.problem.tables import check_distinct, read_table
+from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
 
 _DECK = "run.cir"
@@ -62,7 +62,7 @@ class Ngspice(Adapter):
         self.design_suffix = path.suffix
         self._netlist = Netlist(path, self.files)
         self.decisive |= {"parts": settings.parts, "regions": settings.regions}
-        self._subcircuits = self._find_subcircuits(settings.parts)
+        self._subcircuits = find_subcircuits(study.problem.networks, self._netlist, settings.parts)
         self._check_inputs(" ".join(settings.parts.values()).replace("{value}", ""))
         self.own_values = {
             name: read_literal(definition.expression)
@@ -144,19 +144,6 @@ class Ngspice(Adapter):
             for parameter in self.study.problem.parameters
             if isinstance(parameter, Bits)
         }
-
-    def _find_subcircuits(self, parts: Mapping[str, str]) -> dict[str, Subcircuit]:
-        networks = self.study.problem.networks
-        types = {name.lower(): name for network in networks for name in network.types}
-        check_distinct(parts, "simulator.parts")
-        for name in parts:
-            if name.lower() not in types:
-                raise SpecError(
-                    f"simulator.parts.{name}: no network has this type of part. "
-                    + choices(name, types.values())
-                )
-        folded = {name.lower(): card for name, card in parts.items()}
-        return {network.name: Subcircuit(network, self._netlist, folded) for network in networks}
 
     def _check_inputs(self, part_cards: str) -> None:
         netlist, keys = self._netlist, self.inputs.study_keys()

@@ -7,16 +7,17 @@ them. If it does not, a run adds it, on the bench's nodes that have the fixed te
 import itertools
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from simscout.adapters.input_files import line_end
 from simscout.adapters.ngspice.cards import Card, read_literal
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.part_cards import read_templates
-from simscout.problem.errors import SpecError
+from simscout.problem.errors import SpecError, choices
 from simscout.problem.network import Network
 from simscout.problem.parts import Part, parse_parts, write_parts
+from simscout.problem.tables import check_distinct
 from simscout.problem.trial import Point
 
 _GROUND = {"0", "gnd"}
@@ -143,6 +144,22 @@ class Subcircuit:
         if not isinstance(value, float):
             raise SpecError(f"{place}: {written} is computed. Write a number, or a .param of one.")
         return value
+
+
+def find_subcircuits(
+    networks: Sequence[Network], netlist: Netlist, parts: Mapping[str, str]
+) -> dict[str, Subcircuit]:
+    """`parts` is simulator.parts."""
+    types = {name.lower(): name for network in networks for name in network.types}
+    check_distinct(parts, "simulator.parts")
+    for name in parts:
+        if name.lower() not in types:
+            raise SpecError(
+                f"simulator.parts.{name}: no network has this type of part. "
+                + choices(name, types.values())
+            )
+    folded = {name.lower(): card for name, card in parts.items()}
+    return {network.name: Subcircuit(network, netlist, folded) for network in networks}
 
 
 def _words(card: Card) -> list[str]:

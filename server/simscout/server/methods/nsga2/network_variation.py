@@ -1,4 +1,4 @@
-"""Crossover and mutation of networks. They work on the graph, since a slot's place means nothing."""
+"""Crossover and mutation of networks. They work on the graph, as a slot's place means nothing."""
 
 import random
 from collections.abc import Sequence
@@ -78,7 +78,10 @@ class Breeder:
         """Without the parts that would only waste a simulation, repaired, and in normal form."""
         kept = pruned(parts, self.network.fixed)
         self.rng.shuffle(kept)  # or repair would always move the same terminal
-        return self.network.normal(kept)
+        repaired = self.network.normal(kept)
+        # Repair may itself leave a part dangling.
+        kept = pruned(repaired, self.network.fixed)
+        return repaired if len(kept) == len(repaired) else self.network.normal(kept)
 
     def _nodes(self, parts: Sequence[Part]) -> list[str]:
         return list(dict.fromkeys([*self.network.fixed, *(n for p in parts for n in p.nodes)]))

@@ -72,6 +72,14 @@ class Frozen:
             start=points[np.searchsorted(rows, self.centre)],
         )
 
+    def is_at_the_edge(self, row: int) -> bool:
+        """Whether a trial's value is held back by the reach, and not by its type's range."""
+        columns, low, high = self._box
+        units, near = self.whole.points[row, columns], (high - low) / 100
+        return bool(
+            (((units < low + near) & (low > 0)) | ((units > high - near) & (high < 1))).any()
+        )
+
     def thawed(self, points: Sequence[Point]) -> Floats:
         """Points of the frozen problem, as rows of the whole."""
         columns, low, high = self._box

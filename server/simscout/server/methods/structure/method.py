@@ -104,6 +104,8 @@ class StructureSearch(Method, frozen=True, kw_only=True):
         best = best_row(history, frozen.rows)
         if _is_progress(history, best, at.record):
             at = changed(at, record=best)
+            if frozen.is_at_the_edge(best):
+                return _go_on(history, changed(at, centre=best, tuner={}))
         values = len(frozen.problem.axes)
         left = at.since + _TRIALS_PER_VALUE * (values + 1) - len(history)
         idle = (~history.pending[max(at.since, at.record + 1) :]).sum()
@@ -145,7 +147,7 @@ def _go_on(history: History, at: _Progress) -> Proposal:
 
 
 def _is_progress(history: History, row: int, record: int) -> bool:
-    """Whether `row`, which ranks no worse, is noticeably better in the first respect that differs."""
+    """Whether `row` is noticeably better, in the first respect in which the two differ."""
     pairs = zip(rank(history, row), rank(history, record), strict=True)
     new, old = next(((new, old) for new, old in pairs if new != old), (0, 0))
     return bool(new < old and not np.isclose(new, old, rtol=_NOTICEABLE, atol=0))
