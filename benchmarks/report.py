@@ -6,11 +6,15 @@ Each command is a fresh process that opens the store itself, as a user's would.
 import argparse
 import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+from playwright.sync_api import sync_playwright
 
 from simscout.client import connect
 
@@ -50,11 +54,33 @@ def fill(folder, trials):
 
 
 def measure(command, folder):
+    """Wall seconds, CPU seconds and peak megabytes."""
     start = time.monotonic()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, command
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def try_page(path):
+    """Wall seconds until it is painted, and until a drag over half a plot is."""
+    painted = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.monotonic()
+        tab.goto(path.resolve().as_uri())
+        tab.evaluate(painted)
+        opening = time.monotonic() - start
+        plot = tab.locator("#plot-progress svg")
+        plot.hover(position={"x": 5, "y": 5})
+        tab.mouse.down()
+        plot.hover(position={"x": 400, "y": 300})
+        start = time.monotonic()
+        tab.mouse.up()
+        tab.evaluate(painted)
+        assert tab.locator("#selection").is_visible()
+        return opening, time.monotonic() - start
 
 
 def main():
@@ -67,14 +93,19 @@ def main():
         for trials in arguments.trials:
             folder = (arguments.keep or Path(scratch)) / str(trials)
             folder.mkdir(parents=True, exist_ok=True)
-            fill(folder, trials)
+            # A child's peak memory starts at its parent's, so this process must stay small.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(fill, folder, trials).result()
             for name, command in COMMANDS.items():
                 wall, cpu, memory = measure(command, folder)
                 print(
                     f"| {trials:,} | {name} | {wall:.1f} | {cpu:.1f} | {memory:.0f} |", flush=True
                 )
-            size = (folder / "amplifier-report.html").stat().st_size
-            print(f"The page of {trials:,} trials takes {size / 1e6:.1f} MB.", file=sys.stderr)
+            page = folder / "amplifier-report.html"
+            opening, dragging = try_page(page)
+            size = page.stat().st_size / 1e6
+            print(f"| {trials:,} | open the page, {size:.1f} MB | {opening:.1f} | | |")
+            print(f"| {trials:,} | select by dragging | {dragging:.1f} | | |")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ def test_the_wheel_sizes_the_readmes_circuit(simscout):
     answer = json.loads(result.stdout)
     assert 990 <= answer["best"]["metrics"]["bw"] <= 1010
     assert (result.returncode, answer["fallbacks"]) == (0, 0)
+    assert simscout("report").stdout == "Wrote the report to lowpass-report.html\n"
 
 
 @pytest.mark.parametrize("simscout", ["clients"], indirect=True)
@@ -49,3 +50,4 @@ def test_the_worker_wheel_works_for_a_server_and_cannot_be_one(simscout, shell):
     server = shell.serve()
     assert simscout("work", study, "--server", server.address, "--seed", "1").returncode == 0
     assert shell.json("best")["feasible"]
+    assert "needs the full simscout" in simscout("report", "--server", server.address).stderr

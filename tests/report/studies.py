@@ -2,9 +2,11 @@
 
 import math
 
+from simscout.problem.parts import parse_parts
 from simscout.problem.trial import Ending, Outcome
 
-MARKUP = "</script><img src=x onerror=document.title='owned'>$^{\x07"
+MARKED = "</script><img src=x onerror=document.title='owned'>$^{"
+MARKUP = f"{MARKED}\x07"
 
 AMPLIFIER = {
     "w": {"low": "1u", "high": "100u", "log": True},
@@ -14,6 +16,16 @@ AMPLIFIER = {
     "idle": {"low": -1, "high": 1},
 }
 PLANE = {"x": {"low": -1, "high": 1}, "y": {"low": "1n", "high": "1u", "log": True}}
+NETWORK = {
+    "nodes": 5,
+    "max_parts": 7,
+    "fixed": ["in", "out", "0"],
+    "parts": {
+        "R": {"terminals": 2, "values": [600, 1200]},
+        "C": {"terminals": 2, "low": "1p", "high": "10u", "log": True},
+        "Q": {"terminals": 3},
+    },
+}
 
 
 def amplifier(w, l, bias, flavour, idle):  # noqa: E741
@@ -42,6 +54,11 @@ def trimmed(trim, x):
     return {"offset": abs(int(trim, 2) / 255 - 0.3) + 0.1 * x}
 
 
+def wired(filter):
+    parts = parse_parts(filter)
+    return {"links": sum(len(set(part.nodes)) for part in parts), "size": len(parts)}
+
+
 def marked(**point):
     if point["x"] > 0.6:
         raise RuntimeError(MARKUP)
@@ -66,7 +83,7 @@ STUDIES = {
         AMPLIFIER,
         amplifier,
         160,
-        require=["gain >= 24", "bw >= 80meg"],
+        require=["gain >= 21", "bw >= 60meg"],
         minimize="power",
         method={"name": "nsga2", "population": 20},
     ),
@@ -82,7 +99,8 @@ STUDIES = {
     "map": study(PLANE, ring, 80, map="mode"),
     "explore": study(PLANE, ring),
     "bits": study({"trim": {"bits": 8}, "x": PLANE["x"]}, trimmed, minimize="offset"),
-    MARKUP.replace("\x07", ""): study(
+    "network": study({"filter": {"network": NETWORK}}, wired, maximize="links", method="random"),
+    MARKED: study(
         {"x": PLANE["x"], "kind": {"categories": [MARKUP, "b"]}}, marked, 30, maximize="v"
     ),
     "empty": study(PLANE, None, require="gain >= 1", minimize=["a", "b"]),

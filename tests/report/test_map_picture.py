@@ -5,6 +5,7 @@ from matplotlib.colors import to_rgb
 
 from simscout.problem.problem import read_problem
 from simscout.problem.progress import Forecast, Prediction
+from simscout.problem.space import Composite, axes_of
 from simscout.problem.trial import Trial, TrialState
 from simscout.server.report.map_picture import draw_map
 from simscout.server.report.slices import choose_slices
@@ -15,6 +16,7 @@ KINDS = {
     "kind": {"categories": ["$a^{$", "b"]},
     "y": {"low": -1, "high": 1},
     "load": {"values": [600, 1200]},
+    "trim": {"bits": 4},
 }
 
 
@@ -24,22 +26,27 @@ def study(names):
     problem = read_problem({"parameters": parameters, "map": "mode", "require": "x <= 0.5m"})
 
     def chance(point):
-        return float(point["x"] > 1e-6 * 10 ** point.get("y", 0))
+        return float(point.get("x", 1) > 1e-6 * 10 ** point.get("y", 0))
 
     def forecast(points):
         chances = [{"$on": chance(point), "off": 1 - chance(point)} for point in points]
         return Forecast([Prediction(None, entry) for entry in chances], ("$on", "off"), 0.02)
 
-    rows = np.random.default_rng(0).random((30, len(names))).tolist()
-    points = [
-        {p.name: p.from_unit(u) for p, u in zip(problem.parameters, row, strict=True)}
-        for row in rows
-    ]
+    rng = np.random.default_rng(0)
+
+    def draw(parameter):
+        units = rng.random(len(axes_of(parameter))).tolist()
+        is_composite = isinstance(parameter, Composite)
+        return parameter.from_units(units) if is_composite else parameter.from_unit(*units)
+
+    points = [{p.name: draw(p) for p in problem.parameters} for _ in range(30)]
     trials = [Trial(1, TrialState.MEASURED, p, label="$on" if chance(p) else "off") for p in points]
     return problem, trials, forecast
 
 
-@pytest.mark.parametrize("names", [["x"], ["x", "y"], ["kind", "x"], ["n", "x"], list(KINDS)])
+@pytest.mark.parametrize(
+    "names", [["x"], ["x", "y"], ["kind", "x"], ["n", "x"], ["trim", "x"], list(KINDS)]
+)
 def test_both_regions_are_drawn_in_any_space(tmp_path, names):
     problem, trials, forecast = study(names)
     trials.append(Trial(2, TrialState.FAILED, problem.middle))
@@ -48,6 +55,11 @@ def test_both_regions_are_drawn_in_any_space(tmp_path, names):
     for colour in "#0072B2", "#E69F00":
         is_region = np.abs(pixels - (0.7 + 0.3 * np.array(to_rgb(colour)))).max(axis=-1) < 0.02
         assert is_region.mean() > 0.05
+
+
+def test_a_map_of_bits_alone_still_leaves_a_picture(tmp_path):
+    assert draw_map("bits", *study(["trim"]), tmp_path / "map.png") == 0.02
+    assert matplotlib.image.imread(tmp_path / "map.png").std() > 0.02
 
 
 def test_slices_lie_along_the_parameters_that_matter():

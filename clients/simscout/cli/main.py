@@ -25,6 +25,7 @@ COMMANDS = {
     "report": "write a study's results as one HTML file",
     "dashboard": "serve the studies' reports, live and read-only",
 }
+_NEED_THE_SERVER = "serve", "report", "dashboard"
 
 
 class _Version(argparse.Action):
@@ -55,7 +56,8 @@ def main() -> NoReturn:
     except ModuleNotFoundError as error:
         if error.name != "simscout.server":
             raise
-        print("This needs the full simscout, not simscout-worker. Use --server.", file=sys.stderr)
+        way_out = "Install that" if sys.argv[1] in _NEED_THE_SERVER else "Use --server"
+        print(f"This needs the full simscout, not simscout-worker. {way_out}.", file=sys.stderr)
         status = 1
     except (SimscoutError, OSError) as error:
         print(error, file=sys.stderr)

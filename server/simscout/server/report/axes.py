@@ -11,6 +11,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from numpy.typing import NDArray
 
 from simscout.problem.bits import Bits
+from simscout.problem.network import Network
+from simscout.problem.parts import parse_parts, write_parts
 from simscout.problem.space import Choice, Composite, Continuous, Parameter, Stepped
 from simscout.problem.trial import Value
 from simscout.problem.units import show
@@ -37,22 +39,24 @@ def scale_of(values: Floats) -> Scale:
     """It is logarithmic if the values span decades."""
     known = values[~np.isnan(values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0, 1)
-    return Scale(low, high, 0 < 100 * low < high)
+    return Scale(low, high, 0 < 30 * low < high)
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Listed levels stand one apart, a string of bits at its number of ones, the rest as it is."""
+    """Listed levels stand one apart. Bits are placed by their ones, and networks by their parts."""
 
     parameter: Parameter
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.parameter.name
 
     @property
     def label(self) -> str:
-        return f"{self.name} (ones)" if isinstance(self.parameter, Bits) else self.name
+        if isinstance(self.parameter, Composite):
+            return f"{self.name} ({'ones' if isinstance(self.parameter, Bits) else 'parts'})"
+        return self.name
 
     @cached_property
     def scale(self) -> Scale:
@@ -60,7 +64,9 @@ class Axis:
         if isinstance(parameter, Choice):
             return Scale(0, parameter.size - 1)
         if isinstance(parameter, Bits):
-            return Scale(0, len(parameter.axes))
+            return Scale(0, parameter.length)
+        if isinstance(parameter, Network):
+            return Scale(0, parameter.max_parts)
         return Scale(parameter.low, parameter.high, parameter.log)
 
     @property
@@ -69,6 +75,16 @@ class Axis:
         if isinstance(self.parameter, Choice):
             low, high = self.parameter.levels[0], self.parameter.levels[-1]
         return show(low, 3), show(high, 3)
+
+    def text(self, value: Value, digits: int = 4) -> str:
+        """The value in engineering units, a network's parts too."""
+        if not isinstance(self.parameter, Network):
+            return show(value, digits)
+        return "; ".join(
+            write_parts([part._replace(value=None)])
+            + ("" if part.value is None else f"={show(part.value, digits)}")
+            for part in parse_parts(str(value))
+        )
 
     def samples(self, most: int) -> list[Value]:
         """Up to `most` values that span a scalar's range evenly, in order."""
@@ -110,7 +126,7 @@ class Axis:
                 levels = np.array(parameter.levels, float)
                 return float(np.interp(value, levels, range(len(levels)), math.nan, math.nan))
         elif isinstance(value, str) and parameter.contains(value):
-            return value.count("1")
+            return value.count("1") if isinstance(parameter, Bits) else len(parse_parts(value))
         return math.nan
 
 
@@ -121,10 +137,11 @@ def dress(panel: Axes, side: str, label: str, scale: Scale, whole: bool = False)
     if scale.log:
         panel.set(**{f"{side}scale": "log"})
     if scale.log and scale.high >= 10 * scale.low:
-        steps = (1, 2, 5) if scale.high < 100 * scale.low else (1,)
+        span = scale.high / scale.low
+        steps = (1, 2, 5) if span <= 30 else (1, 3) if span < 300 else (1,)
         axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     else:
-        axis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())
     noise = 0 if scale.log else 1e-9 * (scale.high - scale.low)
     axis.set_major_formatter(

@@ -62,9 +62,8 @@ def tiles(progress: Progress, results: Results) -> list[Tile]:
         note = f"first at trial {ids[0]}" if len(ids) else "none so far"
         found.append(Tile("Meet every spec", f"{len(ids):,}", note))
     failed = counts.get(TrialState.FAILED, 0)
-    found.append(
-        Tile("Failed", f"{failed:,}", f"{percent(failed, progress.simulations)} of the simulations")
-    )
+    share = percent(failed, failed + counts.get(TrialState.MEASURED, 0))
+    found.append(Tile("Failed", f"{failed:,}", f"{share} of the trials run"))
     for state in TrialState.RUNNING, TrialState.LOST, TrialState.WITHDRAWN:
         if counts.get(state):
             found.append(Tile(state.title(), f"{counts[state]:,}", "trials"))

@@ -4,6 +4,7 @@ It is kernel ridge regression whose inputs are reweighted by the size of its own
 it finds the few parameters that matter. The weights and the ridge are chosen inside each fold.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -40,7 +41,7 @@ def cross_validate(parameters: Sequence[Floats], targets: Floats) -> Verdict:
         held = folds == fold
         model = _Model(inputs[~held], targets[~held])
         predicted[held] = guess = model.predict(inputs[held])
-        for index, (start, stop) in enumerate(zip(edges, edges[1:], strict=False)):
+        for index, (start, stop) in enumerate(itertools.pairwise(edges)):
             shuffled = inputs[held]
             shuffled[:, start:stop] = inputs[rng.choice(len(inputs), held.sum()), start:stop]
             other = model.predict(shuffled)

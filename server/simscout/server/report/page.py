@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib import resources
@@ -83,13 +83,13 @@ def _picture(plot: Plot) -> dict[str, Any]:
 
 def _trials(results: Results) -> dict[str, Any]:
     """The trials shown. A cell is text, or a number with its text."""
-    parameters = [axis.name for axis in results.axes][:_MOST_COLUMNS]
+    axes = results.axes[:_MOST_COLUMNS]
     metrics = results.metric_names[:_MOST_COLUMNS]
 
-    def cell(value: Value | None) -> object:
+    def cell(value: Value | None, text: Callable[[Value, int], str] = show) -> object:
         if isinstance(value, int | float) and not isinstance(value, bool):
             return [value, show(value, 5)]
-        return "" if value is None else show(value)[:500]
+        return "" if value is None else text(value, 5)[:500]
 
     rows = []
     for row in results.shown.nonzero()[0].tolist():
@@ -97,10 +97,12 @@ def _trials(results: Results) -> dict[str, Any]:
         result = trial.state.value if trial.label is None else show(trial.label)
         if results.has_goal and results.measured[row] and results.problem.requirements:
             result = "meets" if trial.feasible else "misses"
-        values = [*map(trial.parameters.get, parameters), *map(trial.metrics.get, metrics)]
         result = "front" if results.on_front[row] else result
-        rows.append([cell(trial.id), result, *map(cell, values), trial.reason[:200]])
-    return {"columns": ["trial", "result", *parameters, *metrics, "reason"], "rows": rows}
+        cells = [cell(trial.parameters[axis.name], axis.text) for axis in axes]
+        cells += [cell(trial.metrics.get(name)) for name in metrics]
+        rows.append([cell(trial.id), result, *cells, trial.reason[:200]])
+    columns = ["trial", "result", *(axis.name for axis in axes), *metrics, "reason"]
+    return {"columns": columns, "rows": rows}
 
 
 def _render(template: str, **values: Any) -> str:

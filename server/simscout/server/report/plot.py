@@ -49,7 +49,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextlib.contextmanager
 def styled() -> Iterator[None]:
-    """Make and save plots inside this. Matplotlib's settings are global, so one thread at a time."""
+    """Make and save plots inside this, in one thread at a time: the settings are global."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has other fonts
         yield
@@ -77,7 +77,7 @@ class Plot:
         self._marks: list[tuple[Axes, list[int], Floats]] = []
         labels = [clipped(group.label, 30) for group in legend[:_MOST_IN_LEGEND]]
         across = int(WIDTH / (0.6 + LETTER * max(map(len, labels), default=0)))
-        head = 0.4 + 0.24 * -(-len(labels) // across)
+        head = 0.42 + 0.24 * -(-len(labels) // across)
         columns = min(columns, panels)
         pitch = above + height + below
         tall = head + pitch * -(-panels // columns)
@@ -85,10 +85,13 @@ class Plot:
         self.figure.text(0.01, 1 - 0.26 / tall, clipped(title, 115), size=10.5, weight="bold")
         if labels:
             self.figure.legend(
-                [Line2D([], [], **_look(group, 5.5)) for group in legend[:_MOST_IN_LEGEND]],
+                [
+                    Line2D([], [], **_look(group, 4.1 if group.size > 2 else 5.5))
+                    for group in legend[:_MOST_IN_LEGEND]
+                ],
                 labels,
                 loc="upper left",
-                bbox_to_anchor=(0.01, 1 - 0.36 / tall),
+                bbox_to_anchor=(0.01, 1 - 0.38 / tall),
                 ncols=across,
                 frameon=False,
                 borderpad=0,

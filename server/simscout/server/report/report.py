@@ -16,6 +16,7 @@ from simscout.server.report.views.coverage import coverage
 from simscout.server.report.views.design import design
 from simscout.server.report.views.front import front
 from simscout.server.report.views.learning import learning
+from simscout.server.report.views.network import network
 from simscout.server.report.views.operating_map import operating_map
 from simscout.server.report.views.parallel import parallel
 from simscout.server.report.views.progress import progress as progress_view
@@ -56,6 +57,7 @@ def make_report(study: Source) -> Report:
         "Operating map": operating_map(progress.name, results, study.forecast),
         "Pareto front": front(results),
         "Best design" if progress.feasible else "Nearest miss": design(results),
+        "Network found": network(results),
         "Progress": progress_view(results),
         "Specs": specs(results),
         "Parallel coordinates": parallel(results),

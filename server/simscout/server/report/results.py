@@ -49,7 +49,7 @@ class Results:
         self.feasible: Mask = np.array([trial.feasible for trial in self.trials], bool)
         self.is_best: Mask = self.ids == (best.id if best and self.has_goal else 0)
         self.on_front: Mask = np.isin(self.ids, [trial.id for trial in front])
-        self._columns: dict[str, list[Value | None]] = {}
+        self._numbers: dict[Expression, Floats] = {}
 
     @property
     def has_goal(self) -> bool:
@@ -118,33 +118,29 @@ class Results:
 
     def numbers(self, expression: Expression) -> Floats:
         """Its value in each row. NaN stands for a failed trial, a missing value or text."""
-        names = expression.names
-        values = (
-            self._column(expression.name)
-            if isinstance(expression, Name)
-            else [
-                expression.evaluate(dict(zip(names, row, strict=True)))
-                for row in zip(*map(self._column, names), strict=True)
-            ]
-            if names
-            else [expression.evaluate({})] * len(self.trials)
-        )
-        column = np.array(list(map(number, values)), float).clip(-_LARGEST, _LARGEST)
-        return np.where(self.measured, column, np.nan)
+        if expression not in self._numbers:
+            if isinstance(expression, Name):
+                values = self._column(expression.name)
+            else:
+                names = expression.names
+                columns = {name: self._column(name) for name in names}
+                values = [
+                    expression.evaluate({name: columns[name][row] for name in names})
+                    for row in range(len(self.trials))
+                ]
+            column = np.array(list(map(number, values)), float).clip(-_LARGEST, _LARGEST)
+            self._numbers[expression] = np.where(self.measured, column, np.nan)
+        return self._numbers[expression]
 
     def _column(self, name: str) -> list[Value | None]:
-        if name not in self._columns:
-            values: list[Value | None]
-            if name in self.problem.table["parameters"]:
-                values = [trial.parameters[name] for trial in self.trials]
-            else:
-                values = [trial.metrics.get(name) for trial in self.trials]
-                for other in self.metric_names:
-                    if other != name and other.lower() == name.lower():
-                        pairs = zip(values, self.trials, strict=True)
-                        values = [t.metrics.get(other) if x is None else x for x, t in pairs]
-            self._columns[name] = values
-        return self._columns[name]
+        if name in self.problem.table["parameters"]:
+            return [trial.parameters[name] for trial in self.trials]
+        values = [trial.metrics.get(name) for trial in self.trials]
+        for other in self.metric_names:
+            if other != name and other.lower() == name.lower():
+                pairs = zip(values, self.trials, strict=True)
+                values = [trial.metrics.get(other) if x is None else x for x, trial in pairs]
+        return values
 
     def _met(self, requirement: Requirement, margins: Floats) -> Mask:
         """Only the requirement itself can judge a value that is on its bound, or missing."""

@@ -34,21 +34,25 @@ function replaceContent(html) {
   scrollTo(0, height);
 }
 
-async function poll() {
+async function ask() {
   try {
-    if (!document.hidden || !version) {
-      const headers = { Authorization: `Bearer ${sessionStorage.token}`, "If-None-Match": version };
-      const reply = await fetch(`view${location.search}`, { headers });
-      const text = await reply.text();
-      notify(reply.status < 400 ? "" : text);
-      if (reply.status === 401) return askForToken();
-      if (reply.status === 200) {
-        version = reply.headers.get("ETag");
-        replaceContent(text);
-      }
-    }
+    const headers = { Authorization: `Bearer ${sessionStorage.token}`, "If-None-Match": version };
+    const reply = await fetch(`view${location.search}`, { headers });
+    return { status: reply.status, text: await reply.text(), tag: reply.headers.get("ETag") };
   } catch {
-    notify("The dashboard does not answer. This is what it last showed.");
+    return { status: 503, text: "The dashboard does not answer. This is what it last showed." };
+  }
+}
+
+async function poll() {
+  if (!document.hidden || !version) {
+    const { status, text, tag } = await ask();
+    notify(status < 400 ? "" : text);
+    if (status === 401) return askForToken();
+    if (status === 200) {
+      version = tag;
+      replaceContent(text);
+    }
   }
   setTimeout(poll, POLL_MILLISECONDS);
 }

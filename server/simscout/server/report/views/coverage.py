@@ -62,11 +62,13 @@ def _ranges(results: Results) -> Plot:
         own = range(number * depth, min((number + 1) * depth, len(axes)))
         for row, index in enumerate(own):
             bins, count = _bins(axes[index], results.positions[index])
-            tallest = np.bincount(bins).max()
+            totals = np.bincount(bins, minlength=count).clip(1)
+            # Even one trial among thousands must show, or it would pass for a gap.
+            each = (0.62 * totals / totals.max()).clip(0.035) / totals
             edges, floor = np.linspace(0, 1, count + 1), np.full(count, -float(row))
             for group in reversed(legend):
                 if group.size < 2:
-                    top = floor + 0.62 * np.bincount(bins[group.rows], minlength=count) / tallest
+                    top = floor + each * np.bincount(bins[group.rows], minlength=count)
                     panel.stairs(top, edges, baseline=floor, fill=True, color=group.colour)
                     floor = top
                 else:

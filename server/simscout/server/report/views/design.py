@@ -1,6 +1,6 @@
 """The answer: the best design, with its margins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from simscout.problem.assessment import assess
 from simscout.problem.expression import Values
@@ -12,7 +12,8 @@ from simscout.server.report.axes import Axis
 from simscout.server.report.blocks import Block, Cell, Table
 from simscout.server.report.results import Results
 
-_MOST_METRICS = 24
+_MOST_METRICS = 48
+_SHORT = 7
 
 
 def design(results: Results) -> Iterator[Block]:
@@ -20,7 +21,8 @@ def design(results: Results) -> Iterator[Block]:
     if not (best and results.is_best.any()):
         return
     if best.feasible and len(problem.objectives) > 1:
-        yield f"Trial {best.id} is the end of the front that is best in {problem.objectives[0].text}."
+        first = problem.objectives[0].text
+        yield f"Trial {best.id} is the end of the front that is best in {first}."
     if best.reason:
         yield f"Trial {best.id}: {best.reason}"
     assessment = assess(problem, best.parameters, best.metrics)
@@ -33,13 +35,23 @@ def design(results: Results) -> Iterator[Block]:
             [aim, objective.text, show(objective.sign * cost if cost == cost else None), ""]
         )
     yield Table("Goal", ["", "", "Value", "Margin"], goals)
-    rows = [_parameter(axis, best.parameters[axis.name]) for axis in results.axes]
-    yield Table("Parameters", ["", "Value", "", "Range", "", ""], rows)
     names = [name for name in results.metric_names if name in best.metrics]
     if metrics := [[name, show(best.metrics[name], 5)] for name in names[:_MOST_METRICS]]:
-        yield Table(
-            "Metrics" if len(names) == len(metrics) else "First metrics", ["", "Value"], metrics
-        )
+        title = "Metrics" if len(names) == len(metrics) else "The first metrics"
+        yield _folded(title, ["", "Value"], metrics, min(-(-len(metrics) // _SHORT), 3))
+    rows = [_parameter(axis, best.parameters[axis.name]) for axis in results.axes]
+    header = ["", "Value", "", "Range", "", ""]
+    yield _folded("Parameters", header, rows, 1 if len(rows) <= _SHORT else 2)
+
+
+def _folded(
+    title: str, header: list[str], rows: Sequence[Sequence[str | Cell]], folds: int
+) -> Table:
+    """A long table, set in several columns."""
+    depth = -(-len(rows) // folds)
+    gap = Cell("", "gap")
+    lines = [[cell for row in rows[top::depth] for cell in (gap, *row)][1:] for top in range(depth)]
+    return Table(title, (["", *header] * folds)[1:], lines)
 
 
 def _spec(requirement: Requirement, values: Values) -> list[str | Cell]:
@@ -60,7 +72,7 @@ def _spec(requirement: Requirement, values: Values) -> list[str | Cell]:
 def _parameter(axis: Axis, value: Value) -> list[str | Cell]:
     parameter = axis.parameter
     if isinstance(parameter, Composite) or is_categorical(parameter):
-        return [axis.name, show(value), "", "", "", ""]
+        return [axis.name, axis.text(value, 6), "", "", "", ""]
     low, high = (Cell(end, "faint") for end in axis.ends)
     gauge = Cell("", "gauge", float(axis.scale.shares(axis.positions([value]))[0]))
     side = bound_reached(parameter, value)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simscout.problem.units import show
-from simscout.server.report.axes import dress, scale_of
+from simscout.server.report.axes import clipped, dress, scale_of
 from simscout.server.report.blocks import Block, Cell, Table
 from simscout.server.report.palette import AMBER, groups
 from simscout.server.report.plot import Plot
@@ -27,7 +27,7 @@ def front(results: Results) -> Iterator[Block]:
     pairs = list(itertools.combinations(range(min(len(objectives), _MOST_OBJECTIVES)), 2))
     plot = Plot(
         "front",
-        "Pareto front",
+        "The objectives against each other",
         "No design that meets every spec beats one on the front in all objectives."
         if len(rows)
         else "There is no front yet: no design meets every spec and has every objective.",
@@ -39,7 +39,8 @@ def front(results: Results) -> Iterator[Block]:
     for panel, pair in zip(plot.panels, pairs, strict=True):
         plot.dots(panel, results, values[pair[0]], values[pair[1]])
         for side, index in zip("xy", pair, strict=True):
-            label = f"{objectives[index].text} ({'minimise' if objectives[index].sign > 0 else 'maximise'})"
+            aim = "minimise" if objectives[index].sign > 0 else "maximise"
+            label = f"{clipped(objectives[index].text, 24)} ({aim})"
             dress(panel, side, label, scale_of(values[index]))
         if len(objectives) == 2:
             where = "post" if objectives[0].sign > 0 else "pre"
@@ -55,16 +56,17 @@ def front(results: Results) -> Iterator[Block]:
     rows = rows[results.shown[rows]]
     if len(rows):
         some = rows[np.unique(np.linspace(0, len(rows) - 1, _MOST_ROWS).round().astype(int))]
+        total = results.on_front.sum()
         texts = [objective.text for objective in objectives]
-        names = [axis.name for axis in results.axes if axis.name not in texts][:_MOST_PARAMETERS]
+        axes = [axis for axis in results.axes if axis.name not in texts][:_MOST_PARAMETERS]
         yield Table(
-            f"{len(some)} of the front's {results.on_front.sum():,} designs",
-            ["Trial", *texts, *names],
+            "The front" if len(some) == total else f"{len(some)} of the front's {total:,} designs",
+            ["Trial", *texts, *(axis.name for axis in axes)],
             [
                 [
                     Cell(str(results.ids[row]), "trial"),
                     *(show(float(column[row])) for column in values),
-                    *(show(results.trials[row].parameters[name]) for name in names),
+                    *(axis.text(results.trials[row].parameters[axis.name]) for axis in axes),
                 ]
                 for row in some
             ],

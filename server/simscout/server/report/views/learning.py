@@ -57,8 +57,9 @@ def learning(results: Results) -> Iterator[Block]:
     ]
     classes = []
     if 1 < len(results.classes) <= _MOST_CLASSES:
-        members = np.array(list(results.classes.values())).T
-        classes = learn("the class", np.where(members.any(axis=1)[:, None], members, np.nan))
+        members = np.array(list(results.classes.values()), float).T
+        members[members.sum(axis=1) == 0] = np.nan
+        classes = learn("the class", members)
     if not metrics + classes:
         yield f"This needs {_LEAST_TRIALS} measured trials, and a metric that differs among them."
         return
@@ -112,7 +113,7 @@ def _drivers(results: Results, lessons: list[_Lesson]) -> Plot:
         f"↓ mark a metric that steadily rises or falls with it. Below R² {_TRUSTED}, the model "
         "knows too little to say, and the row is blank.",
         (
-            [f"{clipped(x.name, 20)}  (R² {x.verdict.score:.2f})" for x in lessons],
+            [f"{clipped(x.name, 20)}  (R² {x.verdict.score:z.2f})" for x in lessons],
             [results.axes[index].name for index in chosen],
         ),
         np.sqrt(shares[:, chosen]),
@@ -139,7 +140,7 @@ def _predictions(results: Results, lessons: list[_Lesson]) -> Plot:
         plot.dots(panel, results, lesson.simulated, predicted, ~np.isnan(predicted))
         scale = scale_of(lesson.simulated[lesson.rows])
         panel.plot(*[[scale.low, scale.high]] * 2, color=FAINT, linewidth=0.8)
-        panel.set_title(f"{clipped(lesson.name, 16)}: R² {lesson.verdict.score:.2f}")
+        panel.set_title(f"{clipped(lesson.name, 16)}: R² {lesson.verdict.score:z.2f}")
         scale = scale_of(lesson.simulated)
         dress(panel, "x", "simulated", scale)
         dress(panel, "y", "predicted" if panel is plot.panels[0] else "", scale)

@@ -33,7 +33,7 @@ def operating_map(name: str, results: Results, forecast: Forecaster) -> Iterator
 
 
 def map_plot(name: str, results: Results, forecast: Forecaster) -> tuple[Plot, float | None]:
-    """With the estimated error. A space of bits and networks alone has no plane to draw."""
+    """With the estimated error. A space of bits alone has no plane to draw."""
     problem = results.problem
     slices = choose_slices(problem, [t for t in results.trials if t.label is not None], forecast)
     if slices is None:
@@ -60,7 +60,7 @@ def map_plot(name: str, results: Results, forecast: Forecaster) -> tuple[Plot, f
     error = "" if found.error is None else f", estimated error {found.error:.1%}"
     plot = Plot(
         "map",
-        f"{clipped(name, 60)}: {counted(len(results.trials), 'trial')}{error}",
+        f"{clipped(name, 40)}: {counted(len(results.trials), 'trial')}{error}",
         "Markers are simulations, and regions are predicted."
         + " Each trial is drawn on the slice nearest to it." * bool(slices.planes[0]),
         legend,
@@ -78,7 +78,8 @@ def map_plot(name: str, results: Results, forecast: Forecaster) -> tuple[Plot, f
             panels, up = plot.panels[2 * index : 2 * index + 2], Axis(slices.up)
             at_y = results.positions[results.axes.index(up)]
             _draw_plane(panels, (across, up), (xs, ys), grid, colours)
-            panels[1].plot(at_x[near], at_y[near], ".", color=INK, markersize=2.5, rasterized=True)
+            size = 2.5 if near.sum() < 300 else 0.8
+            panels[1].plot(at_x[near], at_y[near], ".", color=INK, markersize=size, rasterized=True)
         else:
             panels, at_y = plot.panels, np.full(len(at_x), 0.5)
             shares = np.nan_to_num(grid[0].T)
@@ -87,7 +88,7 @@ def map_plot(name: str, results: Results, forecast: Forecaster) -> tuple[Plot, f
             across.dress(panels[0], "x")
         plot.dots(panels[0], results, at_x, at_y, near)
         at = ", ".join(f"{key} = {show(x, 3)}" for key, x in plane.items())
-        panels[0].set_title(clipped(f"Regions at {at}" if at else "Regions", 66))
+        panels[0].set_title(clipped(f"At {at}" if at else problem.table["map"], 62))
     return plot, found.error
 
 

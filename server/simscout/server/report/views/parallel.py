@@ -28,9 +28,11 @@ def parallel(results: Results) -> Iterator[Block]:
         is_listed = isinstance(axis.parameter, Choice) and axis.parameter.size <= _MOST_LEVELS
         ticks.append([show(x, 3) for x in axis.samples(_MOST_LEVELS)] if is_listed else axis.ends)
     parameters = len(labels)
+    logs = [axis.name for axis, _ in varied[:parameters] if axis.scale.log]
     for name, values in results.varying_metrics(_MOST_METRICS).items():
         scale = scale_of(values)
         labels.append(name)
+        logs += [name] * scale.log
         columns.append(scale.shares(values))
         ticks.append((show(scale.low, 3), show(scale.high, 3)))
     if len(labels) < 2:
@@ -41,9 +43,10 @@ def parallel(results: Results) -> Iterator[Block]:
     is_slanted = longest > (WIDTH - 1.2) / len(labels)
     legend = groups(results, with_failed=True)
     some = f" These are the first {parameters} parameters." * (parameters < len(varied))
+    some += f" Logarithmic: {', '.join(logs)}." * bool(logs)
     plot = Plot(
         "parallel",
-        "Parallel coordinates",
+        "Every parameter and metric, trial by trial",
         f"A line for each trial: parameters on the left, metrics in the shaded part.{some}",
         legend,
         height=3.3,

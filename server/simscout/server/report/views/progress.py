@@ -11,7 +11,7 @@ from simscout.server.report.blocks import Block
 from simscout.server.report.palette import INK, Group, groups
 from simscout.server.report.plot import Plot
 from simscout.server.report.results import Results, varies
-from simscout.server.report.views.specs import dress_margins, drawable
+from simscout.server.report.views.specs import drawable, dress_margins
 
 _MOST_OBJECTIVES = 5
 _SO_FAR = Group("best so far", INK, "")

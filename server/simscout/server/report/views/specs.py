@@ -58,7 +58,7 @@ def _margins(results: Results, chosen: list[int]) -> Plot:
         "A dot for each trial, in its tightest corner. A margin is a share of the bound, or of a "
         "window's width; where the bound is 0, 100% is one unit.",
         groups(results),
-        height=0.5 * len(chosen),
+        height=0.55 * len(chosen),
         left=margin_for(labels),
         right=1.3,
         below=0.35,
@@ -86,13 +86,15 @@ def _conflicts(results: Results, hardest: list[int]) -> Iterator[Block]:
     for a, b in itertools.combinations([index for index in hardest if counts[index]], 2):
         both, expected = int((met[a] & met[b]).sum()), counts[a] * counts[b] / total
         # A count this far below its mean is seldom chance.
-        if both < min(expected / 2, expected - 1.65 * np.sqrt(expected)):
-            pairs.append((both / expected, [texts[a], texts[b], f"{both:,}", f"{expected:,.0f}"]))
+        if not both or both < min(expected / 2, expected - 1.65 * np.sqrt(expected)):
+            row = [texts[a], texts[b], f"{both:,}", f"{expected:,.{int(expected < 10)}f}"]
+            pairs.append((both / expected, -expected, row))
     if pairs:
         header = ["Spec", "Against", "Trials that meet both", "If they were unrelated"]
-        yield Table("Specs that conflict", header, [row for _, row in sorted(pairs)[:_MOST_SPECS]])
-    else:
-        yield "No two specs were met together clearly less often than chance would have it."
+        worst = [row for _, _, row in sorted(pairs)[:_MOST_SPECS]]
+        yield Table("Specs seldom or never met together", header, worst)
+    elif counts.all():
+        yield "No two specs exclude each other in these trials."
     alone = (~met & ((~met).sum(axis=0) == 1)).sum(axis=1)
     rows = [[texts[index], f"{counts[index]:,}", f"{alone[index]:,}"] for index in hardest]
     header = ["Spec", "Trials that meet it", "Trials that miss only this"]
@@ -112,20 +114,23 @@ def _correlations(results: Results, chosen: list[int]) -> Iterator[Plot]:
     grid = np.full((len(goals), len(goals)), np.nan)
     for a, b in itertools.combinations(range(len(goals)), 2):
         known = ~np.isnan(columns[a] + columns[b])
-        ranks = [_ranks(columns[index][known]) for index in (a, b)]
-        if known.sum() >= _LEAST_TRIALS and all(map(varies, ranks)):
-            grid[b, a] = np.corrcoef(ranks)[0, 1]
+        if known.sum() >= _LEAST_TRIALS:
+            ranks = [_local_ranks(columns[index][known]) for index in (a, b)]
+            grid[b, a] = np.asarray(np.corrcoef(ranks))[0, 1] if all(map(varies, ranks)) else np.nan
     yield matrix(
         "conflicts",
         "Which goals pull against each other",
-        "The rank correlation of two goals' margins, over the trials simulated. Orange: more of "
-        "one came with less of the other. Blue: they improved together.",
+        "The rank correlation of two goals' margins, among trials of about the same age. Orange: "
+        "more of one came with less of the other. Blue: they improved together.",
         (list(goals)[1:], list(goals)[:-1]),
         grid[1:, :-1],
-        [["" if np.isnan(x) else f"{x:+.2f}" for x in row] for row in grid[1:, :-1]],
+        [["" if np.isnan(x) else f"{x:+z.2f}" for x in row] for row in grid[1:, :-1]],
     )
 
 
-def _ranks(values: Floats) -> Floats:
+def _local_ranks(values: Floats) -> Floats:
+    """Less the mean of their stretch, since all goals improve together as a study goes on."""
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((counts.cumsum() - counts / 2)[inverse])
+    ranks = (counts.cumsum() - counts / 2)[inverse]
+    stretches = np.array_split(ranks, int(np.clip(len(ranks) // 20, 1, 10)))
+    return np.concatenate([stretch - stretch.mean() for stretch in stretches])

@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from simscout.client import connect
+from tests.report.studies import STUDIES, run
+
+
+@pytest.fixture(scope="package")
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("studies") / "runs.db"
+
+
+@pytest.fixture(scope="package")
+def studies(store):
+    """Gives a study of `STUDIES` by its name, and runs it when it is first asked for."""
+    made = {}
+    with connect(store=store) as client:
+
+        def study(name):
+            if name not in made:
+                made[name] = run(client, name, *STUDIES[name])
+            return made[name]
+
+        yield study
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium")
+    assert path, "These tests need Chromium. Run scripts/setup --dev."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def tab(browser):
+    """A page that notes what it `requested`. Console `complaints` fail the test."""
+    context = browser.new_context(viewport={"width": 1360, "height": 900})
+    page = context.new_page()
+    page.set_default_timeout(60_000)
+    page.complaints, page.requested = [], []
+    page.on("console", lambda message: page.complaints.append(message.text))
+    page.on("pageerror", lambda error: page.complaints.append(str(error)))
+    page.on("request", lambda request: page.requested.append(request))
+    yield page
+    context.close()
+    assert page.complaints == []

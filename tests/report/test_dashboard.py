@@ -1,0 +1,96 @@
+import http.client
+import re
+
+from simscout.client import connect
+from tests.processes import until
+from tests.report.studies import STUDIES, outcome, run
+
+TOKEN = "a-token-of-the-tests"
+
+
+def dashboard(shell, *words):
+    process = shell.start("dashboard", "--listen", "127.0.0.1:0", *words, SIMSCOUT_TOKEN=TOKEN)
+    until(lambda: "token is in" in process.output() or process.poll() is not None)
+    assert process.poll() is None, process.output()
+    process.url, process.port = re.search(r"(http://.*:(\d+)/)", process.output()).groups()
+    return process
+
+
+def sign_in(tab, token):
+    tab.fill("#token", token)
+    tab.press("#token", "Enter")
+
+
+def test_it_follows_a_served_study_live_and_keeps_the_token_to_itself(shell, tab):
+    server = shell.serve(SIMSCOUT_TOKEN=TOKEN)
+    board = dashboard(shell, "--server", server.address)
+    tab.goto(board.url)
+    sign_in(tab, "wröng")
+    tab.get_by_text("not the server's token").wait_for()
+    assert "401" in tab.complaints.pop()
+    sign_in(tab, TOKEN)
+    tab.get_by_text("There are no studies yet").wait_for()
+
+    table, simulate = STUDIES["explore"]
+    with connect(server.address, token=TOKEN) as client:
+        study = client.study({"name": "a/b ?&#"} | table)
+        tab.get_by_text("a/b ?&#").click()
+        tab.locator(".verdict", has_text="Nothing is measured yet").wait_for()
+        tab.get_by_text("Its definition").click()
+        study.report([(t, outcome(simulate, t.parameters)) for t in study.ask_many(7)])
+        tab.get_by_text("1 to 7 of 7").wait_for()
+    assert tab.locator("#study details").first.get_attribute("open") is not None
+
+    assert TOKEN not in board.output() + tab.content()
+    for request in tab.requested:
+        assert request.url.startswith((board.url, "data:")) and TOKEN not in request.url
+        assert not request.headers.get("referer")
+    assert tab.context.cookies() == []
+
+
+def test_it_shows_every_kind_of_study_in_a_store(shell, studies, store, tab):
+    for name in STUDIES:
+        studies(name)
+    tab.goto(dashboard(shell, "--store", store).url)
+    sign_in(tab, TOKEN)
+    for name in STUDIES:
+        tab.get_by_text(name, exact=True).click()
+        assert tab.locator("main[data-study]").get_attribute("data-study") == name
+        assert (tab.locator("figure").count() > 2) == (name != "empty")
+        tab.click("#home")
+
+
+def test_it_tells_nothing_without_the_token_and_only_reads(shell):
+    with connect(store=shell.folder / "simscout.db") as client:
+        run(client, "secret-name", *STUDIES["empty"])
+    board = dashboard(shell)
+
+    def ask(path, method="GET", token=None, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", board.port)
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
+        connection.request(method, path, headers=headers)
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode(), reply.headers
+
+    status, text, headers = ask("/")
+    assert status == 200 and "secret-name" not in text
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    for path in "/view", "/view?study=secret-name", "/view?study=none", f"/view?token={TOKEN}":
+        assert ask(path)[:2] == ask(path, token=TOKEN[:-1])[:2] == (401, ask("/other")[1])
+    assert ask("/view?study=none", token=TOKEN)[0] == 404
+    assert {ask("/view", method, TOKEN)[0] for method in ("POST", "PUT", "DELETE")} == {501}
+    status, text, headers = ask("/view?study=secret-name", token=TOKEN)
+    assert status == 200 and "secret-name" in text
+    unchanged = {"If-None-Match": headers["ETag"]}
+    assert ask("/view?study=secret-name", token=TOKEN, **unchanged)[:2] == (304, "")
+    assert TOKEN not in board.output()
+
+    taken = shell.run("dashboard", "--listen", f"127.0.0.1:{board.port}", status=1)
+    assert "Cannot listen" in taken.stderr
+    board.terminate()
+    assert board.wait(20) == 0
+
+
+def test_it_stays_on_loopback_unless_told(shell):
+    assert "--allow-plaintext" in shell.run("dashboard", "--listen", "0.0.0.0:0", status=2).stderr

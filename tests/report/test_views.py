@@ -1,0 +1,129 @@
+"""What the views say, from plain trials."""
+
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simscout.problem.assessment import assess
+from simscout.problem.parts import parse_parts
+from simscout.problem.problem import read_problem
+from simscout.problem.progress import Progress, StudyState
+from simscout.problem.trial import Trial, TrialState
+from simscout.server.report.axes import Axis
+from simscout.server.report.blocks import Table
+from simscout.server.report.page import report_file
+from simscout.server.report.plot import styled
+from simscout.server.report.report import make_report
+from simscout.server.report.results import MOST_SHOWN, Results
+from simscout.server.report.views.specs import specs
+
+X = {"x": {"low": 0, "high": 1}}
+SPECS = ["a > 1", "0 <= b <= 1", "a >= b", "a < 0 or B == 1", "not b > x", "a == 'on'", "x <= 0.5"]
+VALUES = st.sampled_from([0, 1, 1.0, 1 + 2e-16, -1.5, 0.5, 1e-300, 1e308, -1e308, True, "on", None])
+ROWS = st.lists(st.tuples(st.sampled_from([0.0, 0.5, 0.7, 2.0]), VALUES, VALUES), max_size=20)
+
+
+def measured(problem, rows):
+    trials = []
+    for number, (x, a, b) in enumerate(rows, 1):
+        metrics = {name: value for name, value in (("a", a), ("b", b)) if value is not None}
+        feasible = x <= 1 and assess(problem, {"x": x}, metrics).feasible
+        trials.append(Trial(number, TrialState.MEASURED, {"x": x}, metrics, feasible))
+    return trials
+
+
+def source(problem, trials):
+    inside = [trial for trial in trials if problem.contains(trial.parameters)]
+    best = min(inside, key=lambda t: assess(problem, t.parameters, t.metrics).rank, default=None)
+    counts = Counter(trial.state for trial in trials)
+    progress = Progress(
+        "s", 1, problem, StudyState.ACTIVE, "", len(trials), counts, best, {}, {}, 0, {}
+    )
+    return SimpleNamespace(
+        progress=lambda: progress, trials=lambda: trials, front=list, forecast=None
+    )
+
+
+def texts(plot):
+    return [text.get_text() for text in plot.panels[0].texts]
+
+
+@given(ROWS)
+def test_a_spec_counts_as_met_exactly_where_the_server_says_so(rows):
+    problem = read_problem({"parameters": X, "require": SPECS})
+    results = Results(problem, measured(problem, rows))
+    assert results.outside == sum(x > 1 for x, _, _ in rows)
+    for requirement, met in zip(problem.requirements, results.met, strict=True):
+        values = [assess(problem, t.parameters, t.metrics).values for t in results.trials]
+        assert met.tolist() == list(map(requirement.is_met, values))
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=25)
+@given(ROWS, st.sets(st.sampled_from(SPECS), max_size=3), st.sampled_from([[], ["a"], ["a", "b"]]))
+def test_any_results_can_be_drawn(rows, require, minimize):
+    problem = read_problem({"parameters": X, "require": sorted(require), "minimize": minimize})
+    with styled():
+        report = make_report(source(problem, measured(problem, rows)))
+        assert report_file(report).count("<figure") == len(report.plots)
+
+
+def test_specs_that_exclude_each_other_are_named():
+    problem = read_problem({"parameters": X, "require": ["a >= 0.6", "x <= 0.4", "b >= 0.5"]})
+    rows = [(x, x, b) for x, b in np.random.default_rng(0).random((200, 2)).tolist()]
+    with styled():
+        _, conflicts, _, correlations = specs(Results(problem, measured(problem, rows)))
+    assert [sorted(row[:3]) for row in conflicts.rows] == [["0", "a >= 0.6", "x <= 0.4"]]
+    opposed, *unrelated = map(float, texts(correlations))
+    assert opposed == -1 and max(map(abs, unrelated)) < 0.2
+
+
+def test_goals_that_only_improve_with_age_are_not_called_allies():
+    problem = read_problem({"parameters": X, "require": ["a >= 1", "b >= 1"]})
+    noise = np.random.default_rng(0).normal(0, 0.1, 300).tolist()
+    rows = [(0.5, age / 300 + push, age / 300 - push) for age, push in enumerate(noise)]
+    with styled():
+        *_, correlations = specs(Results(problem, measured(problem, rows)))
+    assert float(texts(correlations)[0]) < -0.5
+
+
+def test_a_large_study_is_sampled_but_counted_whole():
+    problem = read_problem({"parameters": X, "require": ["a >= 0.999", "b >= 0.1"]})
+    trials = measured(problem, np.random.default_rng(0).random((20_000, 3)).tolist())
+    with styled():
+        report = make_report(source(problem, trials))
+        assert len(report_file(report)) < 3e6
+    shown = report.results.shown
+    assert shown.sum() == MOST_SHOWN and shown[report.results.feasible].all()
+    [table] = [block for block in report.views["Specs"] if isinstance(block, Table)]
+    assert table.rows[1][1] == f"{sum(trial.metrics['b'] >= 0.1 for trial in trials):,}"
+
+
+def test_the_drivers_are_those_of_the_simulator(studies):
+    with styled():
+        plots = {plot.name: plot for plot in make_report(studies("front")).plots}
+    cells = {text.get_position(): text.get_text() for text in plots["drivers"].panels[0].texts}
+    assert [(at, text) for at, text in cells.items() if at[1] == 0] == [((2, 0), "100%↑")]
+    assert not [at for at in cells if at[0] == 4]  # the parameter that does nothing
+
+
+def test_a_networks_values_are_in_engineering_units(studies):
+    axis = Axis(studies("network").problem.parameters[0])
+    assert axis.text("R(in out)=1200; C(out 0)=1.0134434e-10; Q(in out 0)") == (
+        "R(in out)=1.2k; C(out 0)=101.3p; Q(in out 0)"
+    )
+
+
+def test_the_diagram_joins_each_part_to_its_nodes(studies):
+    study = studies("network")
+    with styled():
+        [plot] = make_report(study).views["Network found"]
+    [panel] = plot.panels
+    nodes = {t.get_position()[0]: t.get_text() for t in panel.texts if t.get_position()[1] < 0}
+    dots = [line.get_xdata() for line in panel.lines if line.get_marker() == "o"]
+    drawn = sorted(tuple(nodes[place] for place in places) for places in dots)
+    assert drawn == sorted(part.nodes for part in parse_parts(study.best().parameters["filter"]))
