@@ -13,6 +13,7 @@ from simscout.problem.errors import SimscoutError, SpecError
 COMMANDS = {
     "run": "run a study to its end, or resume it; needs no server",
     "check": "simulate once, and show what went in and what came out",
+    "init": "draft a study file from a netlist, MIF or mx3 script",
     "serve": "serve a store to workers over gRPC",
     "work": "simulate trials for a server's study",
     "list": "list the studies",
@@ -20,10 +21,19 @@ COMMANDS = {
     "best": "show a study's best design and its margins",
     "export": "print a study's trials as CSV or JSON",
     "predict": "add predicted metrics, or a map's class, to a CSV of points",
+    "import": "add earlier results from CSV or xlsx",
+    "queue": "queue a point by hand",
+    "withdraw": "set a bad result aside",
     "retry": "queue failed and lost trials again",
+    "pause": "hand out none of a study's trials until it is resumed",
+    "resume": "let a paused study carry on",
+    "stop": "end a study early",
+    "delete": "delete a study",
     "cases": "list, export or delete case bases",
     "report": "write a study's results as one HTML file",
     "dashboard": "serve the studies' reports, live and read-only",
+    "token": "make, list or revoke tokens",
+    "copy": "copy studies between stores; serves as the backup",
 }
 _NEED_THE_SERVER = "serve", "report", "dashboard"
 
