@@ -16,6 +16,8 @@ COMMANDS = {
     "init": "draft a study file from a netlist, MIF or mx3 script",
     "serve": "serve a store to workers over gRPC",
     "work": "simulate trials for a server's study",
+    "ask": "print the next trial as JSON, for a script to simulate",
+    "tell": "store the result of a trial that ask gave",
     "list": "list the studies",
     "status": "show how far a study has come, and what went wrong",
     "best": "show a study's best design and its margins",
@@ -36,6 +38,7 @@ COMMANDS = {
     "copy": "copy studies between stores; serves as the backup",
 }
 _NEED_THE_SERVER = "serve", "report", "dashboard"
+_TAKE_MANY_WORDS = ("tell",)
 
 
 class _Version(argparse.Action):
@@ -80,7 +83,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
         prog="simscout",
         description="Picks each next run of a slow simulator, and keeps every result.",
         epilog="Exit status: 0 done, 1 error or broken simulator, 2 bad usage or study file, "
-        "3 specs unmet, 130 interrupted.",
+        "3 specs unmet, 4 nothing more wanted, 5 timed out, 130 interrupted.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -90,4 +93,6 @@ def _parse(words: list[str]) -> argparse.Namespace:
             module = importlib.import_module(f"simscout.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+            if name in _TAKE_MANY_WORDS:  # or no word could follow an option
+                return command.parse_intermixed_args(words[1:])
     return parser.parse_args(words)

@@ -1,0 +1,135 @@
+"""simscout ask"""
+
+import argparse
+import json
+import sys
+
+import psutil
+
+from simscout.cli.shared import options, scripting
+from simscout.cli.shared.wording import printable
+from simscout.client import Client, Study, StudyPausedError, detached
+from simscout.problem.errors import NotFoundError, SpecError, UnavailableError
+from simscout.problem.problem import differences
+from simscout.problem.study_file import StudyFile, read_study
+from simscout.problem.trial import Ending, Outcome
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    scripting.add_arguments(parser)
+    parser.add_argument(
+        "--count",
+        type=_count,
+        metavar="N",
+        help="print an array of up to N trials; 0 only creates or revises the study",
+    )
+    parser.add_argument(
+        "--lease",
+        type=options.seconds,
+        default=3600,
+        metavar="SECONDS",
+        help="after which an untold trial goes to another worker (%(default)s)",
+    )
+    parser.add_argument(
+        "--owner",
+        type=_process,
+        default=0,
+        metavar="PID",
+        help="on the server's host, end the lease as soon as this process ends",
+    )
+    parser.add_argument(
+        "--fingerprint",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="NAME=TEXT",
+        help="name the simulator, as in solver=2.1, so that results of different ones never mix",
+    )
+    parser.add_argument(
+        "--revise",
+        action="store_true",
+        help="make the file the study's new revision, and let a paused study carry on",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    file = read_study(arguments.study) if scripting.names_a_file(arguments) else None
+    if arguments.revise and not file:
+        raise SpecError("--revise: give the study's .toml file in place of its name.")
+    try:
+        with scripting.patient_client(arguments, may_create=bool(file)) as client:
+            study = _join(client, file, arguments) if file else client.open(arguments.study)
+            if study.changes:
+                _say("\n  ".join([f"Revised {study.name}:", *study.changes]))
+            return _hand_out(study, arguments)
+    except (TimeoutError, UnavailableError) as error:
+        _say(str(error))
+        return scripting.TIMED_OUT
+    except StudyPausedError as error:
+        _say(f"{error}\nIf the simulator paused it, mend that and ask once with --revise.")
+        return 1
+
+
+def _join(client: Client, file: StudyFile, arguments: argparse.Namespace) -> Study:
+    """Joining lets a paused study carry on, so a loop that joined each time would never stop."""
+    fingerprint = dict(arguments.fingerprint)
+    try:
+        study = client.open(file.name)
+    except NotFoundError:
+        return client.study(file, fingerprint=fingerprint)
+    stored, written = study.problem.table, file.problem.table
+    seed = stored["seed"] if written["seed"] is None else written["seed"]
+    is_edited = differences(stored, written | {"seed": seed})
+    if arguments.revise or is_edited or fingerprint not in ({}, study.progress().fingerprint):
+        return client.study(file, revise=arguments.revise, fingerprint=fingerprint)
+    return study
+
+
+def _hand_out(study: Study, arguments: argparse.Namespace) -> int:
+    if arguments.count == 0:
+        print("[]")
+        return 0
+    fingerprint = dict(arguments.fingerprint)
+    terms = detached.Terms(arguments.count or 1, arguments.lease, arguments.owner, fingerprint)
+    lease, points = detached.ask(study, terms, arguments.timeout)
+    progress = study.progress()
+    if not points:
+        _say(f"{study.name} is finished: {progress.reason}.")
+        return scripting.NOT_WANTED
+    if progress.fingerprint and not fingerprint:
+        _say(
+            f"{study.name}: its results come from a simulator that this one cannot be checked "
+            "against. If yours is another one, give the study another name."
+        )
+    runs = {"corners": progress.problem.corners, "replicates": progress.problem.replicates}
+    trials = [
+        {"study": study.name, "trial": trial, "lease": lease, "parameters": point} | runs
+        for trial, point in points.items()
+    ]
+    try:
+        print(json.dumps(trials if arguments.count else trials[0]), flush=True)
+    except BaseException:
+        detached.tell(study, [(trial, lease, Outcome(Ending.RELEASED)) for trial in points])
+        raise
+    return 0
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def _count(text: str) -> int:
+    return 0 if text == "0" else options.count(text)
+
+
+def _process(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**31 and psutil.pid_exists(int(text))):
+        raise argparse.ArgumentTypeError(f"{text!r} is the id of no process. In a shell, give $$.")
+    return int(text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"expected NAME=TEXT, as in solver=2.1, not {text!r}")
+    return name, value

@@ -1,0 +1,109 @@
+"""Results as scripts write them: JSON, and NAME=VALUE words."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any
+
+import msgspec
+
+from simscout.adapters.command.printed import read_printed
+from simscout.adapters.values import read_value
+from simscout.client.leased import measured
+from simscout.problem.errors import SpecError
+from simscout.problem.tables import read_table
+from simscout.problem.trial import Ending, Outcome, Value
+
+_GAP = re.compile(r"\s*")
+
+
+class Told(msgspec.Struct):
+    """What `ask` printed about a trial, or at least its id, and what became of it."""
+
+    trial: Annotated[int, msgspec.Meta(ge=1, le=2**53)]
+    metrics: dict[str, Any] = {}
+    used: dict[str, Any] = {}
+    failed: str | None = None
+    log: str = ""
+    study: str | None = None
+    lease: str = ""
+    parameters: Any = None
+    corners: Any = None
+    replicates: Any = None
+
+    def outcome(self) -> Outcome:
+        if self.failed is not None and self.metrics:
+            raise SpecError(
+                f"trial {self.trial}: it has both metrics and a failure. If one corner or "
+                "measurement failed, tell null for its metrics and leave the failure out."
+            )
+        if self.failed is not None:
+            return Outcome(Ending.FAILED, reason=self.failed, log=self.log)
+        metrics = _scalars(self.metrics, f"trial {self.trial}: metrics.")
+        if not metrics:
+            raise SpecError(
+                f"trial {self.trial}: there is nothing to tell. Add words such as gain=20.1, or "
+                '"metrics" to its JSON, or --fail REASON.'
+            )
+        # A category such as "01" must stay text, so these are taken as they are.
+        if any(isinstance(value, list | dict) for value in self.used.values()):
+            raise SpecError(f"trial {self.trial}: used: give one value for each parameter.")
+        plain = measured(metrics, self.used)
+        return Outcome(Ending.MEASURED, plain.metrics, log=self.log, used=plain.used)
+
+
+def read_told(content: bytes) -> tuple[list[Told], bool]:
+    """The results in an object, an array or a run of them, and whether it was a single object."""
+    try:
+        documents = list(_documents(content.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise SpecError("it is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise SpecError(f"it is not valid JSON: {error}.") from None
+    if not documents:
+        raise SpecError("it is empty. Give what `simscout ask` printed, or a trial's number.")
+    entries = [x for one in documents for x in (one if isinstance(one, list) else [one])]
+    told = [read_table(Told, entry, f"result {n}") for n, entry in enumerate(entries, 1)]
+    return told, len(documents) == 1 and isinstance(documents[0], dict)
+
+
+def read_words(words: Iterable[str]) -> dict[str, Value | None]:
+    metrics: dict[str, Value | None] = {}
+    for word in words:
+        name, _, written = (part.strip() for part in word.partition("="))
+        found = read_printed(word)
+        if list(found) != [name] or name in metrics or "\n" in written:
+            raise SpecError(f'"{word}": write each metric once, as in gain=20.1.')
+        metrics[name] = _unambiguous(found[name], written, name)
+    return metrics
+
+
+def _documents(text: str) -> Iterator[Any]:
+    decoder = json.JSONDecoder()
+    position = 0
+    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+        document, position = decoder.raw_decode(text, gap.end())
+        yield document
+
+
+def _scalars(values: Mapping[str, Any], place: str) -> dict[str, Any]:
+    scalars: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, list):  # MATLAB writes [] for nothing, and R writes [1] for 1
+            if len(value) > 1 or any(isinstance(entry, list) for entry in value):
+                raise SpecError(f"{place}{name}: it is an array. Tell each value under a name.")
+            value = value[0] if value else None
+        if isinstance(value, dict):
+            value = _scalars(value, f"{place}{name}.")
+        elif isinstance(value, str):  # shell and Tcl scripts quote their numbers
+            value = _unambiguous(read_value(value), value, place + name)
+        elif isinstance(value, int) and abs(value) >= 2**63:
+            value = float(str(value))
+        scalars[name] = value
+    return scalars
+
+
+def _unambiguous(value: Value | None, written: str, place: str) -> Value | None:
+    if value is None and any(map(str.isdigit, written)):
+        raise SpecError(f'{place}: "{written}" is not one number. Write it like 1234.5.')
+    return value

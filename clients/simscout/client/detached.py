@@ -1,0 +1,77 @@
+"""Trials whose leases outlive the process that asked for them, so that another can tell them."""
+
+import logging
+import socket
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from simscout.client.study import Study, StudyPausedError, _parts
+from simscout.problem.trial import Outcome, Point, Receipt, TrialState
+from simscout.v1 import service_pb2 as api
+from simscout.wire.trials import RECEIPTS, decode_point, put_outcome
+
+logger = logging.getLogger("simscout")
+
+_LONG_POLL_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Terms:
+    count: int
+    lease_seconds: float
+    owner: int
+    """A process on this host with which the leases end, or 0."""
+    fingerprint: Mapping[str, str]
+
+
+def ask(study: Study, terms: Terms, timeout: float) -> tuple[str, dict[int, Point]]:
+    """A lease and its trials' points; none once the study is finished."""
+    host = socket.gethostname()
+    request = api.AskRequest(
+        study=study.name,
+        request_id=uuid.uuid4().hex,
+        count=min(terms.count, 2**31),
+        lease_seconds=terms.lease_seconds,
+        worker=f"{host}:{terms.owner or 'ask'}",
+        process=api.Process(host=host, pid=terms.owner) if terms.owner else None,
+        fingerprint=terms.fingerprint,
+    )
+    deadline = time.monotonic() + timeout
+    has_explained = False
+    while True:
+        request.wait_seconds = min(max(deadline - time.monotonic(), 0), _LONG_POLL_SECONDS)
+        reply = study._link.call("Ask", request, timeout=request.wait_seconds + 60)
+        if reply.status == api.ASK_STATUS_PAUSED:
+            raise StudyPausedError(f'The study "{study.name}" is paused: {reply.reason}')
+        progress = study.progress()  # the corners must be those of the trials' revision
+        if reply.status != api.ASK_STATUS_WAIT:
+            points = {t.id: decode_point(t.parameters, progress.problem) for t in reply.trials}
+            return request.request_id, points
+        if time.monotonic() >= deadline:
+            raise TimeoutError(f'"{study.name}" had no trial to give within {timeout:g} s.')
+        if (running := progress.counts.get(TrialState.RUNNING)) and not has_explained:
+            has_explained = True
+            logger.warning(
+                "%s: waiting, perhaps for its %d running trials to be told or their leases to end.",
+                study.name,
+                running,
+            )
+
+
+def tell(study: Study, outcomes: Sequence[tuple[int, str, Outcome]]) -> list[Receipt]:
+    """Each outcome comes after its trial's id and lease."""
+    results = []
+    for trial, lease, outcome in outcomes:
+        results.append(api.Result(trial=trial, request_id=lease))
+        put_outcome(results[-1], outcome)
+    requests = (api.TellRequest(study=study.name, results=part) for part in _parts(results))
+    replies = (study._link.call("Tell", request) for request in requests)
+    return [RECEIPTS.member[receipt] for reply in replies for receipt in reply.receipts]
+
+
+def extend(study: Study, leases: Mapping[int, str]) -> set[int]:
+    """Start the leases' periods anew, and give the trials that are no longer wanted."""
+    request = api.HeartbeatRequest(study=study.name, leases=leases)
+    return set(study._link.call("Heartbeat", request).stop)
