@@ -5,7 +5,7 @@ from pathlib import Path
 
 import rattler
 
-PROGRAMS = ["oommf ==2.1a0", "buf ==1.66.0"]
+PROGRAMS = ["oommf ==2.1a0", "buf ==1.66.0", "grpcurl ==1.9.3"]
 
 
 async def install() -> None:

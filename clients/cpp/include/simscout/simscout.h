@@ -1,0 +1,72 @@
+/* A worker for a simscout server, in C. Heartbeats and retries happen behind these calls.
+ *
+ * A call that fails gives NULL or SIMSCOUT_ERROR, and simscout_error() says why. Threads may share
+ * a study; each trial is for one thread at a time.
+ */
+#ifndef SIMSCOUT_H
+#define SIMSCOUT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct simscout_study simscout_study;
+typedef struct simscout_trial simscout_trial;
+
+/* The last four are what the server did with a result. The first result of a trial wins. */
+enum {
+  SIMSCOUT_ERROR = -1,
+  SIMSCOUT_ACCEPTED = 1,
+  SIMSCOUT_REPEATED,
+  SIMSCOUT_CONFLICTING,
+  SIMSCOUT_IGNORED
+};
+
+/* Why this thread's last failed call failed. */
+const char* simscout_error(void);
+
+/* The address is HOST:PORT, or https://HOST:PORT for TLS. SIMSCOUT_TOKEN and SIMSCOUT_CA_FILE
+ * apply. `spec` is NULL for a stored study, or else a StudySpec of spec.proto as JSON. `simulator`
+ * is NULL, or names the simulator and its version, so that results of different ones never mix. */
+simscout_study* simscout_open(const char* address, const char* name, const char* spec,
+                              const char* simulator);
+void simscout_close(simscout_study* study);
+
+/* Gives 1 and a trial, or 0 once the study is finished. It waits while the rest of the budget is
+ * out, even with the caller. */
+int simscout_ask(simscout_study* study, simscout_trial** trial);
+/* Frees the trial. With no result told, it returns to the queue. */
+void simscout_free(simscout_trial* trial);
+
+int64_t simscout_id(const simscout_trial* trial);
+/* How many runs of each corner to average. */
+int64_t simscout_replicates(const simscout_trial* trial);
+/* 1 if its result is no longer wanted, so that a long simulation may leave off. */
+int simscout_stopped(const simscout_trial* trial);
+
+/* Moves on to the trial's next corner and gives its name, or NULL after the last. In a corner, the
+ * getters see its inputs too, and the setters set its metrics. A study with no corners has a single
+ * one, named "". */
+const char* simscout_next_corner(simscout_trial* trial);
+
+/* Getters of parameters. The first two give 0 if all is well. Text lasts as long as its trial. */
+int simscout_number(const simscout_trial* trial, const char* name, double* value);
+int simscout_integer(const simscout_trial* trial, const char* name, int64_t* value);
+const char* simscout_text(const simscout_trial* trial, const char* name);
+
+/* Setters of metrics, which simscout_tell sends. Set NAN for one that was not obtained. */
+void simscout_set_number(simscout_trial* trial, const char* name, double value);
+void simscout_set_flag(simscout_trial* trial, const char* name, int value);
+void simscout_set_text(simscout_trial* trial, const char* name, const char* value);
+
+/* Each gives a receipt. After SIMSCOUT_ERROR the metrics stay, and it is safe to call again. */
+int simscout_tell(simscout_trial* trial);
+/* The design broke the simulator. It spends budget, and methods avoid it. */
+int simscout_fail(simscout_trial* trial, const char* reason);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

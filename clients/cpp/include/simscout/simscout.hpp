@@ -1,0 +1,144 @@
+// A worker for a simscout server. Heartbeats and retries happen behind these calls.
+//
+//   simscout::Study study("127.0.0.1:7340", "filter");
+//   while (auto trial = study.ask()) {
+//     trial->tell({{"bw", simulate(trial->number("r"), trial->number("c"))}});
+//   }
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace simscout {
+
+// Its text names the cause and the way out.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The study hands out no trials until someone lets it carry on.
+struct Paused : Error {
+  using Error::Error;
+};
+
+// A parameter, an input or a metric. Tell Value() or NaN for a metric that was not obtained.
+class Value {
+ public:
+  using Content = std::variant<std::monostate, double, std::int64_t, bool, std::string>;
+
+  Value() = default;
+  Value(double number) : content_(number) {}
+  Value(bool flag) : content_(flag) {}
+  Value(std::string text) : content_(std::move(text)) {}
+  Value(const char* text) : content_(std::string(text)) {}
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Value(Integer integer) : content_(static_cast<std::int64_t>(integer)) {}
+
+  const Content& content() const { return content_; }
+  bool operator==(const Value& other) const { return content_ == other.content_; }
+
+ private:
+  Content content_;
+};
+
+// Values by name. The getters throw if the name is unknown or the value is of another kind.
+struct Values : std::map<std::string, Value> {
+  using map::map;
+
+  double number(const std::string& name) const;
+  std::int64_t integer(const std::string& name) const;
+  const std::string& text(const std::string& name) const;
+};
+
+// One run of a trial. A study with no corners has a single one, whose name is empty.
+struct Corner {
+  std::string name;
+  // The trial's parameters and the corner's own inputs.
+  Values inputs;
+
+  // The name under which to tell a metric of this corner, such as "hot.gain".
+  std::string metric(const std::string& bare) const {
+    return name.empty() ? bare : name + "." + bare;
+  }
+};
+
+// What the server did with a result. The first result of a trial wins.
+enum class Receipt { accepted = 1, repeated, conflicting, ignored };
+
+struct Options {
+  // A StudySpec of spec.proto as JSON, to create the study or check it. Empty for a stored study.
+  std::string spec;
+  // By default SIMSCOUT_TOKEN, or for a server on this machine the token that it stored.
+  std::optional<std::string> token;
+  // The PEM file that an https:// address trusts. By default SIMSCOUT_CA_FILE, or the system's.
+  std::optional<std::string> ca_file;
+  // Names the simulator, as in {{"solver", "2.1"}}, so that results of different ones never mix.
+  std::map<std::string, std::string> fingerprint;
+  // How long the server waits for a silent worker.
+  double lease_seconds = 30;
+  // How long calls keep trying until the server first answers, and in later outages.
+  double wait_seconds = 10;
+  double patience_seconds = 600;
+};
+
+namespace detail {
+class Session;
+struct Lease;
+}  // namespace detail
+
+// A point to simulate. If its last copy goes with no result told, it returns to the queue.
+class Trial {
+ public:
+  std::int64_t id() const;
+  const Values& parameters() const;
+  double number(const std::string& name) const { return parameters().number(name); }
+  std::int64_t integer(const std::string& name) const { return parameters().integer(name); }
+  const std::string& text(const std::string& name) const { return parameters().text(name); }
+  const std::vector<Corner>& corners() const;
+  // How many runs of each corner to average.
+  std::int64_t replicates() const;
+  // Whether its result is no longer wanted. A long simulation may check this, and leave off.
+  bool stopped() const;
+
+  // `used` gives the parameters really simulated, if they were rounded.
+  Receipt tell(const Values& metrics, const Values& used = {}) const;
+  // The design broke the simulator. It spends budget, and methods avoid it.
+  Receipt fail(const std::string& reason, const std::string& log = "") const;
+  Receipt release() const;
+
+ private:
+  friend class detail::Session;
+  explicit Trial(std::shared_ptr<detail::Lease> lease) : lease_(std::move(lease)) {}
+  std::shared_ptr<detail::Lease> lease_;
+};
+
+// Threads may share a study, and its trials may outlive it.
+class Study {
+ public:
+  static constexpr double forever = std::numeric_limits<double>::infinity();
+
+  // The address is HOST:PORT, or https://HOST:PORT for TLS.
+  Study(const std::string& address, const std::string& name, const Options& options = {});
+
+  // The next trial, or none once the study is finished. It waits while the rest of the budget is
+  // out, even with the caller, and throws if that lasts past the timeout.
+  std::optional<Trial> ask(double timeout_seconds = forever) const;
+  // Up to `count` trials, or none once the study is finished.
+  std::vector<Trial> ask_many(std::uint32_t count, double timeout_seconds = forever) const;
+  // A batch shares one sync of the server's disk.
+  std::vector<Receipt> tell_many(const std::vector<std::pair<Trial, Values>>& results) const;
+
+ private:
+  std::shared_ptr<detail::Session> session_;
+};
+
+}  // namespace simscout

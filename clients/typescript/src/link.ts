@@ -1,0 +1,153 @@
+/** Calls to a server. All are safe to repeat, so they are repeated until it answers. */
+
+import { readFileSync } from "node:fs";
+import { isIPv4 } from "node:net";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+import * as grpc from "@grpc/grpc-js";
+import { loadSync, type ServiceDefinition } from "@grpc/proto-loader";
+
+import type { StudyServiceDefinition as Rpcs } from "./generated/simscout/v1/StudyService.js";
+
+type Request<Rpc extends keyof Rpcs> = Parameters<Rpcs[Rpc]["requestSerialize"]>[0];
+type Reply<Rpc extends keyof Rpcs> = ReturnType<Rpcs[Rpc]["responseDeserialize"]>;
+
+/** Its text names the cause and the way out. */
+export class SimscoutError extends Error {
+  override name = this.constructor.name;
+}
+
+export interface LinkOptions {
+  /** By default SIMSCOUT_TOKEN, or for a server on this machine the token that it stored. */
+  token?: string;
+  /** The PEM file that an https:// address trusts. By default SIMSCOUT_CA_FILE, or Node's roots. */
+  caFile?: string;
+  /** How long calls keep trying until the server first answers; by default 10. */
+  waitSeconds?: number;
+  /** How long they keep trying in later outages; by default 600. */
+  patienceSeconds?: number;
+}
+
+const RPCS = loadSync("simscout/v1/service.proto", {
+  includeDirs: [fileURLToPath(new URL("../proto", import.meta.url))],
+  longs: String,
+  enums: String,
+  defaults: true,
+  oneofs: true,
+})["simscout.v1.StudyService"] as ServiceDefinition;
+
+const CHANNEL = {
+  "grpc.enable_http_proxy": 0, // http_proxy would capture even 127.0.0.1, token and all
+  "grpc.initial_reconnect_backoff_ms": 100,
+  "grpc.max_reconnect_backoff_ms": 1000,
+  "grpc.keepalive_time_ms": 20_000,
+  "grpc.max_receive_message_length": 2 ** 26,
+};
+const TRANSIENT = [grpc.status.UNAVAILABLE, grpc.status.DEADLINE_EXCEEDED, grpc.status.CANCELLED];
+
+export class Link {
+  readonly #client: grpc.Client;
+  readonly #target: string;
+  readonly #token: () => string;
+  #patience: number;
+  #limit: number;
+
+  constructor(address: string, options: LinkOptions) {
+    const match = /^(https:\/\/)?(\[[\da-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?\/?$/i.exec(address);
+    if (!match) {
+      throw new SimscoutError(
+        `"${address}" is no address. Write HOST:PORT, or https://HOST:PORT for TLS.`,
+      );
+    }
+    const [, https, host, port = "7340"] = match;
+    const token = options.token ?? (process.env.SIMSCOUT_TOKEN?.trim() || undefined);
+    if (/[^ -~]/.test(token ?? "")) {
+      throw new SimscoutError("A token is printable ASCII. Check yours.");
+    }
+    // Read each time, since a local server may only now have made its token.
+    this.#token = () => token ?? (isLoopback(host) ? storedToken() : "");
+    this.#target = `${host}:${port}`;
+    this.#limit = options.waitSeconds ?? 10;
+    this.#patience = options.patienceSeconds ?? 600;
+    const caFile = options.caFile ?? process.env.SIMSCOUT_CA_FILE;
+    const credentials = https
+      ? grpc.credentials.createSsl(caFile ? readCertificates(caFile) : null)
+      : grpc.credentials.createInsecure();
+    this.#client = new grpc.Client(`dns:${this.#target}`, credentials, CHANNEL);
+  }
+
+  /** Rejects once the server refuses, or stays away for too long. */
+  async call<Rpc extends keyof Rpcs>(rpc: Rpc, request: Request<Rpc>, timeoutSeconds = 60) {
+    let failingSince: number | undefined;
+    let hasWarned = false;
+    for (;;) {
+      try {
+        const reply = await this.attempt(rpc, request, timeoutSeconds);
+        this.#limit = this.#patience;
+        return reply;
+      } catch (cause) {
+        const { code, details, message } = cause as grpc.ServiceError;
+        if (!TRANSIENT.includes(code)) throw new SimscoutError(details ?? message, { cause });
+        failingSince ??= performance.now();
+        const outage = (performance.now() - failingSince) / 1000;
+        const complaint = `No answer from the server at ${this.#target}: ${details}`;
+        if (outage >= this.#limit) throw new SimscoutError(complaint, { cause });
+        if (outage > 1 && !hasWarned) {
+          hasWarned = true;
+          console.warn(`${complaint}. Still trying.`);
+        }
+        await sleep(1000 * Math.min(0.05 + outage / 4, 1));
+      }
+    }
+  }
+
+  attempt<Rpc extends keyof Rpcs>(rpc: Rpc, request: Request<Rpc>, timeoutSeconds: number) {
+    const { path, requestSerialize, responseDeserialize } = RPCS[rpc];
+    const metadata = new grpc.Metadata();
+    metadata.set("authorization", `Bearer ${this.#token()}`);
+    return new Promise<Reply<Rpc>>((resolve, reject) => {
+      this.#client.makeUnaryRequest(
+        path,
+        requestSerialize,
+        responseDeserialize,
+        request,
+        metadata,
+        { deadline: Date.now() + 1000 * timeoutSeconds },
+        (error, reply) => (error ? reject(error) : resolve(reply as Reply<Rpc>)),
+      );
+    });
+  }
+
+  close(): void {
+    this.#limit = this.#patience = 0;
+    this.#client.close();
+  }
+}
+
+function isLoopback(host: string): boolean {
+  return isIPv4(host) ? host.startsWith("127.") : ["localhost", "[::1]"].includes(host);
+}
+
+function storedToken(): string {
+  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
+  return readOrEmpty(join(state, "simscout", "token")).trim();
+}
+
+function readCertificates(path: string): Buffer {
+  const text = readOrEmpty(path);
+  if (text.includes("-----BEGIN CERTIFICATE")) return Buffer.from(text);
+  throw new SimscoutError(
+    `${path}: cannot read a PEM certificate from it. Check SIMSCOUT_CA_FILE.`,
+  );
+}
+
+function readOrEmpty(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}

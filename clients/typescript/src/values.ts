@@ -1,0 +1,44 @@
+/** Values to and from their protobuf form. */
+
+import type { Value as Sent, Value__Output as Received } from "./generated/simscout/v1/Value.js";
+import { SimscoutError } from "./link.js";
+
+export type Value = number | string | boolean;
+export type Values = Record<string, Value>;
+/** Null, undefined or NaN marks one that was not obtained. `{ hot: { gain } }` tells "hot.gain". */
+export type Metrics = { [name: string]: Value | null | undefined | Metrics };
+
+export function encodeValues(values: Metrics, prefix = ""): Record<string, Sent> {
+  if (Object.prototype.toString.call(values) !== "[object Object]") {
+    const place = prefix ? `The metric "${prefix.slice(0, -1)}"` : "What was told";
+    throw new TypeError(`${place} is no number, text or boolean, nor a plain object of them.`);
+  }
+  const messages: Record<string, Sent> = {};
+  for (const [bare, value] of Object.entries(values)) {
+    const name = prefix + wellFormed(bare);
+    if (value === null || value === undefined) messages[name] = {};
+    else if (typeof value === "number") messages[name] = { number: value };
+    else if (typeof value === "boolean") messages[name] = { flag: value };
+    else if (typeof value === "string") messages[name] = { text: wellFormed(value) };
+    else Object.assign(messages, encodeValues(value, `${name}.`));
+  }
+  return messages;
+}
+
+/** In order of name, since a protobuf map has no order of its own. */
+export function decodeValues(messages: Record<string, Received>): Values {
+  const names = Object.keys(messages).sort();
+  return Object.fromEntries(names.map((name) => [name, decodeValue(name, messages[name])]));
+}
+
+/** Protobuf refuses a whole message over half of a surrogate pair, as `slice` may leave. */
+export function wellFormed(text: string): string {
+  return Buffer.from(text).toString();
+}
+
+function decodeValue(name: string, message: Received): Value {
+  if (message.kind !== "integer") return message[message.kind!]!;
+  const integer = Number(message.integer);
+  if (Number.isSafeInteger(integer)) return integer;
+  throw new SimscoutError(`${name}: JavaScript cannot hold ${message.integer}. Narrow its range.`);
+}

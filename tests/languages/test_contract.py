@@ -1,0 +1,208 @@
+"""What every client library must do, tried on a puppet program in each language."""
+
+import json
+import os
+import socket
+import subprocess
+
+import pytest
+
+from simscout.client import connect
+from simscout.problem.trial import Ending, Outcome
+from tests.languages.conftest import HERE, TOKEN
+from tests.processes import until
+
+STUDY = {
+    "budget": 4,
+    "replicates": 3,
+    "method": {"name": "sobol"},
+    "parameters": {
+        "x": {"low": 0.0, "high": 1.0},
+        "n": {"low": -(2**40), "high": 2**40, "step": 1},
+        "kind": {"categories": ["µ", "a b"]},
+    },
+    "corners": {"cold": {"gain": 1}, "hot": {"gain": 0.3}},
+}
+
+
+class Puppet:
+    def __init__(self, words, environment):
+        self.process = subprocess.Popen(
+            words, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+
+    def send(self, command, number):
+        print(command, number, file=self.process.stdin, flush=True)
+
+    def answer(self):
+        return self.process.stdout.readline().strip()
+
+    def __call__(self, command, number):
+        self.send(command, number)
+        return self.answer()
+
+    def end(self):
+        self.process.communicate(timeout=60)
+        assert self.process.returncode == 0
+
+
+@pytest.fixture(params=["cpp", "typescript"])
+def start(request, address, name):
+    built = request.getfixturevalue(request.param)
+    program = [built / "puppet"] if request.param == "cpp" else ["node", HERE / "puppet.mjs"]
+    puppets = []
+
+    def start(address=address, spec="", solver="", **variables):
+        environment = os.environ | {"SIMSCOUT_TOKEN": TOKEN} | variables
+        puppets.append(Puppet([*program, address, name, spec, solver], environment))
+        return puppets[-1]
+
+    yield start
+    for puppet in puppets:
+        with puppet.process:
+            puppet.process.kill()
+
+
+@pytest.fixture
+def study(remote, name):
+    return remote.study(STUDY | {"name": name})
+
+
+@pytest.fixture
+def puppet(start, study):
+    puppet = start()
+    assert puppet("open", 30) == "open"
+    return puppet
+
+
+def states(study):
+    return [trial.state for trial in study.trials()]
+
+
+def test_values_of_every_kind_make_the_round_trip_in_every_corner(puppet, study):
+    assert puppet("ask", 9) == "1 2 3 4"
+    assert puppet("tell_all", 0) == "accepted accepted accepted accepted"
+    assert puppet("ask", 1) == "finished"
+    puppet.end()
+    for trial in study.trials():
+        x, n, kind = trial.parameters.values()
+        expected = {"cold.real": x, "hot.real": x * 0.3, "padding": ""}
+        for corner in "cold", "hot":
+            expected |= {f"{corner}.whole": 3 * n, f"{corner}.label": kind, f"{corner}.flag": False}
+        assert trial.metrics == expected
+
+
+def test_each_way_to_end_a_trial_and_the_first_result_wins(puppet, study):
+    puppet("ask", 4)
+    assert puppet("peek", 1).endswith("had no trial to give in time.")
+    steps = ("tell", 1), ("tell", 1), ("fail", 1), ("fail", 2), ("release", 3), ("release", 3)
+    receipts = "accepted", "repeated", "conflicting", "accepted", "accepted", "ignored"
+    assert tuple(puppet(*step) for step in steps) == receipts
+    assert puppet("round", 4) == "accepted"
+    assert states(study) == ["measured", "failed", "queued", "measured"]
+    _, failed, _, rounded = study.trials()
+    assert failed.reason.startswith("5 µs ") and failed.log.endswith("...end")
+    assert rounded.parameters["x"] == 0.5
+
+
+def test_a_batch_too_large_for_one_request_is_told_in_parts(start, remote, name):
+    study = remote.study(STUDY | {"name": name, "budget": 1000})
+    puppet = start()
+    puppet("open", 30)
+    puppet("ask", 1000)
+    assert puppet("tell_all", 5000).split() == ["accepted"] * 1000
+    assert study.progress().simulations == 1000
+
+
+def test_heartbeats_keep_a_lease_while_the_program_is_busy(start, study):
+    puppet = start()
+    puppet("open", 1.5)
+    puppet("ask", 1)
+    assert puppet("block", 3) == "awake"
+    [trial] = study.trials()
+    assert (trial.state, trial.reason, puppet("stopped", 1)) == ("running", "", "wanted")
+
+
+def test_a_trial_is_stopped_once_another_has_met_the_goal(start, remote, name):
+    remote.study(STUDY | {"name": name, "require": ["real >= 0"]})
+    puppet = start()
+    puppet("open", 2)
+    puppet("ask", 2)
+    assert (puppet("stopped", 2), puppet("tell", 1)) == ("wanted", "accepted")
+    until(lambda: puppet("stopped", 2) == "stopped")
+
+
+def test_untold_trials_are_given_back_at_the_end(puppet, study):
+    puppet("ask", 2)
+    puppet.end()
+    assert [(trial.state, trial.reason) for trial in study.trials()] == [("queued", "")] * 2
+
+
+def test_a_result_waits_for_a_killed_server_that_keeps_its_token_in_a_file(start, shell, name):
+    server = shell.serve()
+    with connect(server.address) as client:
+        client.study(STUDY | {"name": name})
+    puppet = start(server.address, SIMSCOUT_TOKEN="")
+    assert (puppet("open", 30), puppet("ask", 1)) == ("open", "1")
+    server.kill()
+    server.wait()
+    assert start(server.address)("open", 30).startswith("error: No answer from the server at 127.")
+    puppet.send("tell", 1)
+    shell.serve(address=server.address)
+    assert puppet.answer() == "accepted"
+    assert shell.json("status")["simulations"] == 1
+
+
+def test_a_proxy_in_the_environment_is_not_used(start, study):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        assert start(http_proxy=proxy, no_proxy="", NO_PROXY="")("open", 30) == "open"
+
+
+def test_a_spec_creates_a_study_and_another_spec_or_simulator_is_refused(start, remote, name):
+    spec = {"parameters": [{"name": "x", "floatRange": {"low": 1, "high": 2}}], "budget": 7}
+    assert start(spec=json.dumps(spec), solver="1")("open", 30) == "open"
+    assert remote.open(name).problem.budget == 7
+    assert "budget: 7 -> 8" in start(spec=json.dumps(spec | {"budget": 8}))("open", 30)
+    other = start(solver="2")
+    other("open", 30)
+    assert "solver changed" in other("ask", 1)
+
+
+def test_a_revision_is_followed_unless_it_changes_the_inputs(puppet, remote, name):
+    remote.study(STUDY | {"name": name, "replicates": 5}, revise=True)
+    assert puppet("ask", 1) == "1"
+    study = remote.study(STUDY | {"name": name, "corners": {"warm": {"gain": 2}}}, revise=True)
+    assert "now has other parameters or corners" in puppet("ask", 1)
+    assert "running" not in states(study)
+
+
+def test_a_paused_study_says_why(puppet, study):
+    trial = study.ask()
+    trial.report(trial, Outcome(Ending.BROKEN, reason="no licence"))
+    answer = puppet("ask", 1)
+    assert answer.startswith("paused: ") and "no licence" in answer
+
+
+@pytest.mark.parametrize(
+    ("scheme", "variables", "complaint"),
+    [
+        ("", {"SIMSCOUT_TOKEN": "wrong"}, "token is missing"),
+        ("", {"SIMSCOUT_TOKEN": "caf\xe9"}, "printable ASCII"),
+        ("http://", {}, "is no address"),
+        ("https://", {"SIMSCOUT_CA_FILE": "gone.pem"}, "gone.pem: cannot"),
+        ("", {}, "no study"),
+    ],
+)
+def test_a_refusal_names_its_cause(start, address, scheme, variables, complaint):
+    puppet = start(scheme + address, **variables)
+    assert complaint in puppet("open", 30)
+    puppet.end()
+
+
+@pytest.mark.parametrize("start", ["typescript"], indirect=True)
+def test_leaving_a_loop_gives_its_trial_back_and_an_array_is_no_metric(puppet, study):
+    assert (puppet("break", 0), states(study)) == ("1", ["queued"])
+    puppet("ask", 1)
+    assert puppet("array", 1).startswith('TypeError: The metric "wave"')
