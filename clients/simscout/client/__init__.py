@@ -14,10 +14,11 @@ from simscout.client.leased import LeasedTrial
 from simscout.client.study import Study, StudyPausedError
 from simscout.problem.cases import CaseBase, KeptTrial
 from simscout.problem.errors import SimscoutError
-from simscout.problem.progress import Prediction, Progress, StudyState
+from simscout.problem.progress import Added, Prediction, Progress, StudyState
 from simscout.problem.trial import Receipt, Trial, TrialState
 
 __all__ = [
+    "Added",
     "CaseBase",
     "Client",
     "KeptTrial",

@@ -43,30 +43,34 @@ class LeasedTrial:
 
 
 def measured(metrics: Mapping[str, Any], used: Point | None = None) -> Outcome:
-    rounded = {name: x for name, x in _plain(used).items() if x is not None} if used else {}
-    return Outcome(Ending.MEASURED, _plain(metrics), used=rounded)
+    rounded = {name: x for name, x in plain(used).items() if x is not None} if used else {}
+    return Outcome(Ending.MEASURED, plain(metrics), used=rounded)
 
 
-def _plain(values: Mapping[str, Any], prefix: str = "") -> dict[str, Value | None]:
+def plain(values: Mapping[str, Any], prefix: str = "") -> dict[str, Value | None]:
     """The values in Python's own types, with inner tables flattened."""
     if not isinstance(values, Mapping):
         raise TypeError(f'Tell metrics by name, as in {{"gain": 20.1}}, not {values!r}.')
-    plain: dict[str, Value | None] = {}
+    found: dict[str, Value | None] = {}
     for name, given in values.items():
+        if type(given) is float:
+            found[f"{prefix}{name}"] = given
+            continue
         value = given.item() if hasattr(given, "item") and math.prod(given.shape) == 1 else given
         if value is None or isinstance(value, float | str):
-            plain[f"{prefix}{name}"] = value
+            exact = str(value) if isinstance(value, str) else value  # not a subclass
+            found[f"{prefix}{name}"] = float(exact) if isinstance(exact, float) else exact
         elif isinstance(value, numbers.Real):
             fits = isinstance(value, int) and abs(value) < 2**63
-            plain[f"{prefix}{name}"] = value if fits else float(value)  # type: ignore[assignment]
+            found[f"{prefix}{name}"] = value if fits else float(value)  # type: ignore[assignment]
         elif isinstance(value, Mapping):
-            plain |= _plain(value, f"{prefix}{name}.")
+            found |= plain(value, f"{prefix}{name}.")
         else:
             raise TypeError(
                 f'The metric "{prefix}{name}" is of type {type(value).__name__}. '
                 "Tell a real number, text, a boolean or None."
             )
-    return plain
+    return found
 
 
 class Keeper:

@@ -64,6 +64,8 @@ class Link:
             raise SimscoutError("The client is closed. Use it inside its `with` block.")
         endpoint, _, stub = self._connection
         metadata = [("authorization", f"Bearer {endpoint.token}")]
+        if isinstance(request, list):  # a stream, which each attempt sends from its start
+            request = iter(request)
         try:
             reply = getattr(stub, rpc)(request, timeout=timeout, metadata=metadata)
         except ValueError:  # gRPC's word for a closed channel

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from simscout.client.frame import trial_frame
-from simscout.client.leased import Keeper, LeasedTrial, measured
+from simscout.client.importing import Row, requests_for
+from simscout.client.leased import Keeper, LeasedTrial, measured, plain
 from simscout.client.link import Link
 from simscout.problem.errors import ConflictError, SimscoutError
-from simscout.problem.progress import MOST_POINTS, Forecast, Prediction, Progress
+from simscout.problem.progress import MOST_POINTS, Added, Forecast, Prediction, Progress
 from simscout.problem.space import read_point
 from simscout.problem.trial import Ending, Outcome, Receipt, Trial
 from simscout.v1 import service_pb2 as api
@@ -157,6 +158,27 @@ class Study:
         """Queue the failed and lost trials again, and say how many there were."""
         return int(self._link.call("RetryTrials", api.RetryTrialsRequest(study=self.name)).queued)
 
+    def add_results(self, rows: Iterable[Row]) -> Added:
+        """Import earlier results, all or none: `(parameters, metrics)`, or `(parameters, reason)`.
+
+        They spend no budget, and a row that the study has already is passed over.
+        """
+        reply = self._link.call("AddResults", requests_for(self.name, rows), timeout=900)
+        return Added(reply.added, reply.repeated, reply.outside)
+
+    def queue(self, points: Iterable[Mapping[str, Any]]) -> list[Trial]:
+        """Have these points simulated. One that the study has already keeps its trial."""
+        request = api.QueueTrialsRequest(study=self.name)
+        for point in points:
+            put_values(request.points.add().parameters, plain(point))
+        trials = self._link.call("QueueTrials", request).trials
+        return [decode_trial(trial, self.problem) for trial in trials]
+
+    def withdraw(self, trials: Iterable[int]) -> int:
+        """Set the trials of these ids aside, and say how many were not before."""
+        request = api.WithdrawTrialsRequest(study=self.name, trials=trials)
+        return int(self._link.call("WithdrawTrials", request).withdrawn)
+
     def predict(
         self, points: Iterable[Mapping[str, Any]], classifier: str = "", novelty: bool = False
     ) -> list[Prediction]:
@@ -169,9 +191,8 @@ class Study:
         """The predictions, with a map's classes and its estimated error."""
         messages = []
         for index, point in enumerate(points):
-            plain = measured(point).metrics
             messages.append(api.Point())
-            values = read_point(self.problem.parameters, plain, f"points[{index}]")
+            values = read_point(self.problem.parameters, plain(point), f"points[{index}]")
             put_values(messages[-1].parameters, values)
         predictions = []
         for part in _parts(messages):

@@ -36,10 +36,23 @@ class Progress:
     fingerprint: dict[str, str]
     earlier_studies: int = 0
     """How many it sees in its case base."""
+    imported: int = 0
+    """How many of its results were imported, and so are not among `simulations`."""
 
     @property
     def feasible(self) -> bool:
         return self.best is not None and self.best.feasible
+
+
+@dataclass(frozen=True)
+class Added:
+    """What became of the rows of an import."""
+
+    added: int
+    repeated: int
+    """Rows that the study had already."""
+    outside: int
+    """Added rows that lie outside the ranges. They guide methods, and are never the best."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,10 @@ Metrics = Mapping[str, Value | None]
 
 FALLBACK = "fallback:"
 """How the origin of a trial starts if its proposal crashed or overran."""
+IMPORTED = "imported"
+"""The origin of an earlier result, which spends no budget."""
+BY_HAND = "by hand"
+"""The origin of a point that a user queued."""
 
 
 class TrialState(StrEnum):

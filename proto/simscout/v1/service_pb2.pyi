@@ -841,6 +841,206 @@ class RetryTrialsResponse(_message.Message):
 Global___RetryTrialsResponse: _TypeAlias = RetryTrialsResponse  # noqa: Y015
 
 @_typing.final
+class AddResultsRequest(_message.Message):
+    """Some rows of earlier results. A stream may hold 1,000,000 rows and 256 MiB."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FailuresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    METRICS_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    LAST_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name. Only the first request of the stream needs it."""
+    count: _builtins.int
+    """How many rows this request holds; at most 10,000."""
+    last: _builtins.bool
+    """Required in the last request, since a stream that breaks off can look like one that has ended."""
+    @_builtins.property
+    def parameters(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Column]:
+        """A value in each row for every parameter. A number may lie outside its range."""
+
+    @_builtins.property
+    def metrics(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Column]:
+        """Those with the name of a parameter or of a derived metric are dropped."""
+
+    @_builtins.property
+    def failures(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """The rows whose run failed, counted from 0 within this request, and why."""
+
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        count: _builtins.int = ...,
+        parameters: _abc.Iterable[_study_pb2.Column] | None = ...,
+        metrics: _abc.Iterable[_study_pb2.Column] | None = ...,
+        failures: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
+        last: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "failures", b"failures", "last", b"last", "metrics", b"metrics", "parameters", b"parameters", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddResultsRequest: _TypeAlias = AddResultsRequest  # noqa: Y015
+
+@_typing.final
+class AddResultsResponse(_message.Message):
+    """What became of the rows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_FIELD_NUMBER: _builtins.int
+    REPEATED_FIELD_NUMBER: _builtins.int
+    OUTSIDE_FIELD_NUMBER: _builtins.int
+    added: _builtins.int
+    """How many are new trials."""
+    repeated: _builtins.int
+    """How many the study had already."""
+    outside: _builtins.int
+    """How many of the new ones lie outside the ranges. They guide methods, and are never the best."""
+    def __init__(
+        self,
+        *,
+        added: _builtins.int = ...,
+        repeated: _builtins.int = ...,
+        outside: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "outside", b"outside", "repeated", b"repeated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddResultsResponse: _TypeAlias = AddResultsResponse  # noqa: Y015
+
+@_typing.final
+class QueueTrialsRequest(_message.Message):
+    """Asks for these points to be simulated."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    @_builtins.property
+    def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
+        """At most 1,000. Each must meet the requirements on parameters."""
+
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        points: _abc.Iterable[Global___Point] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["points", b"points", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueueTrialsRequest: _TypeAlias = QueueTrialsRequest  # noqa: Y015
+
+@_typing.final
+class QueueTrialsResponse(_message.Message):
+    """The points' trials."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIALS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def trials(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Trial]:
+        """In the order of the request. A point that the study had already keeps its trial."""
+
+    def __init__(
+        self,
+        *,
+        trials: _abc.Iterable[_study_pb2.Trial] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueueTrialsResponse: _TypeAlias = QueueTrialsResponse  # noqa: Y015
+
+@_typing.final
+class WithdrawTrialsRequest(_message.Message):
+    """Names trials."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    @_builtins.property
+    def trials(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Their ids; at most 10,000."""
+
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        trials: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawTrialsRequest: _TypeAlias = WithdrawTrialsRequest  # noqa: Y015
+
+@_typing.final
+class WithdrawTrialsResponse(_message.Message):
+    """What was withdrawn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
+    withdrawn: _builtins.int
+    """How many were not withdrawn before."""
+    def __init__(
+        self,
+        *,
+        withdrawn: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["withdrawn", b"withdrawn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawTrialsResponse: _TypeAlias = WithdrawTrialsResponse  # noqa: Y015
+
+@_typing.final
 class PredictRequest(_message.Message):
     """Asks about points that need not have been simulated."""
 

@@ -95,6 +95,21 @@ class StudyServiceStub:
                 request_serializer=simscout_dot_v1_dot_service__pb2.RetryTrialsRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.RetryTrialsResponse.FromString,
                 _registered_method=True)
+        self.AddResults = channel.stream_unary(
+                '/simscout.v1.StudyService/AddResults',
+                request_serializer=simscout_dot_v1_dot_service__pb2.AddResultsRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.AddResultsResponse.FromString,
+                _registered_method=True)
+        self.QueueTrials = channel.unary_unary(
+                '/simscout.v1.StudyService/QueueTrials',
+                request_serializer=simscout_dot_v1_dot_service__pb2.QueueTrialsRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.QueueTrialsResponse.FromString,
+                _registered_method=True)
+        self.WithdrawTrials = channel.unary_unary(
+                '/simscout.v1.StudyService/WithdrawTrials',
+                request_serializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsResponse.FromString,
+                _registered_method=True)
         self.Predict = channel.unary_unary(
                 '/simscout.v1.StudyService/Predict',
                 request_serializer=simscout_dot_v1_dot_service__pb2.PredictRequest.SerializeToString,
@@ -209,6 +224,28 @@ class StudyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AddResults(self, request_iterator, context):
+        """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
+        point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def QueueTrials(self, request, context):
+        """Queues points of the caller's choice. They are handed out while the budget has room.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawTrials(self, request, context):
+        """Sets trials aside. Their budget comes back, and no method, best or later study sees them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Predict(self, request, context):
         """Says what a study's trials imply about other points. It may take some seconds.
         """
@@ -291,6 +328,21 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     servicer.RetryTrials,
                     request_deserializer=simscout_dot_v1_dot_service__pb2.RetryTrialsRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.RetryTrialsResponse.SerializeToString,
+            ),
+            'AddResults': grpc.stream_unary_rpc_method_handler(
+                    servicer.AddResults,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.AddResultsRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.AddResultsResponse.SerializeToString,
+            ),
+            'QueueTrials': grpc.unary_unary_rpc_method_handler(
+                    servicer.QueueTrials,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.QueueTrialsRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.QueueTrialsResponse.SerializeToString,
+            ),
+            'WithdrawTrials': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawTrials,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsResponse.SerializeToString,
             ),
             'Predict': grpc.unary_unary_rpc_method_handler(
                     servicer.Predict,
@@ -577,6 +629,87 @@ class StudyService:
             '/simscout.v1.StudyService/RetryTrials',
             simscout_dot_v1_dot_service__pb2.RetryTrialsRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.RetryTrialsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddResults(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/simscout.v1.StudyService/AddResults',
+            simscout_dot_v1_dot_service__pb2.AddResultsRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.AddResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def QueueTrials(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/QueueTrials',
+            simscout_dot_v1_dot_service__pb2.QueueTrialsRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.QueueTrialsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawTrials(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/WithdrawTrials',
+            simscout_dot_v1_dot_service__pb2.WithdrawTrialsRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.WithdrawTrialsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -75,6 +75,14 @@ class StudyServiceStub:
     """Queues failed trials again, which gives back their budget, and as many lost ones as the budget
     has room for. A study that has met its goal queues none.
     """
+    AddResults: _grpc.StreamUnaryMultiCallable[_service_pb2.AddResultsRequest, _service_pb2.AddResultsResponse]
+    """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
+    point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+    """
+    QueueTrials: _grpc.UnaryUnaryMultiCallable[_service_pb2.QueueTrialsRequest, _service_pb2.QueueTrialsResponse]
+    """Queues points of the caller's choice. They are handed out while the budget has room."""
+    WithdrawTrials: _grpc.UnaryUnaryMultiCallable[_service_pb2.WithdrawTrialsRequest, _service_pb2.WithdrawTrialsResponse]
+    """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
     Predict: _grpc.UnaryUnaryMultiCallable[_service_pb2.PredictRequest, _service_pb2.PredictResponse]
     """Says what a study's trials imply about other points. It may take some seconds."""
     ListMethods: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]
@@ -133,6 +141,14 @@ class StudyServiceAsyncStub(StudyServiceStub):
     """Queues failed trials again, which gives back their budget, and as many lost ones as the budget
     has room for. A study that has met its goal queues none.
     """
+    AddResults: _aio.StreamUnaryMultiCallable[_service_pb2.AddResultsRequest, _service_pb2.AddResultsResponse]  # type: ignore[assignment]
+    """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
+    point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+    """
+    QueueTrials: _aio.UnaryUnaryMultiCallable[_service_pb2.QueueTrialsRequest, _service_pb2.QueueTrialsResponse]  # type: ignore[assignment]
+    """Queues points of the caller's choice. They are handed out while the budget has room."""
+    WithdrawTrials: _aio.UnaryUnaryMultiCallable[_service_pb2.WithdrawTrialsRequest, _service_pb2.WithdrawTrialsResponse]  # type: ignore[assignment]
+    """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
     Predict: _aio.UnaryUnaryMultiCallable[_service_pb2.PredictRequest, _service_pb2.PredictResponse]  # type: ignore[assignment]
     """Says what a study's trials imply about other points. It may take some seconds."""
     ListMethods: _aio.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]  # type: ignore[assignment]
@@ -242,6 +258,32 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         """Queues failed trials again, which gives back their budget, and as many lost ones as the budget
         has room for. A study that has met its goal queues none.
         """
+
+    @_abc_1.abstractmethod
+    def AddResults(
+        self,
+        request_iterator: _MaybeAsyncIterator[_service_pb2.AddResultsRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.AddResultsResponse, _abc.Awaitable[_service_pb2.AddResultsResponse]]:
+        """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
+        point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+        """
+
+    @_abc_1.abstractmethod
+    def QueueTrials(
+        self,
+        request: _service_pb2.QueueTrialsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.QueueTrialsResponse, _abc.Awaitable[_service_pb2.QueueTrialsResponse]]:
+        """Queues points of the caller's choice. They are handed out while the budget has room."""
+
+    @_abc_1.abstractmethod
+    def WithdrawTrials(
+        self,
+        request: _service_pb2.WithdrawTrialsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.WithdrawTrialsResponse, _abc.Awaitable[_service_pb2.WithdrawTrialsResponse]]:
+        """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
 
     @_abc_1.abstractmethod
     def Predict(

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from simscout.v1 import spec_pb2 as simscout_dot_v1_dot_spec__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17simscout/v1/study.proto\x12\x0bsimscout.v1\x1a\x16simscout/v1/spec.proto\"\x91\x04\n\x05Study\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12$\n\x04spec\x18\x03 \x01(\x0b\x32\x16.simscout.v1.StudySpec\x12&\n\x05state\x18\x04 \x01(\x0e\x32\x17.simscout.v1.StudyState\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x13\n\x0bsimulations\x18\x06 \x01(\x03\x12\'\n\x06\x63ounts\x18\x07 \x03(\x0b\x32\x17.simscout.v1.StateCount\x12 \n\x04\x62\x65st\x18\x08 \x01(\x0b\x32\x12.simscout.v1.Trial\x12(\n\x07\x63lasses\x18\t \x03(\x0b\x32\x17.simscout.v1.ClassCount\x12\x34\n\testimates\x18\n \x03(\x0b\x32!.simscout.v1.Study.EstimatesEntry\x12\x11\n\tfallbacks\x18\x0b \x01(\x03\x12\x38\n\x0b\x66ingerprint\x18\x0c \x03(\x0b\x32#.simscout.v1.Study.FingerprintEntry\x12\x17\n\x0f\x65\x61rlier_studies\x18\r \x01(\x03\x1a\x30\n\x0e\x45stimatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x32\n\x10\x46ingerprintEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"D\n\nStateCount\x12&\n\x05state\x18\x01 \x01(\x0e\x32\x17.simscout.v1.TrialState\x12\x0e\n\x06trials\x18\x02 \x01(\x03\"?\n\nClassCount\x12!\n\x05label\x18\x01 \x01(\x0b\x32\x12.simscout.v1.Value\x12\x0e\n\x06trials\x18\x02 \x01(\x03\"\xa2\x03\n\x05Trial\x12\n\n\x02id\x18\x01 \x01(\x03\x12&\n\x05state\x18\x02 \x01(\x0e\x32\x17.simscout.v1.TrialState\x12\x36\n\nparameters\x18\x03 \x03(\x0b\x32\".simscout.v1.Trial.ParametersEntry\x12\x30\n\x07metrics\x18\x04 \x03(\x0b\x32\x1f.simscout.v1.Trial.MetricsEntry\x12\x10\n\x08\x66\x65\x61sible\x18\x05 \x01(\x08\x12!\n\x05label\x18\x06 \x01(\x0b\x32\x12.simscout.v1.Value\x12\x0e\n\x06origin\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x0b\n\x03log\x18\t \x01(\t\x12\x0e\n\x06worker\x18\n \x01(\t\x1a\x45\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01\x1a\x42\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01\"\\\n\x08\x43\x61seBase\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07studies\x18\x02 \x01(\x03\x12\r\n\x05\x63\x61ses\x18\x03 \x01(\x03\x12\x0e\n\x06trials\x18\x04 \x01(\x03\x12\x12\n\nparameters\x18\x05 \x03(\t\"\xb7\x02\n\tKeptTrial\x12\r\n\x05study\x18\x01 \x01(\t\x12\r\n\x05trial\x18\x02 \x01(\x03\x12\x0f\n\x07is_case\x18\x03 \x01(\x08\x12:\n\nparameters\x18\x04 \x03(\x0b\x32&.simscout.v1.KeptTrial.ParametersEntry\x12\x34\n\x07metrics\x18\x05 \x03(\x0b\x32#.simscout.v1.KeptTrial.MetricsEntry\x1a\x45\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01\x1a\x42\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01*s\n\nStudyState\x12\x1b\n\x17STUDY_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12STUDY_STATE_ACTIVE\x10\x01\x12\x16\n\x12STUDY_STATE_PAUSED\x10\x02\x12\x18\n\x14STUDY_STATE_FINISHED\x10\x03*\xbd\x01\n\nTrialState\x12\x1b\n\x17TRIAL_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12TRIAL_STATE_QUEUED\x10\x01\x12\x17\n\x13TRIAL_STATE_RUNNING\x10\x02\x12\x18\n\x14TRIAL_STATE_MEASURED\x10\x03\x12\x16\n\x12TRIAL_STATE_FAILED\x10\x04\x12\x14\n\x10TRIAL_STATE_LOST\x10\x05\x12\x19\n\x15TRIAL_STATE_WITHDRAWN\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17simscout/v1/study.proto\x12\x0bsimscout.v1\x1a\x16simscout/v1/spec.proto\"\xa3\x04\n\x05Study\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12$\n\x04spec\x18\x03 \x01(\x0b\x32\x16.simscout.v1.StudySpec\x12&\n\x05state\x18\x04 \x01(\x0e\x32\x17.simscout.v1.StudyState\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x13\n\x0bsimulations\x18\x06 \x01(\x03\x12\'\n\x06\x63ounts\x18\x07 \x03(\x0b\x32\x17.simscout.v1.StateCount\x12 \n\x04\x62\x65st\x18\x08 \x01(\x0b\x32\x12.simscout.v1.Trial\x12(\n\x07\x63lasses\x18\t \x03(\x0b\x32\x17.simscout.v1.ClassCount\x12\x34\n\testimates\x18\n \x03(\x0b\x32!.simscout.v1.Study.EstimatesEntry\x12\x11\n\tfallbacks\x18\x0b \x01(\x03\x12\x38\n\x0b\x66ingerprint\x18\x0c \x03(\x0b\x32#.simscout.v1.Study.FingerprintEntry\x12\x17\n\x0f\x65\x61rlier_studies\x18\r \x01(\x03\x12\x10\n\x08imported\x18\x0e \x01(\x03\x1a\x30\n\x0e\x45stimatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x32\n\x10\x46ingerprintEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"D\n\nStateCount\x12&\n\x05state\x18\x01 \x01(\x0e\x32\x17.simscout.v1.TrialState\x12\x0e\n\x06trials\x18\x02 \x01(\x03\"?\n\nClassCount\x12!\n\x05label\x18\x01 \x01(\x0b\x32\x12.simscout.v1.Value\x12\x0e\n\x06trials\x18\x02 \x01(\x03\"\xa2\x03\n\x05Trial\x12\n\n\x02id\x18\x01 \x01(\x03\x12&\n\x05state\x18\x02 \x01(\x0e\x32\x17.simscout.v1.TrialState\x12\x36\n\nparameters\x18\x03 \x03(\x0b\x32\".simscout.v1.Trial.ParametersEntry\x12\x30\n\x07metrics\x18\x04 \x03(\x0b\x32\x1f.simscout.v1.Trial.MetricsEntry\x12\x10\n\x08\x66\x65\x61sible\x18\x05 \x01(\x08\x12!\n\x05label\x18\x06 \x01(\x0b\x32\x12.simscout.v1.Value\x12\x0e\n\x06origin\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x0b\n\x03log\x18\t \x01(\t\x12\x0e\n\x06worker\x18\n \x01(\t\x1a\x45\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01\x1a\x42\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01\"e\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04rows\x18\x02 \x03(\r\x12\x0f\n\x07numbers\x18\x03 \x03(\x01\x12\x10\n\x08integers\x18\x04 \x03(\x12\x12\r\n\x05texts\x18\x05 \x03(\t\x12\r\n\x05\x66lags\x18\x06 \x03(\x08\"\\\n\x08\x43\x61seBase\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07studies\x18\x02 \x01(\x03\x12\r\n\x05\x63\x61ses\x18\x03 \x01(\x03\x12\x0e\n\x06trials\x18\x04 \x01(\x03\x12\x12\n\nparameters\x18\x05 \x03(\t\"\xb7\x02\n\tKeptTrial\x12\r\n\x05study\x18\x01 \x01(\t\x12\r\n\x05trial\x18\x02 \x01(\x03\x12\x0f\n\x07is_case\x18\x03 \x01(\x08\x12:\n\nparameters\x18\x04 \x03(\x0b\x32&.simscout.v1.KeptTrial.ParametersEntry\x12\x34\n\x07metrics\x18\x05 \x03(\x0b\x32#.simscout.v1.KeptTrial.MetricsEntry\x1a\x45\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01\x1a\x42\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.simscout.v1.Value:\x02\x38\x01*s\n\nStudyState\x12\x1b\n\x17STUDY_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12STUDY_STATE_ACTIVE\x10\x01\x12\x16\n\x12STUDY_STATE_PAUSED\x10\x02\x12\x18\n\x14STUDY_STATE_FINISHED\x10\x03*\xbd\x01\n\nTrialState\x12\x1b\n\x17TRIAL_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12TRIAL_STATE_QUEUED\x10\x01\x12\x17\n\x13TRIAL_STATE_RUNNING\x10\x02\x12\x18\n\x14TRIAL_STATE_MEASURED\x10\x03\x12\x16\n\x12TRIAL_STATE_FAILED\x10\x04\x12\x14\n\x10TRIAL_STATE_LOST\x10\x05\x12\x19\n\x15TRIAL_STATE_WITHDRAWN\x10\x06\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,32 +44,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_KEPTTRIAL_PARAMETERSENTRY']._serialized_options = b'8\001'
   _globals['_KEPTTRIAL_METRICSENTRY']._loaded_options = None
   _globals['_KEPTTRIAL_METRICSENTRY']._serialized_options = b'8\001'
-  _globals['_STUDYSTATE']._serialized_start=1560
-  _globals['_STUDYSTATE']._serialized_end=1675
-  _globals['_TRIALSTATE']._serialized_start=1678
-  _globals['_TRIALSTATE']._serialized_end=1867
+  _globals['_STUDYSTATE']._serialized_start=1681
+  _globals['_STUDYSTATE']._serialized_end=1796
+  _globals['_TRIALSTATE']._serialized_start=1799
+  _globals['_TRIALSTATE']._serialized_end=1988
   _globals['_STUDY']._serialized_start=65
-  _globals['_STUDY']._serialized_end=594
-  _globals['_STUDY_ESTIMATESENTRY']._serialized_start=494
-  _globals['_STUDY_ESTIMATESENTRY']._serialized_end=542
-  _globals['_STUDY_FINGERPRINTENTRY']._serialized_start=544
-  _globals['_STUDY_FINGERPRINTENTRY']._serialized_end=594
-  _globals['_STATECOUNT']._serialized_start=596
-  _globals['_STATECOUNT']._serialized_end=664
-  _globals['_CLASSCOUNT']._serialized_start=666
-  _globals['_CLASSCOUNT']._serialized_end=729
-  _globals['_TRIAL']._serialized_start=732
-  _globals['_TRIAL']._serialized_end=1150
-  _globals['_TRIAL_PARAMETERSENTRY']._serialized_start=1013
-  _globals['_TRIAL_PARAMETERSENTRY']._serialized_end=1082
-  _globals['_TRIAL_METRICSENTRY']._serialized_start=1084
-  _globals['_TRIAL_METRICSENTRY']._serialized_end=1150
-  _globals['_CASEBASE']._serialized_start=1152
-  _globals['_CASEBASE']._serialized_end=1244
-  _globals['_KEPTTRIAL']._serialized_start=1247
-  _globals['_KEPTTRIAL']._serialized_end=1558
-  _globals['_KEPTTRIAL_PARAMETERSENTRY']._serialized_start=1013
-  _globals['_KEPTTRIAL_PARAMETERSENTRY']._serialized_end=1082
-  _globals['_KEPTTRIAL_METRICSENTRY']._serialized_start=1084
-  _globals['_KEPTTRIAL_METRICSENTRY']._serialized_end=1150
+  _globals['_STUDY']._serialized_end=612
+  _globals['_STUDY_ESTIMATESENTRY']._serialized_start=512
+  _globals['_STUDY_ESTIMATESENTRY']._serialized_end=560
+  _globals['_STUDY_FINGERPRINTENTRY']._serialized_start=562
+  _globals['_STUDY_FINGERPRINTENTRY']._serialized_end=612
+  _globals['_STATECOUNT']._serialized_start=614
+  _globals['_STATECOUNT']._serialized_end=682
+  _globals['_CLASSCOUNT']._serialized_start=684
+  _globals['_CLASSCOUNT']._serialized_end=747
+  _globals['_TRIAL']._serialized_start=750
+  _globals['_TRIAL']._serialized_end=1168
+  _globals['_TRIAL_PARAMETERSENTRY']._serialized_start=1031
+  _globals['_TRIAL_PARAMETERSENTRY']._serialized_end=1100
+  _globals['_TRIAL_METRICSENTRY']._serialized_start=1102
+  _globals['_TRIAL_METRICSENTRY']._serialized_end=1168
+  _globals['_COLUMN']._serialized_start=1170
+  _globals['_COLUMN']._serialized_end=1271
+  _globals['_CASEBASE']._serialized_start=1273
+  _globals['_CASEBASE']._serialized_end=1365
+  _globals['_KEPTTRIAL']._serialized_start=1368
+  _globals['_KEPTTRIAL']._serialized_end=1679
+  _globals['_KEPTTRIAL_PARAMETERSENTRY']._serialized_start=1031
+  _globals['_KEPTTRIAL_PARAMETERSENTRY']._serialized_end=1100
+  _globals['_KEPTTRIAL_METRICSENTRY']._serialized_start=1102
+  _globals['_KEPTTRIAL_METRICSENTRY']._serialized_end=1168
 # @@protoc_insertion_point(module_scope)

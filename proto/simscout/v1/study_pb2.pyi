@@ -67,7 +67,7 @@ class _TrialStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TrialState
     TRIAL_STATE_LOST: _TrialState.ValueType  # 5
     """Five workers in a row lost it. It spends no budget."""
     TRIAL_STATE_WITHDRAWN: _TrialState.ValueType  # 6
-    """It was set aside, by a revision or because the simulator was broken. It spends no budget."""
+    """It was set aside: by hand, by a revision, or because the simulator was broken. It spends no budget."""
 
 class TrialState(_TrialState, metaclass=_TrialStateEnumTypeWrapper):
     """Where a trial stands."""
@@ -85,7 +85,7 @@ TRIAL_STATE_FAILED: TrialState.ValueType  # 4
 TRIAL_STATE_LOST: TrialState.ValueType  # 5
 """Five workers in a row lost it. It spends no budget."""
 TRIAL_STATE_WITHDRAWN: TrialState.ValueType  # 6
-"""It was set aside, by a revision or because the simulator was broken. It spends no budget."""
+"""It was set aside: by hand, by a revision, or because the simulator was broken. It spends no budget."""
 Global___TrialState: _TypeAlias = TrialState  # noqa: Y015
 
 @_typing.final
@@ -147,6 +147,7 @@ class Study(_message.Message):
     FALLBACKS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     EARLIER_STUDIES_FIELD_NUMBER: _builtins.int
+    IMPORTED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Chosen by its creator."""
     revision: _builtins.int
@@ -161,6 +162,8 @@ class Study(_message.Message):
     """How many trials are random points because a proposal crashed or overran."""
     earlier_studies: _builtins.int
     """How many earlier studies it sees in its case base."""
+    imported: _builtins.int
+    """How many of its results came from AddResults. `simulations` leaves them out."""
     @_builtins.property
     def spec(self) -> _spec_pb2.StudySpec:
         """With the seed and other defaults filled in."""
@@ -205,10 +208,11 @@ class Study(_message.Message):
         fallbacks: _builtins.int = ...,
         fingerprint: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         earlier_studies: _builtins.int = ...,
+        imported: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "name", b"name", "reason", b"reason", "revision", b"revision", "simulations", b"simulations", "spec", b"spec", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "name", b"name", "reason", b"reason", "revision", b"revision", "simulations", b"simulations", "spec", b"spec", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -333,7 +337,9 @@ class Trial(_message.Message):
     feasible: _builtins.bool
     """Whether it is measured, lies within the present ranges, and meets every requirement."""
     origin: _builtins.str
-    """The method or stage that proposed it. A fallback starts with "fallback:" and gives the cause."""
+    """The method or stage that proposed it. A fallback starts with "fallback:" and gives the cause.
+    It is "imported" for a row of AddResults, and "by hand" for a point of QueueTrials.
+    """
     reason: _builtins.str
     """Why it failed, was lost, or lacks some metrics."""
     log: _builtins.str
@@ -373,6 +379,60 @@ class Trial(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class Column(_message.Message):
+    """One name's values in many rows. Set one of the four lists; a name with values of several types
+    takes a column for each.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    NUMBERS_FIELD_NUMBER: _builtins.int
+    INTEGERS_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    FLAGS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """A parameter or a metric."""
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The rows that the values belong to, counted from 0. Empty if there is one for every row."""
+
+    @_builtins.property
+    def numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """NaN and infinity count as missing."""
+
+    @_builtins.property
+    def integers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Whole numbers."""
+
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Texts."""
+
+    @_builtins.property
+    def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """Booleans."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        rows: _abc.Iterable[_builtins.int] | None = ...,
+        numbers: _abc.Iterable[_builtins.float] | None = ...,
+        integers: _abc.Iterable[_builtins.int] | None = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+        flags: _abc.Iterable[_builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "integers", b"integers", "name", b"name", "numbers", b"numbers", "rows", b"rows", "texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Column: _TypeAlias = Column  # noqa: Y015
 
 @_typing.final
 class CaseBase(_message.Message):

@@ -106,6 +106,7 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         fallbacks=progress.fallbacks,
         fingerprint=progress.fingerprint,
         earlier_studies=progress.earlier_studies,
+        imported=progress.imported,
     )
     for state, trials in progress.counts.items():
         message.counts.add(state=TRIAL_STATES.number[state], trials=trials)
@@ -131,6 +132,7 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         fallbacks=message.fallbacks,
         fingerprint=dict(message.fingerprint),
         earlier_studies=message.earlier_studies,
+        imported=message.imported,
     )
 
 

@@ -1,7 +1,7 @@
 """The handlers of StudyService. They convert, call `studies`, and convert back."""
 
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, Iterable, Iterator, Sized
 from typing import TypeVar
 
 import msgspec
@@ -12,7 +12,7 @@ from simscout.problem.progress import StudyState
 from simscout.server.methods.registry import METHODS
 from simscout.server.store import case_bases
 from simscout.server.store.records import TrialRecord
-from simscout.server.studies import revising, sharing
+from simscout.server.studies import amending, revising, sharing
 from simscout.server.studies.catalog import Catalog
 from simscout.server.studies.leases import Claim
 from simscout.server.studies.predicting import predict
@@ -21,8 +21,10 @@ from simscout.server.studies.telling import Told, tell
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
 from simscout.wire.cases import encode_base, encode_kept
+from simscout.wire.columns import decode_columns
 from simscout.wire.specs import decode_spec
 from simscout.wire.trials import (
+    MAX_REASON,
     RECEIPTS,
     encode_forecast,
     encode_progress,
@@ -121,6 +123,38 @@ class StudyService:
         study = self._catalog.desk(request.study).study
         return api.RetryTrialsResponse(queued=revising.retry(study))
 
+    async def AddResults(
+        self, stream: AsyncIterable[api.AddResultsRequest]
+    ) -> api.AddResultsResponse:
+        requests, rows, size = [], 0, 0
+        async for request in stream:
+            requests.append(request)
+            rows, size = rows + request.count, size + request.ByteSize()
+            if request.count > 10_000 or rows > 10**6 or size > 2**28:
+                raise SpecError(
+                    "rows: an import may hold 1,000,000 rows and 256 MiB, 10,000 rows to a "
+                    "request. Import them in parts."
+                )
+        if not requests or not requests[-1].last:
+            raise SpecError("last: the stream ended early. Set `last` in its last request.")
+        study = self._catalog.desk(requests[0].study).study
+        added = amending.add_results(study, (row for part in requests for row in _rows(part)))
+        return api.AddResultsResponse(**vars(added))
+
+    async def QueueTrials(self, request: api.QueueTrialsRequest) -> api.QueueTrialsResponse:
+        _check_count("points", request.points, _MOST_TRIALS)
+        study = self._catalog.desk(request.study).study
+        ids = amending.queue(study, [get_known(point.parameters) for point in request.points])
+        trials = (study.ledger.view(study.trial(number)) for number in ids)
+        return api.QueueTrialsResponse(trials=map(encode_trial, trials))
+
+    async def WithdrawTrials(
+        self, request: api.WithdrawTrialsRequest
+    ) -> api.WithdrawTrialsResponse:
+        _check_count("trials", request.trials, 10_000)
+        study = self._catalog.desk(request.study).study
+        return api.WithdrawTrialsResponse(withdrawn=amending.withdraw(study, request.trials))
+
     async def Predict(self, request: api.PredictRequest) -> api.PredictResponse:
         study = self._catalog.desk(request.study).study
         points = [get_known(point.parameters) for point in request.points]
@@ -175,6 +209,18 @@ def _wanted(request: api.CreateStudyRequest | api.UpdateStudyRequest) -> Wanted:
     fingerprint = dict(sorted(request.simulator.fingerprint.items()))
     defaults = get_known(request.simulator.defaults)
     return Wanted(request.study, decode_spec(request.spec), fingerprint, defaults)
+
+
+def _rows(request: api.AddResultsRequest) -> Iterator[amending.Row]:
+    parameters = decode_columns(request.parameters, request.count)
+    metrics = decode_columns(sorted(request.metrics, key=lambda c: c.name), request.count)
+    failures = {index: reason[:MAX_REASON] for index, reason in request.failures.items()}
+    return map(amending.Row, parameters, metrics, map(failures.get, range(request.count)))
+
+
+def _check_count(key: str, entries: Sized, most: int) -> None:
+    if len(entries) > most:
+        raise SpecError(f"{key}: at most {most:,} fit in a call. Send them in parts.")
 
 
 def _claim(request: api.AskRequest) -> Claim:

@@ -10,8 +10,13 @@ import numpy as np
 from simscout.problem.assessment import Assessment
 from simscout.problem.goals import number
 from simscout.problem.problem import Problem
+from simscout.problem.space import Continuous
 from simscout.problem.trial import Point, TrialState, Value
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
+
+OUTSIDE = "outside the ranges"
+"""The name of the entry of `History.earlier` that holds such trials of the study itself."""
+_MOST_OUTSIDE = 5000
 
 
 class Status(IntEnum):
@@ -79,7 +84,11 @@ class History:
     start: Floats | None
     """The user's own design, if there is one."""
     earlier: tuple[Earlier, ...] = ()
-    """The study's case base as it was when the study started, oldest first."""
+    """The study's case base as it was when the study started, oldest first.
+
+    Last come the study's own results that lie outside its ranges, if it has any, with their true
+    positions beyond 0 and 1. None of those is a case.
+    """
 
     def __len__(self) -> int:
         return len(self.points)
@@ -127,6 +136,8 @@ class Recorder:
         self._pending: dict[int, Point] = {}
         """Points whose place in the cube is in the table already, and need not be found again."""
         self._classes: dict[Value, int] = {}
+        self._outside: dict[int, list[float]] = {}
+        self._beyond: tuple[Earlier, ...] | None = ()
         self.ids: list[int] = []
         """The trial in each row."""
 
@@ -158,6 +169,23 @@ class Recorder:
         entry[:first] = Status.MEASURED, assessment.shortfall, label, thresholded
         entry[second:] = results
 
+    def record_outside(self, trial: int, point: Point, assessment: Assessment) -> None:
+        """Keep a result that lies outside the ranges, unless it has no place beyond the cube."""
+        parameters = self._problem.parameters
+        ranges = [p for p in parameters if isinstance(p, Continuous)]
+        if not all(p.contains(point[p.name]) for p in parameters if not isinstance(p, Continuous)):
+            return
+        units = [_unclipped(p, number(point[p.name])) for p in ranges]
+        if not all(map(math.isfinite, units)):
+            return
+        row = self._cube.to_row(point)
+        for parameter, unit in zip(ranges, units, strict=True):
+            row[self._cube.columns[parameter.name].start] = unit
+        row += [number(assessment.values[name]) for name in self._problem.scope.measured]
+        self._outside[trial], self._beyond = row, None
+        if len(self._outside) > 2 * _MOST_OUTSIDE:
+            self._outside = dict(sorted(self._outside.items())[-_MOST_OUTSIDE:])
+
     def history(
         self, remaining: int, start: Point | None = None, earlier: tuple[Earlier, ...] = ()
     ) -> History:
@@ -182,6 +210,15 @@ class Recorder:
             earlier=earlier,
         )
 
+    def results_outside(self) -> tuple[Earlier, ...]:
+        """The last entry of `History.earlier`, if there is to be one."""
+        if self._beyond is None:
+            table = np.array([row for _, row in sorted(self._outside.items())[-_MOST_OUTSIDE:]])
+            table.flags.writeable = False
+            points, measurements = np.hsplit(table, [self._cube.dimension])
+            self._beyond = (Earlier(OUTSIDE, points, measurements, np.zeros(len(table), bool)),)
+        return self._beyond
+
     def _in_row_order(self, labels: Floats) -> tuple[Floats, tuple[Value, ...]]:
         """Number the classes by row, not by arrival, so that a restart gives the same numbers."""
         if not self._classes:
@@ -193,3 +230,9 @@ class Recorder:
         renumbered[known] = np.argsort(order)[inverse]
         names = list(self._classes)
         return renumbered, tuple(names[int(code)] for code in codes[order])
+
+
+def _unclipped(axis: Continuous, value: float) -> float:
+    if not axis.log:
+        return (value - axis.low) / (axis.high - axis.low)
+    return math.log(value / axis.low) / math.log(axis.high / axis.low) if value > 0 else math.nan

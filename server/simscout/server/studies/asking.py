@@ -86,7 +86,8 @@ class Desk:
     def _situation(self) -> tuple[int, ...]:
         """Changes whenever a method that was waiting may have something new to go on."""
         study = self.study
-        return id(study.ledger), study.ledger.spent, len(study.ledger.running), study.record.step
+        ledger = study.ledger
+        return id(ledger), ledger.spent, len(ledger.running), ledger.last_id, study.record.step
 
     def _refill(self) -> None:
         study = self.study
@@ -148,8 +149,9 @@ class Desk:
         points = admit(study.problem, proposal.points, ledger.taken, step.rng("gate"))
         if len(points) < len(proposal.points):
             memory = memory.ended(why_none_is_left(study.problem))
+        origin = proposal.origin or study.problem.table["method"]["name"]
         for point in points:
-            study.queue(point, proposal.origin or study.problem.table["method"]["name"])
+            study.add(study.draft(point, origin))
         study.record.step += 1
         study.remember(memory)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from simscout.problem.assessment import Assessment, assess
 from simscout.problem.problem import Problem
-from simscout.problem.trial import FALLBACK, Point, Trial, TrialState, Value
+from simscout.problem.trial import FALLBACK, IMPORTED, Point, Trial, TrialState, Value
 from simscout.server.methods.gate import Key, key_of
 from simscout.server.methods.history import Recorder
 from simscout.server.store.records import StudyRecord, TrialRecord
@@ -24,37 +24,46 @@ class Ledger:
         self.probation = Probation(problem, study.trusted, study.resumes)
         self.queued: dict[int, TrialRecord] = {}
         self.running: dict[int, TrialRecord] = {}
-        self.taken: set[Key] = set()
+        self.taken: dict[Key, int] = {}
+        """The trial that has each point."""
         self.counts: Counter[TrialState] = Counter()
         self.classes: Counter[Value] = Counter()
         self.best: Trial | None = None
         self.last_id = 0
         self.fallbacks = 0
+        self.imported: Counter[TrialState] = Counter()
+        self.outside: set[int] = set()
+        """The trials that do not lie within the present ranges."""
         self.untrusted = 0
         """Budget spent by trials that a pause would give back."""
         self._trusted = study.trusted
         self._best_rank: tuple[float, ...] = ()
-        self._outside: set[int] = set()
         for trial in trials:
             self.add(trial)
 
     @property
     def spent(self) -> int:
-        return self.counts[TrialState.MEASURED] + self.counts[TrialState.FAILED]
+        results = self.counts[TrialState.MEASURED] + self.counts[TrialState.FAILED]
+        return results - self.imported.total()
+
+    @property
+    def has_measured(self) -> bool:
+        """Whether the simulator itself has given any result."""
+        return self.counts[TrialState.MEASURED] > self.imported[TrialState.MEASURED]
 
     @property
     def room(self) -> int:
         """How many more trials may start."""
         return max(self.problem.budget - self.spent - len(self.running), 0)
 
-    def add(self, trial: TrialRecord, is_new: bool = False) -> None:
-        """Take in a stored trial, or one that `is_new` and so known to fit the problem."""
+    def add(self, trial: TrialRecord, fits: bool = False) -> None:
+        """Take in the next trial. One that `fits` is known to lie within the ranges."""
         self.last_id = trial.id
         self.fallbacks += trial.origin.startswith(FALLBACK)
         if trial.state is not TrialState.WITHDRAWN:
-            self.taken.add(key_of(self.problem, trial.parameters))
-        if not is_new and not self.problem.contains(trial.parameters):
-            self._outside.add(trial.id)
+            self.taken[key_of(self.problem, trial.parameters)] = trial.id
+        if not fits and not self.problem.contains(trial.parameters):
+            self.outside.add(trial.id)
         self._enter(trial, needs_row=True)
 
     def move(self, trial: TrialRecord, state: TrialState) -> None:
@@ -80,10 +89,14 @@ class Ledger:
             self.queued[trial.id] = trial
         elif trial.state is TrialState.RUNNING:
             self.running[trial.id] = trial
+        elif trial.origin == IMPORTED:  # it says nothing of whether the simulator works
+            self.imported[trial.state] += trial.state in SPENDING
         elif trial.state is not TrialState.WITHDRAWN:
             self.probation.observe(trial, assessment)
             self.untrusted += trial.id > self._trusted and trial.state in SPENDING
-        if trial.id in self._outside:
+        if trial.id in self.outside:
+            if assessment:
+                self.recorder.record_outside(trial.id, trial.simulated, assessment)
             return
         if needs_row:
             self.recorder.record(trial.id, trial.state, trial.simulated, assessment)
@@ -109,7 +122,7 @@ class Ledger:
             state=trial.state,
             parameters=trial.simulated,
             metrics=known,
-            feasible=bool(assessment and assessment.feasible and trial.id not in self._outside),
+            feasible=bool(assessment and assessment.feasible and trial.id not in self.outside),
             label=assessment.label if assessment else None,
             origin=trial.origin,
             reason=trial.reason,

@@ -9,7 +9,7 @@ from simscout.problem.errors import ConflictError, SpecError
 from simscout.problem.problem import Problem, differences
 from simscout.problem.progress import StudyState
 from simscout.problem.tables import Table
-from simscout.problem.trial import Point, TrialState
+from simscout.problem.trial import IMPORTED, Point, TrialState
 from simscout.server.methods.step import Memory
 from simscout.server.store.records import RevisionRecord, StudyRecord, TrialRecord
 from simscout.server.store.store import Store
@@ -92,7 +92,10 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
     # The trials that led to a pause count after all if mending the spec has made them good.
     is_mended = bool(changes) and anew.is_passed
     if is_reshaped or edited or (is_paused and not is_mended):
-        _run_again(study, [trial for trial in trials if trial.id > trusted], is_reshaped, trials)
+        suspects = [t for t in trials if t.id > trusted and (is_reshaped or t.origin != IMPORTED)]
+        _run_again(study, suspects, is_reshaped, trials)
+    if is_reshaped and (imported := ledger.imported.total()):
+        changes.append(f"imported results: all {imported} are set aside, until imported again")
     for trial in trials:
         if trial.state is TrialState.QUEUED and not _fits(wanted.problem, trial):
             trial.state = TrialState.WITHDRAWN
@@ -122,6 +125,7 @@ def retry(study: Study) -> int:
         return 0
     trials = [trial for trial in study.store.trials(study.name) if _fits(study.problem, trial)]
     failed = [trial for trial in trials if trial.state is TrialState.FAILED]
+    failed = [trial for trial in failed if trial.origin != IMPORTED]
     lost = [trial for trial in trials if trial.state is TrialState.LOST]
     again = failed + lost[: max(study.ledger.room - len(study.ledger.queued), 0)]
     for trial in again:

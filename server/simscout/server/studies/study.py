@@ -7,7 +7,7 @@ import asyncio
 
 import msgspec
 
-from simscout.problem.errors import UnavailableError
+from simscout.problem.errors import NotFoundError, UnavailableError
 from simscout.problem.problem import read_problem
 from simscout.problem.progress import Progress, StudyState
 from simscout.problem.trial import Point, TrialState
@@ -91,6 +91,7 @@ class Study:
             fallbacks=ledger.fallbacks,
             fingerprint=self.revision.fingerprint,
             earlier_studies=self._earlier_studies,
+            imported=ledger.imported.total(),
         )
 
     def earlier(self) -> tuple[Earlier, ...]:
@@ -98,22 +99,35 @@ class Study:
         if self._earlier is None:
             view = case_bases.view(self.store, self.name)
             self._earlier = recall(self.store, self.problem, view, self.method.recalls_only_cases)
-        return self._earlier
+        if self.method.recalls_only_cases:
+            return self._earlier
+        return self._earlier + self.ledger.recorder.results_outside()
 
     def history(self, earlier: tuple[Earlier, ...] = ()) -> History:
         remaining = max(self.ledger.room - len(self.ledger.queued), 0)
         return self.ledger.recorder.history(remaining, self._start, earlier)
 
-    def queue(self, point: Point, origin: str) -> None:
-        trial = TrialRecord(
-            study=self.name,
-            id=self.ledger.last_id + 1,
-            revision=self.record.revision,
-            origin=origin,
-            parameters=point,
+    def trial(self, number: int) -> TrialRecord:
+        ledger = self.ledger
+        if not 1 <= number <= ledger.last_id:
+            raise NotFoundError(
+                f'The study "{self.name}" has no trial {number}. It has {ledger.last_id} so far.'
+            )
+        pending = ledger.running.get(number) or ledger.queued.get(number)
+        return pending or self.store.trial(self.name, number)
+
+    def draft(self, point: Point, origin: str) -> TrialRecord:
+        """A trial that gets its id once it is added."""
+        revision = self.record.revision
+        return TrialRecord(
+            study=self.name, id=0, revision=revision, origin=origin, parameters=point
         )
-        self.ledger.add(trial, is_new=True)
+
+    def add(self, trial: TrialRecord, fits: bool = True) -> None:
+        trial.id = self.ledger.last_id + 1
+        self.ledger.add(trial, fits)
         self.store.save(trial)
+        contribute(self.store, self.record, self.ledger, trial)
 
     def move(self, trial: TrialRecord, state: TrialState) -> None:
         self.ledger.move(trial, state)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simscout.problem.errors import NotFoundError, SpecError
+from simscout.problem.errors import SpecError
 from simscout.problem.space import accepts
 from simscout.problem.trial import Ending, Outcome, Receipt, TrialState
 from simscout.server.store.records import TrialRecord
@@ -36,14 +36,10 @@ def tell(study: Study, leases: Leases, batch: Sequence[Told]) -> list[Receipt]:
 
 
 def _find(study: Study, told: Told) -> TrialRecord:
-    ledger = study.ledger
-    if not 1 <= told.trial <= ledger.last_id:
-        raise NotFoundError(f'The study "{study.name}" has no trial {told.trial}. Ask for one.')
     for name, value in told.outcome.used.items():
         if not any(p.name == name and accepts(p, value) for p in study.problem.parameters):
             raise SpecError(f"used.{name}: {value!r} is no value of a parameter. Leave it out.")
-    pending = ledger.running.get(told.trial) or ledger.queued.get(told.trial)
-    return pending or study.store.trial(study.name, told.trial)
+    return study.trial(told.trial)
 
 
 def _store(study: Study, trial: TrialRecord, outcome: Outcome) -> Receipt:
@@ -70,7 +66,7 @@ def _give_back(study: Study, leases: Leases, trial: TrialRecord, told: Told) -> 
     ending, reason = told.outcome.ending, told.outcome.reason
     trial.lease = ""  # so that a heartbeat still on its way does not take the trial again
     leases.give_back(trial, (reason or "the worker lost it") if ending is Ending.LOST else "")
-    if ending is Ending.BROKEN and not study.ledger.counts[TrialState.MEASURED]:
+    if ending is Ending.BROKEN and not study.ledger.has_measured:
         study.record.broken = reason or "a worker could not run the simulator"
         study.store.save(study.record)
     return Receipt.ACCEPTED

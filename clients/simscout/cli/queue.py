@@ -1,0 +1,64 @@
+"""simscout queue"""
+
+import argparse
+import sys
+
+from simscout.cli.shared import options
+from simscout.cli.shared.wording import printable
+from simscout.client import Study, StudyState, TrialState
+from simscout.problem.errors import SpecError, choices
+from simscout.problem.trial import Point
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_study(parser)
+    parser.add_argument("values", nargs="*", metavar="PARAMETER=VALUE", help="as in r=4.7k")
+    parser.add_argument(
+        "--like", metavar="TRIAL", help='take the other values from this trial, or from "best"'
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.name and "=" in arguments.name:
+        arguments.name, arguments.values = None, [arguments.name, *arguments.values]
+    with options.named_study(arguments) as study:
+        point = _like(study, arguments.like) | _read(study, arguments.values)
+        try:
+            [trial] = study.queue([point])
+        except SpecError as error:
+            raise SpecError(str(error).removeprefix("points[0]").lstrip(".: ")) from None
+        progress = study.progress()
+    if trial.state is not TrialState.QUEUED:
+        print(f"Trial {trial.id} has that point already, and is {trial.state}.")
+        return 0
+    print(f"Queued trial {trial.id}.")
+    if progress.state is not StudyState.ACTIVE:
+        waits = f"It waits, because the study is {progress.state}: {progress.reason}"
+        print(printable(waits), file=sys.stderr)
+    return 0
+
+
+def _read(study: Study, words: list[str]) -> Point:
+    names = {parameter.name.lower(): parameter.name for parameter in study.problem.parameters}
+    point: Point = {}
+    for word in words:
+        written, sign, value = (part.strip() for part in word.partition("="))
+        name = names.get(written.lower())
+        if not sign or name in point:
+            raise SpecError(f'"{word}": write each parameter once, as in r=4.7k.')
+        if name is None:
+            raise SpecError(f'"{written}" is no parameter. {choices(written, names.values())}')
+        point[name] = value
+    return point
+
+
+def _like(study: Study, which: str | None) -> Point:
+    if which is None:
+        return {}
+    if which.lower() == "best":
+        trial = study.best()
+    else:
+        trial = next((trial for trial in study.trials() if str(trial.id) == which), None)
+    if trial is None:
+        raise SpecError(f"--like {which}: there is no such trial. `simscout export` lists them.")
+    return trial.parameters
