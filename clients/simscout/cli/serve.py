@@ -9,6 +9,7 @@ from simscout.cli.shared import options
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.wire import access
 from simscout.wire.store_lock import Holder, lock_store
+from simscout.wire.tls import read_identity
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="HOST:PORT; port 0 takes a free one (%(default)s)",
     )
     options.add_store(parser)
+    parser.add_argument("--tls-cert", metavar="FILE", help="the certificate and its chain, as PEM")
+    parser.add_argument("--tls-key", metavar="FILE", help="its private key, as PEM")
     parser.add_argument(
         "--allow-plaintext",
         action="store_true",
@@ -44,11 +47,14 @@ def run(arguments: argparse.Namespace) -> int:
     from simscout.server.api.hosting import Host, Settings
 
     host, _ = access.split_address(arguments.listen)
-    if not access.is_loopback(host) and not arguments.allow_plaintext:
+    if bool(arguments.tls_cert) != bool(arguments.tls_key):
+        raise SpecError("--tls-cert, --tls-key: TLS needs both. Give the other too.")
+    identity = read_identity(arguments.tls_cert, arguments.tls_key) if arguments.tls_key else ()
+    if not (identity or access.is_loopback(host) or arguments.allow_plaintext):
         raise SpecError(
             f"--listen {arguments.listen}: beyond loopback, the token and the results would cross "
-            "the network unencrypted. Listen on 127.0.0.1 and use an SSH tunnel, or put a TLS "
-            "proxy in front and add --allow-plaintext."
+            "the network unencrypted. Give --tls-cert and --tls-key, or listen on 127.0.0.1 and "
+            "use an SSH tunnel, or put a TLS proxy in front and add --allow-plaintext."
         )
     token = access.server_token()
     lock = lock_store(arguments.store)
@@ -57,7 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.store}: another server holds this store: {lock}. "
             "Use that server, stop it, or choose another --store."
         )
-    settings = Settings(arguments.listen, token, arguments.proposers, arguments.proposal_timeout)
+    settings = Settings(
+        arguments.listen, token, arguments.proposers, arguments.proposal_timeout, *identity
+    )
     with contextlib.closing(Host(lock, settings)) as server, contextlib.suppress(KeyboardInterrupt):
         source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
         print(f"Serving {lock.store} on {server.holder.listen}", file=sys.stderr)

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--server",
         default=f"127.0.0.1:{DEFAULT_PORT}",
         metavar="ADDRESS",
-        help="HOST:PORT (%(default)s)",
+        help="HOST:PORT, or https://HOST:PORT for TLS (%(default)s)",
     )
 
 

@@ -19,6 +19,7 @@ from simscout.v1 import spec_pb2
 from simscout.wire.access import DEFAULT_PORT
 from simscout.wire.cases import decode_base, decode_kept
 from simscout.wire.specs import encode_spec
+from simscout.wire.tls import Authority
 from simscout.wire.trials import decode_progress
 from simscout.wire.values import put_values
 
@@ -28,6 +29,7 @@ def connect(
     *,
     store: str | os.PathLike[str] | None = None,
     token: str | None = None,
+    ca: Authority | None = None,
     wait: float = 10,
     patience: float = 600,
 ) -> "Client":
@@ -35,11 +37,12 @@ def connect(
 
     Calls keep trying for `wait` seconds until the server first answers, and for `patience`
     seconds whenever it is away after that. `token` defaults to SIMSCOUT_TOKEN, or for a server on
-    this machine to the one that it stored.
+    this machine to the one that it stored. An address `https://HOST:PORT` uses TLS, and trusts
+    `ca` (PEM, or its path), or else the file in SIMSCOUT_CA_FILE, or else the system's roots.
     """
     if store is None:
         where = address or f"127.0.0.1:{DEFAULT_PORT}"
-        return Client(Link(lambda: locate.at_address(where, token), wait, patience))
+        return Client(Link(lambda: locate.at_address(where, token, ca), wait, patience))
     if address is not None:
         raise ValueError("Give an address or a store, not both.")
     path = store if "://" in str(store) else os.path.abspath(os.path.expanduser(store))  # noqa: PTH100, PTH111

@@ -12,6 +12,7 @@ from simscout.client.locate import Endpoint
 from simscout.problem.errors import SimscoutError, UnavailableError
 from simscout.v1 import service_pb2_grpc
 from simscout.wire.codes import ERRORS, OURS
+from simscout.wire.tls import CA_VARIABLE, SCHEME
 
 logger = logging.getLogger("simscout")
 
@@ -74,9 +75,7 @@ class Link:
             code, details = error.code(), error.details() or ""
             trailers: Any = error.trailing_metadata() or ()
             if code in _TRANSIENT and OURS not in trailers:
-                raise UnavailableError(
-                    f"No answer from {endpoint.description}. Check that it is running."
-                ) from None
+                raise UnavailableError(_why_unreachable(endpoint, details)) from None
             if code is grpc.StatusCode.UNIMPLEMENTED:
                 details = f"{endpoint.description} is no simscout server of this release."
             raise ERRORS.get(code, SimscoutError)(details) from None
@@ -110,7 +109,11 @@ class Link:
                 endpoint.close()
 
     def _open(self, endpoint: Endpoint) -> None:
-        channel = grpc.insecure_channel(endpoint.target, _OPTIONS)
+        if endpoint.roots is None:
+            channel = grpc.insecure_channel(endpoint.target, _OPTIONS)
+        else:
+            credentials = grpc.ssl_channel_credentials(endpoint.roots or None)
+            channel = grpc.secure_channel(endpoint.target, credentials, _OPTIONS)
         self._connection = endpoint, channel, service_pb2_grpc.StudyServiceStub(channel)
 
     def _relocate(self) -> None:
@@ -119,3 +122,19 @@ class Link:
             endpoint, _, _ = self._connection
             if not self._is_closed and not endpoint.close and (found := self._locate()) != endpoint:
                 self._open(found)
+
+
+def _why_unreachable(endpoint: Endpoint, details: str) -> str:
+    """gRPC tells a failed handshake from a server that is away only in its text."""
+    server, details = endpoint.description, details.lower()
+    if "verif" in details:
+        return (
+            f"The certificate of {server} is not trusted, or not for that host name. Use the name "
+            f"that it was made for, and set {CA_VARIABLE} to its authority's PEM file."
+        )
+    if "wrong_version_number" in details:
+        return f"No TLS is spoken by {server}. Start it with --tls-cert, or leave out {SCHEME}."
+    was_hung_up_on = "closed" in details or "reset" in details
+    if was_hung_up_on and endpoint.roots is None and not endpoint.target.startswith("unix:"):
+        return f"No answer from {server}. Check that it is running; with TLS, write {SCHEME}."
+    return f"No answer from {server}. Check that it is running."

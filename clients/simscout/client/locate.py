@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from simscout.problem.errors import SimscoutError
+from simscout.problem.errors import SimscoutError, SpecError
 from simscout.wire.access import client_token, split_address
 from simscout.wire.store_lock import Holder, lock_store
+from simscout.wire.tls import SCHEME, Authority, trusted_roots
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,18 @@ class Endpoint:
     description: str
     close: Callable[[], None] | None = field(default=None, compare=False)
     """Stops the server, if this process started it."""
+    roots: bytes | None = field(default=None, repr=False)
+    """The certificates to trust; None for plaintext."""
 
 
-def at_address(address: str, token: str | None) -> Endpoint:
-    host, port = split_address(address)
+def at_address(address: str, token: str | None, ca: Authority | None = None) -> Endpoint:
+    scheme = SCHEME if address.lower().startswith(SCHEME) else ""
+    host, port = split_address(address[len(scheme) :].removesuffix("/"))
+    if ca and not scheme:
+        raise SpecError(f"ca: {address} is a plaintext address. Write {SCHEME}{host}:{port}.")
     token = client_token(host) if token is None else token
-    return Endpoint(f"{host}:{port}", token, f"the server at {host}:{port}")
+    roots = trusted_roots(ca) if scheme else None
+    return Endpoint(f"{host}:{port}", token, f"the server at {scheme}{host}:{port}", roots=roots)
 
 
 def for_store(store: str | os.PathLike[str]) -> Endpoint:

@@ -36,7 +36,7 @@ def add_store(parser: "argparse._ActionsContainer") -> None:
 def add_place(parser: argparse.ArgumentParser) -> None:
     place = parser.add_mutually_exclusive_group()
     add_store(place)
-    place.add_argument("--server", metavar="ADDRESS", help="use the server at HOST:PORT instead")
+    place.add_argument("--server", metavar="ADDRESS", help="use the server at [https://]HOST:PORT")
 
 
 def add_study(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ import socket
 import tempfile
 import threading
 from collections.abc import Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +25,7 @@ from simscout.server.studies.pool import Pool
 from simscout.v1 import service_pb2_grpc
 from simscout.wire.access import split_address
 from simscout.wire.store_lock import Holder, StoreLock
+from simscout.wire.tls import SCHEME
 
 Result = TypeVar("Result")
 
@@ -39,9 +40,12 @@ _OPTIONS = [
 class Settings:
     listen: str = ""
     """A TCP address beside the private socket, for callers that know `token`."""
-    token: str = ""
+    token: str = field(default="", repr=False)
     proposers: int = 2
     proposal_timeout: float = 300
+    certificate: bytes = b""
+    """With `key`, both as PEM, it puts `listen` under TLS."""
+    key: bytes = field(default=b"", repr=False)
 
 
 class Host:
@@ -71,7 +75,7 @@ class Host:
             token = secrets.token_urlsafe(32)
             guard = TokenGuard([token, settings.token] if settings.token else [token])
             server = grpc.aio.server(interceptors=[guard], options=_OPTIONS)
-            listen = settings.listen and _listen(server, settings.listen)
+            listen = settings.listen and _listen(server, settings)
             # Not under TMPDIR, because a socket's path must fit in about 100 bytes.
             private = Path(tempfile.mkdtemp(prefix="simscout-", dir="/tmp"), "simscout.sock")
             self._cleanup.callback(_remove_socket, private)
@@ -98,14 +102,18 @@ async def _add_services(server: grpc.aio.Server, catalog: Catalog) -> None:
     reflection.enable_server_reflection(names, server)
 
 
-def _listen(server: grpc.aio.Server, address: str) -> str:
-    host, port = split_address(address)
+def _listen(server: grpc.aio.Server, settings: Settings) -> str:
+    """The address as clients write it."""
+    host, port = split_address(settings.listen)
     try:
         # gRPC gives no cause, and is content with any one of a name's addresses.
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         family, *_, first = min(found, key=lambda entry: entry[0])
         socket.create_server(first, family=family).close()
-        return f"{host}:{server.add_insecure_port(f'{host}:{port}')}"
+        if not settings.certificate:
+            return f"{host}:{server.add_insecure_port(f'{host}:{port}')}"
+        credentials = grpc.ssl_server_credentials([(settings.key, settings.certificate)])
+        return f"{SCHEME}{host}:{server.add_secure_port(f'{host}:{port}', credentials)}"
     except (OSError, RuntimeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise SimscoutError(
