@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--fingerprint",
-        type=_pair,
+        type=scripting.pair,
         action="append",
         default=[],
         metavar="NAME=TEXT",
@@ -126,10 +126,3 @@ def _process(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) < 2**31 and psutil.pid_exists(int(text))):
         raise argparse.ArgumentTypeError(f"{text!r} is the id of no process. In a shell, give $$.")
     return int(text)
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, _, value = text.partition("=")
-    if not name or not value:
-        raise argparse.ArgumentTypeError(f"expected NAME=TEXT, as in solver=2.1, not {text!r}")
-    return name, value

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from simscout.adapters.simulator import Simulator
-from simscout.cli.shared import options, working
+from simscout.cli.shared import clusters, options, working
 from simscout.cli.shared.summary import Summary, summarise
 from simscout.cli.shared.wording import has_goal
 from simscout.client import Study, StudyState, connect
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     working.add_arguments(parser)
     options.add_place(parser)
     options.add_json(parser)
+    clusters.add_arguments(parser)
     parser.add_argument(
         "--output",
         type=Path,
@@ -33,11 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     file = options.study_file(arguments)
     store = None if arguments.server else arguments.store
+    hire = clusters.hire(arguments, file)
+    token = clusters.take_token() if arguments.cluster else None
     with (
         working.simulator_of(file) as simulator,
-        connect(arguments.server, store=store, patience=math.inf) as client,
+        connect(arguments.server, store=store, token=token, patience=math.inf) as client,
     ):
-        study = working.work_on(client, file, simulator, arguments, revise=True)
+        study = working.work_on(client, file, simulator, arguments, revise=True, hire=hire)
         summary = summarise(study)
         if summary.progress.state is not StudyState.PAUSED:
             summary = _write_files(study, simulator, summary, arguments.output)

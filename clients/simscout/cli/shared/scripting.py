@@ -25,6 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"expected a name, = and a value, not {text!r}")
+    return name, value
+
+
 def names_a_file(arguments: argparse.Namespace) -> bool:
     return bool(arguments.study.lower().endswith(".toml"))
 

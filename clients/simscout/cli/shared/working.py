@@ -7,8 +7,8 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from simscout.adapters.registry import open_simulator
@@ -22,6 +22,8 @@ from simscout.problem.study_file import StudyFile, naming
 
 HAS_SERVER = importlib.util.find_spec("simscout.server") is not None
 """False in the simscout-worker distribution."""
+
+Hire = Callable[[Study, Simulator, int, Path], AbstractContextManager[Crew]]
 
 _REFRESH_SECONDS = 0.25
 _LOG_SECONDS = 10
@@ -67,6 +69,7 @@ def work_on(
     simulator: Simulator,
     arguments: argparse.Namespace,
     revise: bool = False,
+    hire: Hire = Crew,
 ) -> Study:
     """Work until the study is finished or paused."""
     study = client.study(
@@ -84,7 +87,7 @@ def work_on(
     folder = arguments.runs.absolute() / file_stem(study.name)
     with (
         closing(_ProgressLine()) as line,
-        Crew(study, simulator, arguments.workers, folder) as crew,
+        hire(study, simulator, arguments.workers, folder) as crew,
     ):
         try:
             while not crew.is_over(_REFRESH_SECONDS):

@@ -1,0 +1,116 @@
+"""Workers whose runs take place on a cluster."""
+
+import itertools
+import pickle
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+import distributed
+
+from simscout.adapters.cluster.node import Order, simulate
+from simscout.adapters.cluster.opening import GONE, Cluster, Wish, open_cluster
+from simscout.adapters.simulator import (
+    Measurement,
+    RunStoppedError,
+    Simulator,
+    SimulatorBrokenError,
+)
+from simscout.adapters.worker import Crew
+from simscout.client import Study, StudyState
+from simscout.problem.errors import SimscoutError
+from simscout.problem.study_file import StudyFile
+from simscout.problem.trial import Point
+
+_POLL_SECONDS = 0.2
+_COUNT_SECONDS = 1
+
+
+@contextmanager
+def cluster_crew(
+    wish: Wish, file: StudyFile, study: Study, simulator: Simulator, workers: int, folder: Path
+) -> Iterator[Crew]:
+    if study.progress().state is not StudyState.ACTIVE:  # no job is worth queueing for that
+        with Crew(study, simulator, 1, folder) as crew:
+            yield crew
+        return
+    with closing(open_cluster(wish, workers, folder)) as cluster:
+        remote = RemoteSimulator(cluster.client, file, simulator)
+        with _GrowingCrew(cluster, study, remote, workers, folder) as crew:
+            yield crew
+
+
+class RemoteSimulator:
+    """Makes each run a task. All else is the business of the one that is open here."""
+
+    def __init__(self, client: distributed.Client, file: StudyFile, local: Simulator) -> None:
+        self.fingerprint, self.defaults = local.fingerprint, local.defaults
+        self.write_design, self.close = local.write_design, local.close
+        self._client = client
+        self._order = Order(uuid.uuid4().hex, pickle.dumps(file), dict(local.fingerprint))
+
+    def run(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
+        try:
+            result = self._await(inputs, folder, stop)
+        except RunStoppedError:
+            raise
+        except distributed.KilledWorker:
+            raise OSError("one Dask worker after another ended during the run") from None
+        except Exception as error:
+            if self._client.status != "running" or not self._client.scheduler:
+                raise SimscoutError(GONE) from None
+            raise SimulatorBrokenError(
+                f"Dask could not run the task: {error.__cause__ or error!r}. Check that its "
+                "scheduler and workers have this release of simscout or simscout-worker."
+            ) from None
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def _await(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement | Exception:
+        key = f"simscout-{uuid.uuid4().hex}"
+        # Within a partial, Dask cannot take a category for the key of another task.
+        task = self._client.submit(partial(simulate, self._order, inputs, folder), key=key)
+        done = threading.Event()
+        task.add_done_callback(lambda _: done.set())
+        try:
+            while not (done.wait(_POLL_SECONDS) or task.done()):
+                if stop.is_set():
+                    raise RunStoppedError
+            result: Measurement | Exception = task.result()
+            return result
+        finally:
+            task.release()
+
+
+class _GrowingCrew(Crew):
+    """Asks for no more trials than the cluster has room for, so that none grows stale in a queue.
+
+    One is always out, since a cluster that adapts starts workers only for waiting tasks.
+    """
+
+    def __init__(
+        self, cluster: Cluster, study: Study, simulator: Simulator, workers: int, folder: Path
+    ) -> None:
+        super().__init__(study, simulator, workers, folder)
+        self._cluster = cluster
+        self._ranks = itertools.count()
+        self._room = 0
+        self._count_due = 0.0
+
+    def is_over(self, timeout: float) -> bool:
+        if time.monotonic() >= self._count_due:
+            self._room = self._cluster.tend()
+            self._count_due = time.monotonic() + _COUNT_SECONDS
+        return super().is_over(timeout)
+
+    def _work(self) -> None:
+        rank = next(self._ranks)
+        while rank >= max(self._room, 1):
+            if self._halt.wait(_POLL_SECONDS):
+                return
+        super()._work()

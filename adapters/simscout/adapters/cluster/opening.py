@@ -1,0 +1,105 @@
+"""Reaching a Dask cluster, or starting one that ends with the run."""
+
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import dask
+import distributed
+
+from simscout.adapters.cluster.jobs import PRIVATE_HTTP, QUEUES, Jobs
+from simscout.problem.errors import SimscoutError, SpecError, choices
+
+logger = logging.getLogger("simscout")
+
+GONE = "The Dask scheduler is gone. The results so far are stored; run this again to carry on."
+
+
+@dataclass(frozen=True)
+class Wish:
+    """The cluster that the user asked for."""
+
+    name: str
+    """`local`, a job queue, or a scheduler's address or file."""
+    options: Mapping[str, Any]
+    """Arguments for Dask's cluster class."""
+
+    @property
+    def is_existing(self) -> bool:
+        return self.name != "local" and self.name not in QUEUES
+
+
+def read_wish(name: str, options: Mapping[str, str]) -> Wish:
+    kinds = ["local", *QUEUES]
+    values = {key.replace("-", "_"): dask.config.interpret_value(x) for key, x in options.items()}
+    wish = Wish(name.lower() if name.lower() in kinds else name, values)
+    if wish.is_existing and "://" not in name and not Path(name).is_file():
+        raise SpecError(
+            f'--cluster: "{name}" is no kind of cluster, scheduler file, or address such as '
+            f"tls://HOST:8786. {choices(name, kinds, 'The kinds are')}"
+        )
+    if wish.is_existing and options:
+        raise SpecError("--cluster-option: a running scheduler takes none. Leave it out.")
+    return wish
+
+
+@dataclass(frozen=True)
+class Cluster:
+    client: distributed.Client
+    jobs: Jobs | None
+    close: Callable[[], None]
+
+    def tend(self) -> int:
+        """Replace the jobs that have ended, and say how many runs it can do at once."""
+        try:
+            room: int = sum(self.client.nthreads().values())
+        except Exception:  # of a kind that depends on how far Dask has noticed
+            raise SimscoutError(GONE) from None
+        if self.jobs:
+            self.jobs.tend(room)
+        return room
+
+
+def open_cluster(wish: Wish, workers: int, folder: Path) -> Cluster:
+    # Dask logs a traceback for each connection that drops. What matters is raised or told.
+    chatter = logging.getLogger("distributed")
+    chatter.handlers, chatter.propagate = [logging.NullHandler()], False
+    with ExitStack() as stack:
+        jobs = None
+        try:
+            if wish.is_existing:
+                place = {"address" if "://" in wish.name else "scheduler_file": wish.name}
+            elif wish.name == "local":
+                place = {"address": stack.enter_context(_local(wish, workers))}
+            else:
+                jobs = Jobs(wish.name, wish.options, workers, folder)
+                place = {"address": stack.enter_context(jobs.cluster)}
+            client = stack.enter_context(distributed.Client(**place, set_as_default=False))
+        except (TypeError, ValueError) as error:
+            raise SpecError(f"--cluster {wish.name}: {_first_line(error)}") from None
+        except (OSError, RuntimeError) as error:
+            raise SimscoutError(f"--cluster {wish.name}: {_first_line(error)}") from None
+        if not (jobs or client.nthreads()):
+            logger.warning("The Dask scheduler has no workers yet. Waiting for one.")
+        return Cluster(client, jobs, stack.pop_all().close)
+
+
+def _local(wish: Wish, workers: int) -> Any:
+    # Without TLS, any user of this machine could have the workers run code.
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        security=True,
+        preload=["import os; os.setpgrp()"],  # Ctrl-C is for this process, which then ends them
+        silence_logs=logging.CRITICAL,
+        dashboard_address=PRIVATE_HTTP,
+        scheduler_kwargs={"dashboard": False},
+        **wish.options,
+    )
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

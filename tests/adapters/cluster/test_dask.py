@@ -1,0 +1,68 @@
+import os
+import signal
+
+import psutil
+import pytest
+
+from tests.processes import until
+
+
+def simulators(shell):
+    return [int(path.name.partition("-")[2]) for path in shell.folder.glob("started-*")]
+
+
+def test_a_local_cluster_gives_the_trials_and_failures_of_a_plain_run(shell):
+    shell.run("run", "square.toml", "--name", "plain")
+    result = shell.run("run", "square.toml", "--cluster", "local")
+    assert all(line.startswith("square ") for line in result.stderr.splitlines())
+    assert shell.export("square") == shell.export("plain")
+    assert "too large" in shell.run("status", "square").stdout
+    assert list(shell.folder.glob("simscout-runs/square/*/run/simscout.log"))
+    until(lambda: not shell.leftovers())
+
+
+def test_ctrl_c_ends_a_local_cluster_and_its_runs(shell):
+    shell.write("hold", "")
+    run = shell.start("run", "square.toml", "--cluster", "local", "--workers", 2)
+    until(lambda: len(simulators(shell)) == 2)
+    os.killpg(run.pid, signal.SIGINT)  # as a terminal does
+    assert run.wait() == 130
+    assert "Traceback" not in run.output()
+    until(lambda: not shell.leftovers())
+    assert [row["state"] for row in shell.export()] == ["queued"] * 2
+
+
+def test_a_running_scheduler_is_used_and_left_clean_even_by_a_kill(shell, scheduler):
+    shell.write("hold", "")
+    run = shell.start("run", "square.toml", "--cluster", "scheduler.json", "--workers", 9)
+    until(lambda: len(simulators(shell)) == 2)
+    assert len(shell.export()) == 2  # no more are asked for than there are threads
+    run.kill()
+    until(lambda: not any(map(psutil.pid_exists, simulators(shell))))
+    (shell.folder / "hold").unlink()
+    assert shell.json("run", "square.toml", "--cluster", scheduler.address)["simulations"] == 4
+    until(lambda: not any(map(psutil.pid_exists, simulators(shell))))
+    assert scheduler.poll() is None
+
+
+def test_a_scheduler_that_dies_is_an_error_and_costs_no_budget(shell, scheduler):
+    shell.write("hold", "")
+    run = shell.start("run", "square.toml", "--cluster", scheduler.address)
+    until(lambda: simulators(shell))
+    scheduler.kill()
+    assert run.wait() == 1
+    assert "scheduler is gone" in run.output() and "Traceback" not in run.output()
+    assert [row["state"] for row in shell.export()] == ["queued"]
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["--cluster", "slurn"], 'Did you mean "slurm"?'),
+        (["--cluster-option", "queue=a"], "needs --cluster"),
+        (["--cluster", "square.toml", "--cluster-option", "queue=a"], "takes none"),
+    ],
+)
+def test_a_mistaken_cluster_is_refused_before_the_study_is_stored(shell, words, complaint):
+    assert complaint in shell.run("run", "square.toml", *words, status=2).stderr
+    assert not (shell.folder / "simscout.db").exists()
