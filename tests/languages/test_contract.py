@@ -9,6 +9,7 @@ import pytest
 
 from simscout.client import connect
 from simscout.problem.trial import Ending, Outcome
+from tests.certificates import write_certificate
 from tests.languages.conftest import HERE, TOKEN
 from tests.processes import until
 
@@ -151,6 +152,27 @@ def test_a_result_waits_for_a_killed_server_that_keeps_its_token_in_a_file(start
     shell.serve(address=server.address)
     assert puppet.answer() == "accepted"
     assert shell.json("status")["simulations"] == 1
+
+
+def test_tls_trusts_the_given_authority_and_no_other(start, shell, name):
+    certificate, key = write_certificate(shell.folder)
+    other, _ = write_certificate(shell.folder, "other")
+    server = shell.serve("--tls-cert", certificate, "--tls-key", key, SIMSCOUT_TOKEN=TOKEN)
+    with connect(server.address, token=TOKEN, ca=certificate) as client:
+        study = client.study(STUDY | {"name": name, "require": ["real >= 0"]})
+        doubters = [start(server.address, SIMSCOUT_CA_FILE=str(other)), start(server.address)]
+        for doubter in doubters:
+            doubter.send("open", 30)
+        puppet = start(server.address, SIMSCOUT_CA_FILE=str(certificate))
+        assert (puppet("open", 2), puppet("ask", 2), puppet("tell", 1)) == (
+            "open",
+            "1 2",
+            "accepted",
+        )
+        until(lambda: puppet("stopped", 2) == "stopped")  # so heartbeats get through too
+        assert study.progress().feasible
+    for doubter in doubters:
+        assert "SIMSCOUT_CA_FILE" in doubter.answer()
 
 
 def test_a_proxy_in_the_environment_is_not_used(start, study):

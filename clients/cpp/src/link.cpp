@@ -78,6 +78,8 @@ Link::Link(const std::string& address, const Options& options)
     throw Error('"' + address + "\" is no address. Write HOST:PORT, or https://HOST:PORT for TLS.");
   }
   if (target_.back() == ']' || target_.find(':') == std::string::npos) target_ += ":7340";
+  advice_ = is_tls ? "Check that it runs with TLS, and that SIMSCOUT_CA_FILE vouches for it."
+                   : "Check that it is running; with TLS, write https://.";
   is_loopback_ = is_loopback(target_.substr(0, target_.rfind(':')));
 
   if (const auto given = trimmed(variable("SIMSCOUT_TOKEN")); !token_ && !given.empty()) {
@@ -109,10 +111,10 @@ void Link::call(const std::string& rpc, const Message& request, Message& reply, 
     if (!failing_since) failing_since = seconds_now();
     const double outage = seconds_now() - *failing_since;
     const std::string complaint =
-        "No answer from the server at " + target_ + ": " + status.error_message();
+        "No answer from the server at " + target_ + " (" + status.error_message() + "). " + advice_;
     if (outage >= limit_) throw Error(complaint);
     if (outage > 1 && !std::exchange(has_warned, true)) {
-      std::fprintf(stderr, "%s. Still trying.\n", complaint.c_str());
+      std::fprintf(stderr, "%s Still trying.\n", complaint.c_str());
     }
     std::this_thread::sleep_for(std::chrono::duration<double>(std::min(0.05 + outage / 4, 1.0)));
   }

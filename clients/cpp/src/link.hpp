@@ -36,6 +36,7 @@ class Link {
   grpc::Status send(const std::string& rpc, const Message& request, Message& reply, double timeout);
 
   std::string target_;
+  std::string advice_;
   std::optional<std::string> token_;
   bool is_loopback_;
   std::shared_ptr<grpc::Channel> channel_;

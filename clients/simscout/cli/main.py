@@ -38,7 +38,7 @@ COMMANDS = {
     "copy": "copy studies between stores; serves as the backup",
 }
 _NEED_THE_SERVER = "serve", "report", "dashboard"
-_TAKE_MANY_WORDS = ("tell",)
+_TAKE_MANY_WORDS = "tell", "queue"
 
 
 class _Version(argparse.Action):

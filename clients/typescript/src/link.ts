@@ -51,6 +51,7 @@ const TRANSIENT = [grpc.status.UNAVAILABLE, grpc.status.DEADLINE_EXCEEDED, grpc.
 export class Link {
   readonly #client: grpc.Client;
   readonly #target: string;
+  readonly #advice: string;
   readonly #token: () => string;
   #patience: number;
   #limit: number;
@@ -70,6 +71,9 @@ export class Link {
     // Read each time, since a local server may only now have made its token.
     this.#token = () => token ?? (isLoopback(host) ? storedToken() : "");
     this.#target = `${host}:${port}`;
+    this.#advice = https
+      ? "Check that it runs with TLS, and that SIMSCOUT_CA_FILE vouches for it."
+      : "Check that it is running; with TLS, write https://.";
     this.#limit = options.waitSeconds ?? 10;
     this.#patience = options.patienceSeconds ?? 600;
     const caFile = options.caFile ?? process.env.SIMSCOUT_CA_FILE;
@@ -93,11 +97,12 @@ export class Link {
         if (!TRANSIENT.includes(code)) throw new SimscoutError(details ?? message, { cause });
         failingSince ??= performance.now();
         const outage = (performance.now() - failingSince) / 1000;
-        const complaint = `No answer from the server at ${this.#target}: ${details}`;
+        const complaint =
+          `No answer from the server at ${this.#target} (${details}). ${this.#advice}`;
         if (outage >= this.#limit) throw new SimscoutError(complaint, { cause });
         if (outage > 1 && !hasWarned) {
           hasWarned = true;
-          console.warn(`${complaint}. Still trying.`);
+          console.warn(`${complaint} Still trying.`);
         }
         await sleep(1000 * Math.min(0.05 + outage / 4, 1));
       }
