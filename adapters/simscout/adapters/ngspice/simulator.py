@@ -61,6 +61,8 @@ class Ngspice(Adapter):
         path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
         self._netlist = Netlist(path, self.files)
+        if not self._netlist.cards:
+            raise SpecError(f"simulator.file: {path.name} has no cards. Name a netlist.")
         self.decisive |= {"parts": settings.parts, "regions": settings.regions}
         self._subcircuits = find_subcircuits(study.problem.networks, self._netlist, settings.parts)
         self._check_inputs(" ".join(settings.parts.values()).replace("{value}", ""))
@@ -147,8 +149,6 @@ class Ngspice(Adapter):
 
     def _check_inputs(self, part_cards: str) -> None:
         netlist, keys = self._netlist, self.inputs.study_keys()
-        if not netlist.cards:
-            raise SpecError(f"simulator.file: {netlist.path.name} has no cards. Name a netlist.")
         with_effect = netlist.parameters_with_effect({name.lower() for name in keys}, part_cards)
         with_effect |= {name.lower() for name in self._subcircuits}
         with_effect |= {name.lower() for name, bits in self._bits.items() if with_effect & {*bits}}
