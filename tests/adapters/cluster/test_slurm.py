@@ -80,7 +80,11 @@ def test_a_node_with_other_files_is_an_error_that_cancels_the_jobs(shell, slurm)
 
 @pytest.mark.parametrize(
     ("option", "status", "complaint"),
-    [("queue=nowhere", 1, "invalid partition"), ("qeueu=main", 2, "argument 'qeueu'")],
+    [
+        ("queue=nowhere", 1, "invalid partition"),
+        ("qeueu=main", 2, "argument 'qeueu'"),
+        ("job_script_prologue=exit 1", 1, "a job ended before it reached this host"),
+    ],
 )
-def test_a_job_that_cannot_be_submitted_says_why(shell, option, status, complaint):
+def test_a_job_that_cannot_start_says_why(shell, option, status, complaint):
     assert complaint in shell.run(*RUN, "--cluster-option", option, status=status).stderr

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import sys
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ PRIVATE_HTTP = "127.0.0.1:0"
 
 
 class Jobs:
-    """A scheduler in this process. Closing `cluster` cancels the jobs, queued or running."""
+    """A scheduler in this process. Closing it cancels the jobs, queued or running."""
 
     def __init__(self, queue: str, options: Mapping[str, Any], workers: int, folder: Path) -> None:
         kind = QUEUES[queue]
@@ -35,18 +36,35 @@ class Jobs:
             )
         self._queue = queue
         self._refusals: list[str] = []
-        self._has_submitted = False
+        self._has_submitted = self._has_connected = False
         settings = _settings(queue, options, folder)
         self._logs = settings["log_directory"]
         self._count = -(-workers // settings["cores"])
+        # Dask never hears of a job that ends before it connects, so each leaves word in a file.
+        logs = Path(self._logs).absolute()
+        logs.mkdir(parents=True, exist_ok=True)
+        self._mailbox = tempfile.TemporaryDirectory(dir=logs, ignore_cleanup_errors=True)
+        last_word = f"touch {shlex.quote(self._mailbox.name)}/ended 2>/dev/null"
+        settings["job_script_prologue"].insert(0, f"trap {shlex.quote(last_word)} EXIT")
         # The user's own wall time, or else the queue's. dask-jobqueue's is half an hour.
         key = f"jobqueue.{queue}.walltime"
         dask.config.set({key: dask.config.get(key, None, config=dask.config.collect())})
         # The scheduler faces the network and runs what it is sent, so both ends prove who they are.
         self.cluster = JobQueueCluster(job_cls=self._reporting(kind), security=True, **settings)
 
+    def close(self) -> None:
+        with self._mailbox:
+            self.cluster.close()
+
     def tend(self, room: int) -> None:
-        """Keep the number of jobs up. A refusal is an error if nothing can run meanwhile."""
+        """Keep the number of jobs up. A job's trouble is an error if nothing can run meanwhile."""
+        self._has_connected |= bool(room)
+        if not self._has_connected and Path(self._mailbox.name, "ended").exists():
+            raise SimscoutError(
+                f"--cluster {self._queue}: a job ended before it reached this host, at "
+                f"{self.cluster.scheduler_address}. Its log in {self._logs} says why. If nodes "
+                "cannot reach that address, name their network: --cluster-option interface=NAME."
+            )
         while self._refusals:
             refusal = f"--cluster {self._queue}: a job was refused: {self._refusals.pop()}"
             if not room:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -75,8 +75,8 @@ def open_cluster(wish: Wish, workers: int, folder: Path) -> Cluster:
             elif wish.name == "local":
                 place = {"address": stack.enter_context(_local(wish, workers))}
             else:
-                jobs = Jobs(wish.name, wish.options, workers, folder)
-                place = {"address": stack.enter_context(jobs.cluster)}
+                jobs = stack.enter_context(closing(Jobs(wish.name, wish.options, workers, folder)))
+                place = {"address": jobs.cluster}
             client = stack.enter_context(distributed.Client(**place, set_as_default=False))
         except (TypeError, ValueError) as error:
             raise SpecError(f"--cluster {wish.name}: {_first_line(error)}") from None
