@@ -1,24 +1,25 @@
-# The simscout server. Workers, which hold the simulators, run elsewhere.
-#
-#   docker build -t simscout .
-#   docker run --network host -e SIMSCOUT_TOKEN -v simscout:/data simscout
-#
-# It listens on loopback only. See docs/server.md to reach it from other hosts.
-ARG BASE=python:3.12-slim
-FROM ${BASE}
+# The simscout server. Workers, which hold the simulators, run elsewhere. See docs/docker.md.
 
-COPY pyproject.toml constraints.txt README.md /src/
-COPY proto /src/proto
-COPY clients /src/clients
-COPY server /src/server
-COPY adapters /src/adapters
+# Any glibc image with Python 3.11 or 3.12, its venv module, and useradd.
+ARG BASE=python:3.12-slim
+
+FROM ${BASE} AS build
+COPY . /src
 RUN python3 -m venv /opt/simscout \
-    && /opt/simscout/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
-    && useradd --create-home --home-dir /data simscout
+    && /opt/simscout/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src
+
+FROM ${BASE}
+COPY --from=build /opt/simscout /opt/simscout
+COPY scripts/health_check.py /opt/simscout/
+RUN useradd --uid 7340 --user-group --home-dir /data simscout \
+    && install --directory --owner simscout --group simscout --mode 700 /data
 
 ENV PATH=/opt/simscout/bin:$PATH
-USER simscout
+# By number, so that Kubernetes can tell that it is not root.
+USER 7340:7340
 WORKDIR /data
 VOLUME /data
+EXPOSE 7340
+HEALTHCHECK --timeout=15s --start-period=30s CMD ["python", "/opt/simscout/health_check.py"]
 ENTRYPOINT ["simscout"]
 CMD ["serve"]
