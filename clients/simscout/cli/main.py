@@ -30,6 +30,7 @@ COMMANDS = {
     "pause": "hand out none of a study's trials until it is resumed",
     "resume": "let a paused study carry on",
     "stop": "end a study early",
+    "cap": "limit how many of a study's trials run at once",
     "delete": "delete a study",
     "cases": "list, export or delete case bases",
     "report": "write a study's results as one HTML file",
@@ -37,8 +38,8 @@ COMMANDS = {
     "token": "make, list or revoke tokens",
     "copy": "copy studies between stores; serves as the backup",
 }
-_NEED_THE_SERVER = "serve", "report", "dashboard"
-_TAKE_MANY_WORDS = "tell", "queue"
+_NEED_THE_SERVER = "serve", "report", "dashboard", "copy"
+_TAKE_MANY_WORDS = "tell", "queue", "withdraw"
 
 
 class _Version(argparse.Action):
