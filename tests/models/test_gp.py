@@ -41,6 +41,24 @@ def test_predictions_are_those_of_gpflows_own_regression():
     )
 
 
+def test_a_batch_with_a_trend_is_gpflows_regression_of_each_row_with_its_slopes():
+    prior = replace(FIXED, trend=(np.log(0.8), 1))
+    features, values = waves(15)
+    others, _ = waves(4, seed=1)
+    targets, settings = np.array([values, values**2]), np.tile(prior.settings(2), (2, 1))
+    settings[1, -1] = np.log(2)
+    batch = GaussianProcess(prior, settings, features, targets, np.zeros((2, 15)))
+    means, variances, mean_slopes, variance_slopes = batch.predict_with_slopes(others)
+    for row, slope in enumerate([2.0, 4.0]):
+        data = features - 0.5, targets[row, :, None]
+        model = gpflow.models.GPR(data, kernel() + gpflow.kernels.Linear(slope**2), None, 0.01)
+        theirs = np.hstack(model.predict_y(others - 0.5)).T
+        assert np.array([means[row], variances[row]]) == pytest.approx(theirs, abs=1e-7)
+    moved = np.array(batch.predict(others + np.array([0, 1e-6])))
+    slopes = np.array([mean_slopes, variance_slopes])[..., 1]
+    assert (moved - [means, variances]) / 1e-6 == pytest.approx(slopes, abs=1e-4)
+
+
 def test_left_out_predictions_are_those_of_a_fit_without_the_row():
     features, values = waves(12)
     variances = np.linspace(0, 1, 12)
@@ -83,10 +101,12 @@ def test_contradicting_labels_at_one_point_do_not_break_the_fit():
 
 
 def test_new_sizes_are_not_traced_again():
+    traces = set()
     for count, width in (5, 1), (9, 3), (14, 7):
         features = np.random.default_rng(0).random((count, width))
         fit_regression(Prior(), features, features[:, 0], Prior().settings(width))
-    assert gp._traced(gp._solve, False, (2, 1, 1)).experimental_get_tracing_count() == 1
+        traces.add(gp._traced.cache_info().misses)
+    assert len(traces) == 1
 
 
 def test_tensorflow_loads_late_and_silently():

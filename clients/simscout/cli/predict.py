@@ -63,6 +63,12 @@ def _columns(forecast: Forecast) -> dict[str, list[Value | None]]:
         columns["predicted"] = [prediction.label for prediction in predictions]
     for label in forecast.classes:
         columns[f"p({show(label)})"] = [round(p.probabilities[label], 6) for p in predictions]
+    for name in dict.fromkeys(name for prediction in predictions for name in prediction.metrics):
+        estimates = [prediction.metrics.get(name) for prediction in predictions]
+        for title, part in (name, "value"), (f"low({name})", "low"), (f"high({name})", "high"):
+            columns[title] = [float(f"{getattr(e, part):.7g}") if e else None for e in estimates]
+    if chances := [round(p.feasibility, 3) for p in predictions if p.feasibility is not None]:
+        columns["p(feasible)"] = list(chances)
     if novelties := [round(p.novelty, 4) for p in predictions if p.novelty is not None]:
         columns["novelty"] = list(novelties)
     return columns

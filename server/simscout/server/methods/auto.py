@@ -1,12 +1,13 @@
 """The default method, which picks by the study's goal."""
 
+from typing import ClassVar
+
 from simscout.problem.errors import SpecError
 from simscout.problem.problem import Problem
-from simscout.server.methods.dispatch import Dispatch
 from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import StopError
 from simscout.server.methods.method import Method
-from simscout.server.methods.nn_milp.method import NnMilp
+from simscout.server.methods.optimizer.method import Optimizer
 from simscout.server.methods.space_filling import Sobol, Start
 from simscout.server.methods.stages import Staged
 from simscout.server.methods.structure.method import StructureSearch
@@ -16,6 +17,7 @@ class Auto(Staged, frozen=True, kw_only=True):
     """The user's own design first, then the method that suits the goal."""
 
     stop_error: StopError | None = None
+    state_version: ClassVar[int] = 2
 
     def check(self, problem: Problem) -> None:
         if self.stop_error and not problem.map:
@@ -27,7 +29,7 @@ class Auto(Staged, frozen=True, kw_only=True):
             return {"start": Start(), **LookAhead(stop_error=self.stop_error).stages(problem)}
         is_searched = problem.objectives or any(limit.needs_simulation for limit in problem.limits)
         if is_searched and problem.networks:
-            return {"structure": StructureSearch(tuner=NnMilp(), tuner_name="nn-milp")}
+            return {"structure": StructureSearch(tuner=Optimizer(), tuner_name="optimizer")}
         if is_searched:
-            return {"start": Start(), "dispatch": Dispatch()}
+            return {"start": Start(), "optimizer": Optimizer()}
         return {"start": Start(), "sobol": Sobol()}

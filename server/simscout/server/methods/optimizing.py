@@ -1,13 +1,22 @@
-"""What the optimising methods check and read alike: the goal, a target and seed designs."""
+"""What the optimising methods share: the best trial, and checks of goal, target and seeds."""
 
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.problem import Problem
 from simscout.problem.space import read_point
 from simscout.problem.tables import read_number
 from simscout.problem.trial import Point
+from simscout.server.methods.history import History
+from simscout.server.models.cube import Indices
+
+
+def best_row(history: History, rows: Indices) -> int:
+    """The first of `rows` by shortfall, and then by each objective in turn."""
+    return int(rows[np.lexsort([*history.costs[rows].T[::-1], history.shortfall[rows]])[0]])
 
 
 def check_goal(problem: Problem) -> None:

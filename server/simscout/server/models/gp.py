@@ -12,21 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from simscout.server.models.backend import gpflow, tf
+from simscout.server.models.backend import tf
 from simscout.server.models.cube import Floats
+from simscout.server.models.kernel import JITTER, Kernel, Tensor
 from simscout.server.models.prior import Prior
 
-Tensor = Any
-
-_ROUGH = gpflow.kernels.Matern52()
-_SMOOTH = gpflow.kernels.SquaredExponential()
-_OFFSET_VARIANCE = 0.3
-_JITTER = 1e-10
 _BATCH = 512
 
 
 @dataclass(frozen=True)
 class GaussianProcess:
+    """One process or, if `settings`, `targets` and `variances` are matrices, one for each row."""
+
     prior: Prior
     settings: Floats
     """The hyperparameters, each as a number of the prior's deviations from the prior's mean."""
@@ -39,8 +36,12 @@ class GaussianProcess:
     def predict(self, features: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of an observation at each row (eqs. 2.25 and 2.26)."""
         batches = np.split(features, range(_BATCH, len(features), _BATCH))
-        means, variances = np.hstack([self._ask(_marginals, batch) for batch in batches])
+        means, variances = np.concatenate([self._ask(_marginals, b) for b in batches], axis=-1)
         return means, variances
+
+    def predict_with_slopes(self, features: Floats) -> list[Floats]:
+        """The same two, and then the gradient of each in the features."""
+        return self._ask(_marginals_with_slopes, features)
 
     def predict_jointly(self, features: Floats) -> tuple[Floats, Floats]:
         """The mean and covariance of observations at the rows (eqs. 2.23 and 2.24)."""
@@ -49,21 +50,29 @@ class GaussianProcess:
 
     def left_out(self) -> tuple[Floats, Floats]:
         """The mean and variance at each of its own rows, given all the others (eq. 5.12)."""
-        _, weights, precisions, _ = self._solution
-        variances = np.maximum(1 / precisions - self.variances, _JITTER)
+        weights, precisions = map(np.asarray, self._solution[1:3])
+        variances = np.maximum(1 / precisions - self.variances, JITTER)
         return self.targets - weights / precisions, variances
 
-    def improved_settings(self, step: float) -> Floats:
+    def improved_settings(self, step: Floats | float) -> Floats:
         """One step up the hyperparameters' posterior, of at most `step` deviations each."""
-        slope = self._solution[3][1:] * self._moments[1] - self.settings
-        return np.asarray(self.settings + step * slope / np.hypot(1, slope))
+        return np.asarray(self.settings + step * self.slope / np.hypot(1, self.slope))
+
+    @cached_property
+    def slope(self) -> Floats:
+        """Of `log_posterior`, in the settings."""
+        return np.asarray(self._solution[3].numpy()[..., 1:] * self._moments[1] - self.settings)
+
+    def misfit(self, targets: Floats) -> Floats:
+        """The squared length of any targets, once the covariance is divided out."""
+        whitened = self._solution[0].numpy() @ targets[..., None]
+        return np.asarray(np.square(whitened).sum(axis=(-2, -1)))
 
     @property
     def log_posterior(self) -> float:
         """Of the settings, up to a constant: the evidence (eq. 2.30) and the prior."""
-        whitener, weights, _, _ = self._solution
-        misfit = self.targets @ weights + self.settings @ self.settings
-        return float(np.log(np.diag(whitener)).sum() - misfit / 2)
+        misfit = self.misfit(self.targets) + self.settings @ self.settings
+        return float(np.log(np.diag(self._solution[0].numpy())).sum() - misfit / 2)
 
     @property
     def noise_variance(self) -> float:
@@ -72,7 +81,8 @@ class GaussianProcess:
     @property
     def best_amplitude(self) -> float:
         """The amplitude that makes targets without variances of their own most likely."""
-        return self.amplitude * float(np.sqrt(np.mean(self.targets * self._solution[1]) + _JITTER))
+        misfit = self.misfit(self.targets) / len(self.targets)
+        return self.amplitude * float(np.sqrt(misfit + JITTER))
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
@@ -81,80 +91,65 @@ class GaussianProcess:
     @cached_property
     def _hyperparameters(self) -> Floats:
         means, deviations = self._moments
-        return np.append(np.log(self.amplitude), means + deviations * self.settings)
+        return np.insert(means + deviations * self.settings, 0, np.log(self.amplitude), axis=-1)
 
     @cached_property
-    def _solution(self) -> list[Floats]:
-        return self._run(_solve, (1, 1), self.targets, self.variances)
+    def _inputs(self) -> list[Tensor]:
+        return [tf.constant(array) for array in (self._hyperparameters, self.features)]
+
+    @cached_property
+    def _solution(self) -> Any:
+        return self._run(_solve, tf.constant(self.targets), tf.constant(self.variances))
 
     def _ask(self, function: Callable[..., Tensor], features: Floats) -> list[Floats]:
-        return self._run(function, (2, 1, 2), *self._solution[:2], features)
+        results = self._run(function, *self._solution[:2], tf.constant(features))
+        return [result.numpy() for result in results]
 
-    def _run(
-        self, function: Callable[..., Tensor], ranks: tuple[int, ...], *arrays: Floats
-    ) -> list[Floats]:
-        traced = _traced(function, self.prior.smooth_share is not None, (2, *ranks))
-        return [result.numpy() for result in traced(self._hyperparameters, self.features, *arrays)]
-
-
-@dataclass(frozen=True)
-class _Kernel:
-    logarithms: Tensor
-    is_mixed: bool
-
-    def __call__(self, left: Tensor, right: Tensor) -> Tensor:
-        distances = gpflow.utilities.ops.square_distance(self._scale(left), self._scale(right))
-        correlation = _ROUGH.K_r2(distances)
-        if self.is_mixed:
-            share = tf.sigmoid(self.logarithms[3])
-            correlation = (1 - share) * correlation + share * _SMOOTH.K_r2(2 * distances)
-        return tf.exp(2 * self.logarithms[0]) * (correlation + _OFFSET_VARIANCE)
-
-    def with_noise(self, features: Tensor) -> Tensor:
-        covariance = self(features, features)
-        return tf.linalg.set_diag(covariance, tf.zeros_like(features[:, 0]) + self.variance)
-
-    @property
-    def variance(self) -> Tensor:
-        noise = tf.exp(2 * self.logarithms[1]) + _JITTER
-        return tf.exp(2 * self.logarithms[0]) * (1 + _OFFSET_VARIANCE + noise)
-
-    def _scale(self, features: Tensor) -> Tensor:
-        stretches, warps = tf.split(self.logarithms[4:], 2)
-        # This warp keeps 0 and 1 in place, and straightens a reciprocal law.
-        warped = features / (features + tf.exp(warps) * (1 - features))
-        return (warped - 0.5) / tf.exp(self.logarithms[2] + stretches - tf.reduce_mean(stretches))
+    def _run(self, function: Callable[..., Tensor], *tensors: Tensor) -> Any:
+        inputs = *self._inputs, *tensors
+        return _traced(function, self.prior, tuple(x.ndim for x in inputs))(*inputs)
 
 
-def _solve(kernel: _Kernel, features: Tensor, targets: Tensor, variances: Tensor) -> Tensor:
+def _solve(kernel: Kernel, features: Tensor, targets: Tensor, variances: Tensor) -> Tensor:
     """The inverse Cholesky factor, the weights, the inverse's diagonal and the evidence's slope."""
     with tf.GradientTape() as tape:
         tape.watch(kernel.logarithms)
         covariance = kernel.with_noise(features)
     factor = tf.linalg.cholesky(covariance + tf.linalg.diag(variances))
-    whitener = tf.linalg.triangular_solve(factor, tf.eye(tf.size(targets), dtype=tf.float64))
+    whitener = tf.linalg.triangular_solve(factor, tf.linalg.diag(tf.ones_like(targets)))
     inverse = tf.matmul(whitener, whitener, transpose_a=True)
-    weights = tf.linalg.matvec(inverse, targets)
+    weights = tf.linalg.matvec(whitener, tf.linalg.matvec(whitener, targets), transpose_a=True)
     # Eq. 5.9, with the targets rescaled to suit the amplitude. Their scale and the length scale
     # can otherwise stand in for each other, and steps zigzag along that ridge.
-    fit = weights[:, None] * weights
-    rescaling = tf.reduce_sum(inverse * covariance) / (tf.reduce_sum(fit * covariance) + _JITTER)
-    sensitivity = (rescaling * fit - inverse) / 2
+    fit = weights[..., :, None] * weights[..., None, :]
+    rows = tf.reduce_sum(1 - variances * tf.linalg.diag_part(inverse), -1)
+    misfit = tf.reduce_sum(weights * (targets - variances * weights), -1)
+    sensitivity = ((rows / (misfit + JITTER))[..., None, None] * fit - inverse) / 2
     slope = tape.gradient(covariance, kernel.logarithms, sensitivity)
     return whitener, weights, tf.linalg.diag_part(inverse), slope
 
 
 def _marginals(
-    kernel: _Kernel, features: Tensor, whitener: Tensor, weights: Tensor, others: Tensor
+    kernel: Kernel, features: Tensor, whitener: Tensor, weights: Tensor, others: Tensor
 ) -> Tensor:
-    between = kernel(features, others)
-    explained = tf.reduce_sum(tf.square(whitener @ between), axis=0)
-    mean = tf.linalg.matvec(between, weights, transpose_a=True)
-    return mean, tf.maximum(kernel.variance - explained, _JITTER)
+    between = kernel(others, features)
+    explained = tf.reduce_sum(tf.square(tf.matmul(between, whitener, transpose_b=True)), axis=-1)
+    return tf.linalg.matvec(between, weights), tf.maximum(
+        kernel.variance(others) - explained, JITTER
+    )
+
+
+def _marginals_with_slopes(
+    kernel: Kernel, features: Tensor, whitener: Tensor, weights: Tensor, others: Tensor
+) -> Tensor:
+    # Each process gets its own copy of the rows, or their gradients would be summed.
+    copies = others + tf.zeros_like(weights[..., :1, None])
+    moments = _marginals(kernel, features, whitener, weights, copies)
+    return *moments, *(tf.gradients(moment, copies)[0] for moment in moments)
 
 
 def _joint(
-    kernel: _Kernel, features: Tensor, whitener: Tensor, weights: Tensor, others: Tensor
+    kernel: Kernel, features: Tensor, whitener: Tensor, weights: Tensor, others: Tensor
 ) -> Tensor:
     between = kernel(features, others)
     whitened = whitener @ between
@@ -163,9 +158,7 @@ def _joint(
 
 
 @cache
-def _traced(function: Callable[..., Tensor], is_mixed: bool, ranks: tuple[int, ...]) -> Tensor:
+def _traced(function: Callable[..., Tensor], prior: Prior, ranks: tuple[int, ...]) -> Tensor:
     return tf.function(
-        lambda logarithms, *arrays: function(_Kernel(logarithms, is_mixed), *arrays),
-        input_signature=[tf.TensorSpec([None] * rank, tf.float64) for rank in (1, *ranks)],
-        autograph=False,
-    )
+        lambda logarithms, *arrays: function(Kernel(prior, logarithms), *arrays), autograph=False
+    ).get_concrete_function(*(tf.TensorSpec([None] * rank, tf.float64) for rank in ranks))

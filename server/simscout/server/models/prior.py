@@ -24,14 +24,15 @@ class Prior:
     """How far a length scale may change from one end of its feature to the other."""
     smooth_share: Normal | None = None
     """If given, these are the odds of a squared exponential kernel that is mixed in."""
+    trend: Normal | None = None
+    """If given, a linear trend is added, which rises by this many amplitudes in a length scale."""
 
     def moments(self, width: int) -> tuple[Floats, Floats]:
-        """The means and deviations of all hyperparameters, in the order that `gp` reads them."""
+        """The means and deviations of all hyperparameters, in the order that `Kernel` reads."""
         length = self.length[0] + np.log(width / 2) / 2, self.length[1]
         shared = [self.noise, length, self.smooth_share or (0.0, 0.0)]
-        means, deviations = np.array(
-            shared + [(0.0, self.stretch)] * width + [(0.0, self.warp)] * width
-        ).T
+        of_features = [(0.0, self.stretch)] * width + [(0.0, self.warp)] * width
+        means, deviations = np.array(shared + of_features + ([self.trend] if self.trend else [])).T
         return means, deviations
 
     def settings(self, width: int, length: float = 0.0) -> Floats:

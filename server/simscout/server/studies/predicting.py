@@ -1,5 +1,6 @@
 """What a study's trials imply about other points. The models are fitted in a proposer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,11 +11,15 @@ from simscout.problem.progress import MOST_POINTS, Forecast, Prediction
 from simscout.problem.space import read_point
 from simscout.problem.trial import Point
 from simscout.server.methods.history import History
-from simscout.server.models.cube import Floats
+from simscout.server.methods.optimizing import best_row
+from simscout.server.models.cube import Floats, Indices
+from simscout.server.models.neighbourhood import around
 from simscout.server.studies.pool import JobError, Pool
 from simscout.server.studies.study import Study
 
 CLASSIFIERS = "gp", "svm", "logistic"
+_MOST_LEARNT = 400
+_MOST_METRICS = 100
 
 
 async def predict(
@@ -34,8 +39,11 @@ async def predict(
         history.cube.to_row(read_point(problem.parameters, point, f"points[{index}]"))
         for index, point in enumerate(points)
     ]
+    learnt = np.empty(0, dtype=np.intp) if problem.map else _rows_to_learn_from(history)
     job = _Job(
         history,
+        learnt,
+        _metrics(study, learnt),
         np.array(rows).reshape(len(rows), history.cube.dimension),
         classifier,
         novelty or not problem.map,
@@ -47,18 +55,45 @@ async def predict(
         raise SimscoutError(f"The prediction failed: {error}") from None
 
 
+def _rows_to_learn_from(history: History) -> Indices:
+    """All finished trials or, of too many, those around the best and an even share of the rest."""
+    rows = np.flatnonzero(history.measured | history.failed)
+    if len(rows) <= _MOST_LEARNT:
+        return rows
+    near = around(history.points[rows], history.points[best_row(history, rows)], _MOST_LEARNT // 4)
+    even = np.linspace(0, len(rows) - 1, _MOST_LEARNT - len(near)).astype(np.intp)
+    return rows[np.union1d(near, even)]
+
+
+def _metrics(study: Study, rows: Indices) -> dict[str, Floats]:
+    """Each metric that is a number in these trials, with NaN where one lacks it."""
+    ids = study.ledger.recorder.ids
+    metrics: dict[str, Floats] = defaultdict(lambda: np.full(len(rows), np.nan))
+    spellings = {name.lower(): name for name in study.problem.scope.measured}
+    for index, row in enumerate(rows.tolist()):
+        trial = study.ledger.view(study.store.trial(study.name, ids[row]))
+        for name, value in trial.metrics.items():
+            if not isinstance(value, bool | str):
+                metrics[spellings.get(name.lower(), name)][index] = value
+    if len(metrics) > _MOST_METRICS:  # the goal's own come first
+        scope = study.problem.scope
+        names = sorted(metrics, key=lambda n: n not in scope.measured and n not in scope.derived)
+        return {name: metrics[name] for name in names[:_MOST_METRICS]}
+    return dict(metrics)
+
+
 @dataclass(frozen=True)
 class _Job:
     history: History
+    learnt: Indices
+    metrics: dict[str, Floats]
     rows: Floats
     classifier: str
     novelty: bool
     seed: int
 
     def __call__(self) -> Forecast:
-        forecast = (
-            self._map() if self.history.problem.map else Forecast([Prediction()] * len(self.rows))
-        )
+        forecast = self._map() if self.history.problem.map else self._metrics()
         if not self.novelty:
             return forecast
         from simscout.server.models.forest import novelty
@@ -68,6 +103,13 @@ class _Job:
         scores = novelty(features(tried), features(self.rows), np.random.default_rng(self.seed))
         pairs = zip(forecast.predictions, scores.tolist(), strict=True)
         return replace(forecast, predictions=[replace(p, novelty=score) for p, score in pairs])
+
+    def _metrics(self) -> Forecast:
+        if not len(self.rows) or not len(self.learnt):
+            return Forecast([Prediction()] * len(self.rows))
+        from simscout.server.methods.optimizer.prediction import predict_metrics
+
+        return Forecast(predict_metrics(self.history, self.learnt, self.metrics, self.rows))
 
     def _map(self) -> Forecast:
         from simscout.server.methods.mapping.prediction import predict_map

@@ -7,12 +7,7 @@ import numpy as np
 from simscout.server.methods.history import History
 from simscout.server.methods.nsga2.selection import fittest_first
 from simscout.server.methods.nsga2.structures import structures_of
-from simscout.server.models.cube import Indices
-
-
-def best_row(history: History, rows: Indices) -> int:
-    """The first of `rows` by shortfall, and then by each objective in turn."""
-    return int(rows[np.lexsort([*history.costs[rows].T[::-1], history.shortfall[rows]])[0]])
+from simscout.server.methods.optimizing import best_row
 
 
 def choose(history: History, earlier: Sequence[int], wants_new: bool) -> int | None:

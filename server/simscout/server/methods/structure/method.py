@@ -18,7 +18,8 @@ from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, no_points
 from simscout.server.methods.nsga2.method import Nsga2, default_population
 from simscout.server.methods.nsga2.structures import rows_at
-from simscout.server.methods.structure.choosing import best_row, choose
+from simscout.server.methods.optimizing import best_row
+from simscout.server.methods.structure.choosing import choose
 from simscout.server.methods.structure.cleanup import is_as_good, rank, simplifications
 from simscout.server.methods.structure.frozen import Frozen
 

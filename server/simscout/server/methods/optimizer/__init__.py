@@ -1,0 +1,1 @@
+"""The optimiser behind `auto`. `proposing` has the outline of one step."""

@@ -1,0 +1,40 @@
+"""Where a Pareto front can be improved."""
+
+import numpy as np
+from numpy.random import Generator
+
+from simscout.server.models.cube import Floats, Indices
+
+_OF_ALL_TRIALS = 0.3
+
+
+def reference(front: Floats, seen: Floats) -> Floats:
+    """The costs from which volume is measured: past the front's worst by the front's own size.
+
+    While the front is small, a share of the spread of all costs `seen` stands in for its size.
+    """
+    spreads = np.subtract(*np.nanquantile(np.vstack([front, seen]), [0.9, 0.1], axis=0))
+    least = 1e-3 * np.abs(front).max(axis=0) + 1e-100
+    sizes = np.max([np.ptp(front, axis=0), _OF_ALL_TRIALS * spreads, least], axis=0)
+    return np.asarray(front.max(axis=0) + sizes)
+
+
+def openings(
+    front: Floats, worst: Floats, firsts: Indices, rng: Generator
+) -> tuple[Floats, Indices]:
+    """Beside each of the points `firsts`, a corner of the region that the front does not beat.
+
+    Costs below a corner in every objective are a gain, and the volume between is its size. Each
+    is found by worsening one objective after another until a point of the front is in the way.
+    That point is given too.
+    """
+    corners, neighbours = front[firsts], firsts
+    searches = np.arange(len(firsts))
+    for objectives in rng.random(corners.shape).argsort(axis=1).T:
+        beats = front < corners[:, None]
+        beats[searches, :, objectives] = True
+        walls = np.where(beats.all(axis=2), front[:, objectives].T, np.inf)
+        wall, blockers = walls.min(axis=1), walls.argmin(axis=1)
+        corners[searches, objectives] = np.minimum(wall, worst[objectives])
+        neighbours = np.where(np.isfinite(wall) & (blockers != firsts), blockers, neighbours)
+    return corners, neighbours

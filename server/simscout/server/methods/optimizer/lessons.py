@@ -1,0 +1,53 @@
+"""What to take from earlier studies: the trials around those that suit the present goal best."""
+
+import numpy as np
+
+from simscout.server.methods.history import Earlier, History
+from simscout.server.methods.optimizer.evidence import Evidence
+from simscout.server.methods.optimizer.targets import LIMIT, Targets
+from simscout.server.models.coordinates import Coordinates
+from simscout.server.models.cube import Floats
+from simscout.server.models.neighbourhood import around
+
+_MOST_STUDIES = 3
+_ROWS = 90
+_NEWEST = 30
+
+
+def lessons_from(history: History, coordinates: Coordinates, targets: Targets) -> list[Evidence]:
+    """From a few of the newest studies, the most promising first."""
+    usual = np.full(history.cube.dimension, 0.5) if history.start is None else history.start
+    studies = [
+        _read(earlier, usual, coordinates, targets) for earlier in history.earlier[-_NEWEST:]
+    ]
+    ranked = [(_ranks(study, targets), study) for study in reversed(studies) if len(study.rows)]
+    ranked = sorted(ranked, key=lambda pair: min(pair[0]))[:_MOST_STUDIES]
+    lessons = []
+    for ranks, study in ranked:
+        best = ranks.index(min(ranks))
+        rows = around(study.features, study.features[best], _ROWS // len(ranked))
+        rows = rows[np.argsort(rows != best, kind="stable")]
+        lessons.append(
+            Evidence(rows, study.features[rows], study.values[:, rows], study.lacks[rows])
+        )
+    return lessons
+
+
+def _read(earlier: Earlier, usual: Floats, coordinates: Coordinates, targets: Targets) -> Evidence:
+    values = targets.observed(earlier.measurements, None)
+    is_missing = np.isnan(values)
+    rows = np.flatnonzero(~is_missing.all(axis=0))
+    points = np.where(np.isnan(earlier.points[rows]), usual, earlier.points[rows])
+    lacks = is_missing[~is_missing.all(axis=1)].sum(axis=0)  # not what it never measured
+    return Evidence(rows, coordinates.features(points), values[:, rows], lacks[rows])
+
+
+def _ranks(study: Evidence, targets: Targets) -> list[tuple[float, ...]]:
+    """Under the present goal, as far as the study's own results tell; less is better."""
+    terms = targets.terms(study.features, study.values)
+    is_limit = targets.objectives == LIMIT
+    bounds = targets.bounds[is_limit]
+    sizes = np.abs(bounds) + np.abs(terms[is_limit]) + 1e-300
+    misses = np.nansum(np.maximum(terms[is_limit] - bounds, 0) / sizes, axis=0)
+    costs = np.nan_to_num(targets.costs(terms), nan=np.inf)
+    return list(zip(np.isnan(terms).sum(axis=0), misses, *costs, strict=True))

@@ -1,0 +1,144 @@
+"""Finding the points that are worth most, near the designs that lead."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from simscout.server.methods.optimizer.acquisition import Acquisition, acquire
+from simscout.server.methods.optimizer.ascent import ascend
+from simscout.server.methods.optimizer.front import openings
+from simscout.server.methods.optimizer.lead import Lead
+from simscout.server.methods.optimizer.outlook import Outlook
+from simscout.server.models.coordinates import Coordinates
+from simscout.server.models.cube import Flags, Floats, Indices
+from simscout.server.models.neighbourhood import around
+
+_CANDIDATES = 128
+_STARTS = 6
+_FRONT_STARTS = 14
+_MOST_LEADS = 80
+_ROUNDINGS = 12
+_NEIGHBOURS = 4
+_WIDE_BLUR, _NARROW_BLUR = 0.02, 0.002
+
+
+@dataclass(frozen=True)
+class _Manner:
+    box: float
+    """How far each feature may move from the centre."""
+    spring: float
+    """The distance from the centre that costs as much as one deviation of bad luck."""
+    optimism: float
+
+
+# Of the many ways to meet the specs, the shortest is the safest. Once they are met, a trial just
+# outside them teaches as much as one inside, and lets the next go farther.
+_TO_SPECS = _Manner(box=0.35, spring=0.1, optimism=0.0)
+_TO_IMPROVE = _Manner(box=0.25, spring=0.25, optimism=0.7)
+
+
+@dataclass(frozen=True)
+class Search:
+    coordinates: Coordinates
+    outlook: Outlook
+    lead: Lead
+    reach: float
+    """How far to look, as a multiple of the usual."""
+    rng: Generator
+
+    def summits(self) -> Floats:
+        """The features of some local optima, on their levels, with the best first."""
+        acquisition, candidates = self._candidates()
+        first = acquisition[np.zeros(1, dtype=np.intp)]
+        blur = _NARROW_BLUR * first.margins(first.centres, with_slopes=True).steepness
+        values = acquisition.worth(candidates, acquisition.margins(candidates), blur).values
+        chosen = self._choose(acquisition, values)
+        acquisition, starts = acquisition[chosen], candidates[chosen]
+        # A third go back to their centres, and follow the model's mean from there.
+        returned = len(starts) // 3
+        starts[:returned] = self._beside(acquisition.centres[:returned])
+        blurs = np.full(len(starts), _NARROW_BLUR)
+        blurs[:returned:2] = _WIDE_BLUR
+        summits, values = self._climb(acquisition, starts, self.coordinates.is_ordered, blurs)
+        if len(self._stepped):
+            summits, values = self._round(acquisition, summits, values)
+        return summits[np.argsort(-values, kind="stable")]
+
+    def _candidates(self) -> tuple[Acquisition, Floats]:
+        """Random points at all distances from the lead, and across the gaps of a front."""
+        lead, rng, coordinates = self.lead, self.rng, self.coordinates
+        origin = self.outlook.model.origin[: coordinates.width]
+        firsts = rng.choice(around(lead.features, origin, _MOST_LEADS), _CANDIDATES)
+        centres = bases = lead.features[firsts]
+        costs = None if lead.costs is None else lead.costs[firsts]
+        scatter = 10 ** rng.uniform(-2, 0, (_CANDIDATES, 1))
+        if lead.costs is not None and lead.worst is not None:
+            costs, neighbours = openings(lead.costs, lead.worst, firsts, rng)
+            between = rng.uniform(0, 0.6, (_CANDIDATES, 1)) * coordinates.is_ordered
+            bases = centres + between * (lead.features[neighbours] - centres)
+            scatter[::2] = _NARROW_BLUR
+        moves = scatter * self._radii * rng.normal(size=bases.shape) * coordinates.is_ordered
+        candidates = np.clip(bases + moves, *self._box(centres))
+        categories = coordinates.cube.one_hot
+        for columns in categories:
+            changed = np.flatnonzero(rng.random(_CANDIDATES) < 1 / (1 + len(categories)))
+            picks = rng.integers(len(columns), size=len(changed))
+            candidates[changed[:, None], columns] = np.eye(len(columns))[picks]
+        pulls = 1 / np.maximum(self.reach * self._manner.spring, coordinates.gaps) ** 2
+        return acquire(self.outlook, centres, costs, self._manner.optimism, pulls), candidates
+
+    def _choose(self, acquisition: Acquisition, values: Floats) -> Indices:
+        """Some candidates by chance, and then the best, with other openings before repeats."""
+        count = _STARTS if self.lead.worst is None else _FRONT_STARTS
+        order = np.argsort(-values, kind="stable")
+        firsts = np.unique(acquisition.bounds[:, order], axis=1, return_index=True)[1]
+        order = np.append(order[np.sort(firsts)], np.delete(order, firsts))
+        return np.append(self.rng.integers(len(order), size=count // 2), order[: count // 2])
+
+    def _round(
+        self, acquisition: Acquisition, summits: Floats, values: Floats
+    ) -> tuple[Floats, Floats]:
+        """Put the best summits on levels in several ways, and let the other parameters make up."""
+        rng, stepped = self.rng, self._stepped
+        ranks = np.minimum(rng.geometric(0.5, _ROUNDINGS + _NEIGHBOURS), len(summits)) - 1
+        ranks[0] = 0
+        chosen = np.argsort(-values, kind="stable")[ranks]
+        acquisition, starts = acquisition[chosen], summits[chosen]
+        boldness = np.sqrt(np.linspace(0, 1, _ROUNDINGS)) * min(0.8, 0.35 + 1 / len(stepped))
+        shifts = np.append(boldness, np.zeros(_NEIGHBOURS))[:, None]
+        shifts = shifts * rng.uniform(-1, 1, starts.shape)
+        # Rounding can spoil every summit, so the centre's own levels and some beside them run too.
+        starts[_ROUNDINGS:] = self._beside(acquisition.centres[_ROUNDINGS:])
+        for count, shift in enumerate(shifts[_ROUNDINGS:]):
+            moved = rng.permutation(stepped)[: (count + 1) // 2]
+            shift[moved] = rng.choice([-1, 1], len(moved))
+        starts, is_free = self.coordinates.snap(starts, shifts), self.coordinates.gaps == 0
+        return self._climb(acquisition, starts, is_free, np.full(len(starts), _NARROW_BLUR))
+
+    def _climb(
+        self, acquisition: Acquisition, starts: Floats, is_free: Flags, blurs: Floats
+    ) -> tuple[Floats, Floats]:
+        lows, highs = (np.where(is_free, side, starts) for side in self._box(acquisition.centres))
+        return ascend(acquisition, np.clip(starts, lows, highs), lows, highs, blurs)
+
+    def _beside(self, centres: Floats) -> Floats:
+        """At a trial itself the deviation has a cusp, and no slope to follow."""
+        moves = 1e-3 * self.rng.normal(size=centres.shape)
+        return np.where(self.coordinates.gaps == 0, centres + moves, centres)
+
+    def _box(self, centres: Floats) -> tuple[Floats, Floats]:
+        return np.clip(centres - self._radii, 0, 1), np.clip(centres + self._radii, 0, 1)
+
+    @property
+    def _manner(self) -> _Manner:
+        return _TO_SPECS if self.lead.costs is None else _TO_IMPROVE
+
+    @cached_property
+    def _radii(self) -> Floats:
+        return np.maximum(self.reach * self._manner.box, self.coordinates.gaps)
+
+    @cached_property
+    def _stepped(self) -> Indices:
+        return np.flatnonzero(self.coordinates.is_ordered & (self.coordinates.gaps > 0))

@@ -1,0 +1,90 @@
+"""Expressions over whole arrays, for those that change smoothly enough to have a slope."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import erf
+
+from simscout.problem.expression import Call, Constant, Expression, Name
+from simscout.server.models.cube import Floats
+
+Derived = Mapping[str, Expression]
+
+
+def _of_many(ufunc: np.ufunc) -> Callable[..., Any]:
+    return lambda first, *rest: functools.reduce(ufunc, rest, first)
+
+
+_AS_IN_NUMPY = (
+    "abs acos asin atan atan2 cos cosh degrees exp log10 log2 negative positive pow radians sin "
+    "sinh sqrt tan tanh"
+)
+SMOOTH: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in _AS_IN_NUMPY.split()},
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "**": np.power,
+    "db": lambda ratio: 20 * np.log10(np.abs(ratio)),
+    "erf": erf,
+    "hypot": lambda *sides: functools.reduce(np.hypot, sides, 0.0),
+    "ln": np.log,
+    "log": lambda x, base=np.e: np.log(x) / np.log(base),
+    "max": _of_many(np.maximum),
+    "min": _of_many(np.minimum),
+    "relative difference": lambda a, b: (a - b) / np.maximum(np.hypot(a, b), 1e-300),
+}
+"""The last differs from `operations` in size, though not in sign, so as to have no kink."""
+
+
+def compute(expression: Expression, values: dict[str, Floats], derived: Derived) -> Floats:
+    """NaN stands for a missing value. `values` gains the derived metrics that were needed."""
+    match expression:
+        case Name(name):
+            if name not in values:
+                values[name] = compute(derived[name], values, derived)
+            return values[name]
+        case Call(operation, arguments):
+            parts = [compute(argument, values, derived) for argument in arguments]
+            return np.asarray(SMOOTH[operation](*parts))
+        case Constant(value):
+            return np.asarray(value, dtype=float)
+
+
+def inputs_of(expression: Expression, derived: Derived) -> set[str] | None:
+    """The parameters and measured metrics behind it, or None if it has steps, logic or text."""
+    inputs, seen, waiting = set(), set(), [expression]
+    while waiting:
+        match waiting.pop():
+            case Name(name) if name not in derived:
+                inputs.add(name)
+            case Name(name) if name not in seen:
+                seen.add(name)
+                waiting.append(derived[name])
+            case Call(operation, arguments) if operation in SMOOTH:
+                waiting += arguments
+            case Call() | Constant(str()):
+                return None
+    return inputs
+
+
+def branches(
+    expression: Expression, sign: int, derived: Derived
+) -> Iterator[tuple[Expression, int]]:
+    """Signed parts whose greatest is `sign * expression`, so a bound on it is one on each."""
+    match expression:
+        case Name(name) if name in derived:
+            yield from branches(derived[name], sign, derived)
+        case Call("negative", (part,)):
+            yield from branches(part, -sign, derived)
+        case Call("abs", (part,)) if sign > 0:
+            yield from branches(part, 1, derived)
+            yield from branches(part, -1, derived)
+        case Call("max" | "min" as operation, parts) if (operation == "max") == (sign > 0):
+            for part in parts:
+                yield from branches(part, sign, derived)
+        case _:
+            yield expression, sign

@@ -1,0 +1,218 @@
+"""What `auto` does with specs, objectives and fronts, beyond the contract of every method."""
+
+import math
+import statistics
+
+import moocore
+import numpy as np
+import pytest
+
+from simscout.problem.problem import read_problem
+from simscout.server.methods.optimizer.front import openings
+from simscout.server.studies.recalling import translate
+from tests.methods.driver import Driver
+
+STAGE = {
+    "current": {"low": "1u", "high": "1m", "log": True},
+    "width": {"low": "1u", "high": "300u", "log": True},
+    "length": {"low": "0.2u", "high": "4u", "step": "0.2u"},
+    "load": {"low": "1k", "high": "1meg", "log": True},
+}
+STAGE_SPECS = ["gain >= 30", "bandwidth >= 4meg", "0.78 <= vout <= 0.82"]
+
+
+def stage(current, width, length, load, capacitance=1e-12):
+    """A common-source stage. It gives no gain or bandwidth once its output has collapsed."""
+    vout = 1.8 - current * load
+    if vout < 0.1:
+        return {"vout": 0.1 * math.exp(vout - 0.1), "gain": None, "bandwidth": None}
+    transconductance = 1 / (0.03 / current + 1 / math.sqrt(6e-4 * width / length * current))
+    resistance = 1 / (1 / load + current * 2e-8 / length)
+    total = capacitance + 2e-9 * width
+    return {
+        "vout": vout,
+        "gain": 3 * transconductance * resistance,
+        "bandwidth": 1 / (2 * math.pi * resistance * total),
+    }
+
+
+def cube(count, low=0):
+    return {f"x{index}": {"low": low, "high": 1} for index in range(count)}
+
+
+def spent(driver):
+    assert driver.best.feasible
+    return len(driver.points)
+
+
+def test_tight_specs_take_tens_of_trials_although_most_designs_lack_metrics():
+    table = {"parameters": STAGE, "require": STAGE_SPECS, "budget": 60}
+    counts = [spent(Driver(table | {"seed": seed}).run(stage)) for seed in range(3)]
+    assert statistics.median(counts) <= 25
+    assert not Driver(table | {"method": "sobol", "budget": 200}).run(stage).best.feasible
+
+
+def test_the_start_is_the_first_trial_and_a_start_that_fails_is_left_behind():
+    def simulate(x0, x1, x2):
+        return None if x0 < 0.5 else {"y": x0 + x1 + x2}
+
+    start = {"x0": 0.02, "x1": 0.9, "x2": 0.9}
+    driver = Driver({"parameters": cube(3), "minimize": "y", "budget": 45}, start).run(simulate)
+    assert driver.points[0] == start
+    assert driver.best.costs[0] < 0.56
+
+
+def test_an_optimum_on_a_curved_bound_is_found_to_four_digits():
+    table = {"parameters": cube(4, low=-1), "require": "r <= 1", "maximize": "y", "budget": 45}
+    driver = Driver(table).run(
+        lambda **x: {"r": sum(v * v for v in x.values()), "y": sum(x.values())}
+    )
+    assert driver.best.feasible
+    assert -driver.best.costs[0] == pytest.approx(2, abs=5e-4)
+
+
+def test_a_formula_on_parameters_is_computed_and_not_learnt():
+    table = {
+        "parameters": cube(8),
+        "metrics": {"ripple": " + ".join(f"(x{i} - {0.3 + i / 20})**2" for i in range(8))},
+        "minimize": "ripple",
+        "budget": 7,
+    }
+    assert Driver(table).run(lambda **_: {}).best.costs[0] < 1e-6
+
+
+def test_a_sum_of_squared_errors_is_fitted_through_its_measured_parts():
+    mixing = np.random.default_rng(0).normal(size=(6, 5))
+    wanted = np.tanh(mixing @ np.linspace(0.3, 0.6, 5) / 3)
+    error = " + ".join(f"(y{index} - {value:.9f})**2" for index, value in enumerate(wanted))
+
+    def simulate(**x):
+        outputs = np.tanh(mixing @ list(x.values()) / 3)
+        parts = {f"y{index}": value for index, value in enumerate(outputs.tolist())}
+        return parts | {"error": float(np.square(outputs - wanted).sum())}
+
+    table = {"parameters": cube(5), "budget": 18}
+    in_parts = Driver(table | {"minimize": error}).run(simulate).best.costs[0]
+    whole = Driver(table | {"minimize": "error"}).run(simulate).best.costs[0]
+    assert in_parts < whole / 30
+
+
+def test_the_worst_corner_is_optimised_where_two_corners_cross():
+    def simulate(x0, x1):
+        return {"hot.y": 1 + x0 + (x1 - 0.4) ** 2, "cold.y": 2 - 2 * x0 + (x1 - 0.4) ** 2}
+
+    corners = {"hot": {"t": 1}, "cold": {"t": 0}}
+    driver = Driver({"parameters": cube(2), "corners": corners, "minimize": "y", "budget": 20})
+    assert driver.run(simulate).best.costs[0] == pytest.approx(4 / 3, abs=1e-3)
+
+
+def test_categories_steps_bits_and_conditions_on_text_are_all_searched():
+    parameters = cube(2) | {
+        "kind": {"categories": ["a", "b", "c", "d"]},
+        "count": {"low": 1, "high": 30, "step": 1},
+        "trim": {"bits": 3},
+    }
+
+    def simulate(x0, x1, kind, count, trim):
+        wrong_bits = sum(a != b for a, b in zip(trim, "101", strict=True))
+        y = 1 + (x0 - 0.7) ** 2 + (x1 - 0.2) ** 2 + math.log(count / 11) ** 2 + 0.2 * wrong_bits
+        return {"y": y + {"c": 0}.get(kind, 0.4), "mode": "on" if x0 > 0.3 else "off"}
+
+    table = {"parameters": parameters, "require": "mode == 'on'", "minimize": "y", "budget": 70}
+    best = Driver(table).run(simulate).best
+    assert (best.values["kind"], best.values["count"], best.values["trim"]) == ("c", 11, "101")
+    assert best.costs[0] < 1.01
+
+
+def test_noise_is_averaged_out():
+    rng = np.random.default_rng(0)
+
+    def truth(point):
+        return sum((value - 0.25) ** 2 for value in point.values())
+
+    table = {"parameters": cube(3), "minimize": "y", "budget": 50}
+    driver = Driver(table).run(lambda **x: {"y": 1 + truth(x) + 0.02 * rng.normal()})
+    assert truth({name: driver.best.values[name] for name in cube(3)}) < 0.02
+
+
+def test_a_local_optimum_is_left_for_a_better_one():
+    def simulate(x0, x1):
+        near = math.exp(-40 * ((x0 - 0.15) ** 2 + (x1 - 0.15) ** 2))
+        return {"y": -near - 2 * math.exp(-40 * ((x0 - 0.7) ** 2 + (x1 - 0.8) ** 2))}
+
+    driver = Driver({"parameters": cube(2), "minimize": "y", "budget": 90}, {"x0": 0.1, "x1": 0.1})
+    assert driver.run(simulate).best.costs[0] < -1.99
+
+
+@pytest.mark.parametrize(("objectives", "least"), [(2, 0.97), (3, 0.8)])
+def test_a_front_is_covered(objectives, least):
+    """The front is the part of the unit sphere where all objectives are positive."""
+
+    def simulate(**x):
+        *angles, offset = x.values()
+        costs, radius = [], 1 + (offset - 0.3) ** 2
+        for angle in angles:
+            costs.append(radius * math.sin(angle * math.pi / 2))
+            radius *= math.cos(angle * math.pi / 2)
+        return {f"f{index}": cost for index, cost in enumerate([*costs, radius])}
+
+    names = [f"f{index}" for index in range(objectives)]
+    driver = Driver({"parameters": cube(objectives), "minimize": names, "budget": 60}).run(simulate)
+    whole = 1.1**objectives - math.pi / (2 * objectives)
+    assert moocore.hypervolume(driver.history.costs, ref=[1.1] * objectives) > least * whole
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 5])
+def test_an_opening_is_not_beaten_and_cannot_be_widened(objectives):
+    rng = np.random.default_rng(objectives)
+    front = moocore.filter_dominated(rng.random((60, objectives)))
+    worst = np.full(objectives, 2.0)
+    corners, _ = openings(front, worst, np.arange(len(front)), rng)
+    assert (corners >= front).all()
+    assert not (front < corners[:, None]).all(axis=2).any()
+    for axis, nudge in enumerate(1e-9 * np.eye(objectives)):
+        is_blocked = (front < (corners + nudge)[:, None]).all(axis=2).any(axis=1)
+        assert (is_blocked | (corners[:, axis] == 2)).all()
+
+
+def test_eight_workers_need_far_fewer_rounds():
+    table = {"parameters": STAGE, "require": STAGE_SPECS, "budget": 120}
+    alone, together = (spent(Driver(table).run(stage, workers)) for workers in (1, 8))
+    assert together / 8 <= alone / 2
+
+
+def test_it_goes_on_improving_with_a_hundred_parameters_and_ten_thousand_trials():
+    def simulate(**x):
+        return {"y": 1 + sum((value - 0.3) ** 2 for value in x.values())}
+
+    driver = Driver({"parameters": cube(100), "minimize": "y", "budget": 10_004})
+    for row in np.random.default_rng(0).random((10_000, 100)).tolist():
+        point = dict(zip(cube(100), row, strict=True))
+        driver.tell(driver.add(point), simulate(**point))
+    before = driver.best.costs[0]
+    assert driver.run(simulate).best.costs[0] < 0.9 * before
+
+
+def after(earlier, table, simulate):
+    lessons = [translate(read_problem(table), "earlier", earlier.kept())]
+    return Driver(table, earlier=lessons).run(simulate)
+
+
+def test_an_earlier_study_shortens_a_like_one_and_its_results_do_not_count():
+    table = {"parameters": STAGE, "require": STAGE_SPECS, "budget": 60}
+    earlier = Driver(table | {"minimize": "current", "budget": 40}).run(stage)
+    table["require"] = ["gain >= 28", "bandwidth >= 5meg", "0.88 <= vout <= 0.92"]
+
+    def loaded(**point):
+        return stage(**point, capacitance=1.5e-12)
+
+    assert 1 < spent(after(earlier, table, loaded)) <= spent(Driver(table).run(loaded)) / 2
+
+
+def test_a_misleading_study_is_outgrown():
+    def bowl(centre):
+        return lambda **x: {"y": 1 + sum((value - centre) ** 2 for value in x.values())}
+
+    table = {"parameters": cube(4), "minimize": "y", "budget": 40}
+    earlier = Driver(table).run(bowl(0.15))
+    assert after(earlier, table, bowl(0.8)).best.costs[0] < 1.002
