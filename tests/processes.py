@@ -78,7 +78,7 @@ class Shell:
         server = self.start("serve", "--listen", address, *words, **environment)
         until(lambda: "token is in" in server.output() or server.poll() is not None)
         assert server.poll() is None, server.output()
-        server.address = re.search(r" on (\S+)", server.output())[1]
+        server.address = re.search(r" on ([^\s\"]+)", server.output())[1]
         return server
 
     def leftovers(self):

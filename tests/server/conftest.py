@@ -1,14 +1,17 @@
 import uuid
+from contextlib import closing
 
 import grpc
 import pytest
 
+from simscout.client import connect
 from simscout.problem.problem import read_problem
 from simscout.server.api.hosting import Host, Settings
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import service_pb2_grpc, study_pb2
 from simscout.wire.specs import encode_spec
 from simscout.wire.store_lock import lock_store
+from tests.postgres import Postgres
 
 
 class Server:
@@ -32,9 +35,10 @@ class Server:
         self.stop()
         self.start(**settings)
 
-    def call(self, rpc, /, **fields):
+    def call(self, rpc, /, header="Bearer secret", **fields):
         request = getattr(api, f"{rpc}Request")(**fields)
-        metadata = [("authorization", "Bearer secret")]
+        request = iter([request]) if rpc == "AddResults" else request
+        metadata = [("authorization", header)] * bool(header)
         return getattr(self.stub, rpc)(request, timeout=120, metadata=metadata)
 
     def refusal(self, rpc, /, **fields):
@@ -70,8 +74,34 @@ class Server:
         return [name.removeprefix("TRIAL_STATE_").lower() for name in names]
 
 
+def pytest_generate_tests(metafunc):
+    """A test runs on both stores, unless its module has `STORES`."""
+    if "place" in metafunc.fixturenames:
+        stores = getattr(metafunc.module, "STORES", ["sqlite", "postgresql"])
+        metafunc.parametrize("place", stores, indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as postgres:
+        yield postgres
+
+
 @pytest.fixture
-def server(tmp_path):
-    server = Server(tmp_path / "runs.db")
+def place(request, tmp_path):
+    if request.param == "sqlite":
+        return tmp_path / "runs.db"
+    return request.getfixturevalue("postgres").new_store()
+
+
+@pytest.fixture
+def client(place):
+    with connect(store=place) as client:
+        yield client
+
+
+@pytest.fixture
+def server(place):
+    server = Server(place)
     yield server
     server.stop()

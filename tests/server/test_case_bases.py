@@ -6,6 +6,7 @@ import pytest
 from simscout.client import CaseBase, KeptTrial, StudyPausedError, connect
 from simscout.problem.errors import NotFoundError, SpecError, UnavailableError
 from simscout.server.methods.space_filling import Random
+from tests.server.test_store import sql
 
 STUDY = {
     "budget": 6,
@@ -30,9 +31,8 @@ def held(client, all_trials=False, base="base"):
     return [(kept.study, kept.trial) for kept in client.cases(base, all_trials)]
 
 
-def count(path, table):
-    with closing(sqlite3.connect(path)) as connection:
-        return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+def count(place, table):
+    return sql(place, f"SELECT count(*) FROM {table}")[0][0]
 
 
 @pytest.fixture
@@ -133,15 +133,15 @@ def test_cigar_gives_the_same_trials_across_restarts_and_a_deletion(tmp_path):
     assert sum(origin == "cigar: case" for _, origin in steady) > 3
 
 
-def test_a_deleted_base_takes_no_more_results_and_frees_what_no_study_sees(client, tmp_path):
+def test_a_deleted_base_takes_no_more_results_and_frees_what_no_study_sees(client, place):
     solve(client, "a", [2, 1])
     running = solve(client, "b", [5, 4, 3])
     assert [client.delete_case_base("base") for _ in range(2)] == [2, 0]
     running.ask().tell({"y": 0})
     assert client.case_bases() == []
-    assert count(tmp_path / "runs.db", "kept_trials") == 2
+    assert count(place, "kept_trials") == 2
     solve(client, "b", [], cases=None)
-    assert count(tmp_path / "runs.db", "kept_trials") == count(tmp_path / "runs.db", "sources") == 0
+    assert count(place, "kept_trials") == count(place, "sources") == 0
     assert [len(client.open(name).trials()) for name in "ab"] == [2, 4]
     with pytest.raises(NotFoundError, match='no case base "base"'):
         client.cases("base")

@@ -9,6 +9,8 @@ from simscout.server.methods.registry import METHODS
 from simscout.v1 import service_pb2 as api
 from tests.processes import until
 
+STORES = ["sqlite"]
+
 # Every point after the warm-up needs a proposer.
 HEAVY = {"name": "rrcf", "warm_up": 2, "batch": 1}
 

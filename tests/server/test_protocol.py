@@ -182,17 +182,6 @@ def test_methods_are_listed_with_their_options(server):
     assert schema["$defs"]["Rrcf"]["properties"]["epsilon"]["default"] == 0.1
 
 
-@pytest.mark.parametrize("token", [None, "Bearer wrong", "Bearer ", "secret"])
-def test_every_call_needs_the_token(server, token):
-    for method in SERVICE.methods:
-        request = getattr(api, method.input_type.name)()
-        with pytest.raises(grpc.RpcError) as caught:
-            getattr(server.stub, method.name)(
-                request, metadata=[("authorization", token)] * bool(token)
-            )
-        assert caught.value.code() is grpc.StatusCode.UNAUTHENTICATED
-
-
 def test_health_is_open_and_reflection_needs_the_token(server):
     health = health_pb2_grpc.HealthStub(server.channel)
     for service in "", SERVICE.full_name:

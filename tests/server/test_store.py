@@ -10,17 +10,71 @@ from simscout.client import connect
 from simscout.problem.errors import SimscoutError
 from simscout.server.store.opening import open_database
 from simscout.server.store.tables import metadata
+from tests.postgres import sql as postgres_sql
 
 
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as connection, connection:
+def sql(place, statement):
+    if isinstance(place, str):
+        return postgres_sql(place, statement)
+    with closing(sqlite3.connect(place)) as connection, connection:
         return connection.execute(statement).fetchall()
 
 
-def test_the_migrations_build_the_tables_that_the_code_uses(tmp_path):
-    with open_database(tmp_path / "runs.db") as connection:
+def test_the_migrations_build_the_tables_that_the_code_uses(place):
+    with open_database(place) as connection:
         context = MigrationContext.configure(connection, opts={"version_table": "simscout_format"})
         assert compare_metadata(context, metadata) == []
+
+
+def test_commits_are_synced_even_where_the_database_would_not_by_default(postgres):
+    url = postgres.new_store() + "%20-csynchronous_commit%3Doff"
+    assert sql(url, "SHOW synchronous_commit") == [("off",)]
+    with open_database(url) as connection:
+        assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"
+
+
+def test_servers_that_start_together_migrate_a_database_once(postgres, shell):
+    url = postgres.new_store()
+    listings = [shell.start("list", "--store", url) for _ in range(2)]
+    assert [listing.wait() for listing in listings] == [0, 0]
+
+
+@pytest.mark.parametrize("kind", ["newer", "foreign"])
+def test_a_database_that_is_not_ours_is_refused_untouched(postgres, kind):
+    url = postgres.new_store()
+    if kind == "newer":
+        open_database(url).close()
+        sql(url, "UPDATE simscout_format SET version_num = '999'")
+    else:
+        sql(url, "CREATE TABLE studies (id int)")
+    next_transaction = "SELECT pg_snapshot_xmax(pg_current_snapshot())::text"
+    before = sql(url, next_transaction)
+    with pytest.raises(SimscoutError, match=r"Upgrade simscout|another program's") as caught:
+        open_database(url)
+    assert sql(url, next_transaction) == before
+    assert postgres.password not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "password", ["hunter2", "a@hunter2", "a/hunter2", "a?hunter2", "a:hunter2"]
+)
+def test_no_message_shows_a_password(postgres, password):
+    for url in (
+        postgres.url().replace(postgres.password, password),
+        postgres.url().replace(f":{postgres.password}", "") + f"?password={password}",
+    ):
+        with pytest.raises(SimscoutError) as caught:
+            connect(store=url)
+        assert "hunter2" not in str(caught.value)
+
+
+def test_text_that_a_database_cannot_hold_costs_no_result(server):
+    server.create()
+    server.ask(worker="a\0")
+    assert server.tell(1, 1.0, log="core\0dumped", reason="\0") == "ACCEPTED"
+    assert server.refusal("GetStudy", study="s\0").startswith(("NOT_FOUND", "INVALID_ARGUMENT"))
+    server.restart()
+    assert server.trials()[0].log.endswith("dumped")
 
 
 def test_every_commit_is_synced(tmp_path):
@@ -38,11 +92,13 @@ def write_format_1(path):
 def test_a_store_of_format_1_opens_whole_and_its_studies_can_join_a_case_base(tmp_path):
     path = tmp_path / "runs.db"
     write_format_1(path)
-    before = [sql(path, f"SELECT * FROM {table}") for table in ("revisions", "trials")]
+    columns = ", ".join(row[1] for row in sql(path, "PRAGMA table_info(trials)"))
+    queries = "SELECT * FROM revisions", f"SELECT {columns} FROM trials"
+    before = [sql(path, query) for query in queries]
     with open_database(path) as connection:
         context = MigrationContext.configure(connection, opts={"version_table": "simscout_format"})
         assert compare_metadata(context, metadata) == []
-    assert [sql(path, f"SELECT * FROM {table}") for table in ("revisions", "trials")] == before
+    assert [sql(path, query) for query in queries] == before
     with connect(store=path) as client:
         study = client.open("s")
         table = study.problem.table
@@ -97,19 +153,24 @@ def test_an_acknowledged_result_is_on_disk(server):
     server.create()
     server.ask()
     server.tell(1, 0.1 + 0.2)
-    stored = sql(server.store, "SELECT state, metrics FROM trials")
+    stored = sql(server.store, "SELECT state, CAST(metrics AS TEXT) FROM trials")
     assert stored == [("measured", '{"y":0.30000000000000004}')]
 
 
 def test_a_write_that_fails_is_not_acknowledged_or_remembered(server):
     server.create()
     server.ask()
-    refuse = "BEFORE UPDATE ON trials BEGIN SELECT RAISE(ABORT, 'disk is full'); END"
-    sql(server.store, f"CREATE TRIGGER refuse {refuse}")
+    if is_file := isinstance(server.store, Path):
+        refuse = "BEGIN SELECT RAISE(ABORT, 'disk is full'); END"
+    else:
+        body = "BEGIN RAISE disk_full USING MESSAGE = ''disk is full''; END"
+        sql(server.store, f"CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS '{body}'")
+        refuse = "EXECUTE FUNCTION fail()"
+    sql(server.store, f"CREATE TRIGGER refuse BEFORE UPDATE ON trials {refuse}")
     refusal = server.refusal("Tell", study="s", results=[{"trial": 1}])
     assert refusal.startswith("UNAVAILABLE")
     assert "disk is full" in refusal
     assert server.study().simulations == 0
-    sql(server.store, "DROP TRIGGER refuse")
+    sql(server.store, "DROP TRIGGER refuse" + " ON trials" * (not is_file))
     assert server.tell(1, 2.0) == "ACCEPTED"
     assert server.study().simulations == 1

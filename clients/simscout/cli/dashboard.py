@@ -4,8 +4,10 @@ import argparse
 import contextlib
 import functools
 import sys
+from typing import Any
 
 from simscout.cli.shared import options
+from simscout.client import Client
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.wire import access
 
@@ -46,9 +48,24 @@ def run(arguments: argparse.Namespace) -> int:
             raise SimscoutError(
                 f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --listen."
             ) from None
+        _let_in_stored_tokens(server, client)
         with server, contextlib.suppress(KeyboardInterrupt):
             source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
             print(f"The dashboard is on http://{host}:{server.server_port}/", file=sys.stderr)
             print(f"The token is in {source}", file=sys.stderr, flush=True)
             server.serve_forever()
     return 0
+
+
+def _let_in_stored_tokens(server: Any, client: Client) -> None:
+    """A browser with a token of any role is treated as one with the dashboard's own."""
+
+    class Handler(server.RequestHandlerClass):  # type: ignore[misc]
+        def do_GET(self) -> None:
+            token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+            with contextlib.suppress(SimscoutError):
+                if token and token != server.token and client.role_of(token):
+                    self.headers.replace_header("Authorization", f"Bearer {server.token}")
+            super().do_GET()
+
+    server.RequestHandlerClass = Handler

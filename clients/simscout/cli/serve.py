@@ -6,10 +6,15 @@ import sys
 import time
 
 from simscout.cli.shared import options
+from simscout.cli.shared.metrics_page import metrics_page
 from simscout.problem.errors import SimscoutError, SpecError
+from simscout.problem.stores import store_label
 from simscout.wire import access
 from simscout.wire.store_lock import Holder, lock_store
 from simscout.wire.tls import read_identity
+
+_GRACE_SECONDS = 8
+"""Less than the 10 s after which a container is killed."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,21 +46,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="after which a random point stands in for a proposal (%(default)s)",
     )
+    parser.add_argument(
+        "--metrics-listen",
+        metavar="ADDRESS",
+        help="serve /metrics for Prometheus on HOST:PORT, with the same TLS and tokens",
+    )
+    parser.add_argument("--log-format", choices=["text", "json"], default="text")
+    parser.add_argument("--log-level", choices=["info", "warning"], default="info")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from simscout.server.api.hosting import Host, Settings
+    from simscout.server.logs import log, start_logging
 
-    host, _ = access.split_address(arguments.listen)
     if bool(arguments.tls_cert) != bool(arguments.tls_key):
         raise SpecError("--tls-cert, --tls-key: TLS needs both. Give the other too.")
-    identity = read_identity(arguments.tls_cert, arguments.tls_key) if arguments.tls_key else ()
-    if not (identity or access.is_loopback(host) or arguments.allow_plaintext):
-        raise SpecError(
-            f"--listen {arguments.listen}: beyond loopback, the token and the results would cross "
-            "the network unencrypted. Give --tls-cert and --tls-key, or listen on 127.0.0.1 and "
-            "use an SSH tunnel, or put a TLS proxy in front and add --allow-plaintext."
-        )
+    files = (arguments.tls_cert, arguments.tls_key) if arguments.tls_key else None
+    certificate, key = read_identity(*files) if files else (b"", b"")
+    if not files and not arguments.allow_plaintext:
+        _check_loopback("--listen", arguments.listen)
+        _check_loopback("--metrics-listen", arguments.metrics_listen or arguments.listen)
     token = access.server_token()
     lock = lock_store(arguments.store)
     if isinstance(lock, Holder):
@@ -63,13 +73,29 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.store}: another server holds this store: {lock}. "
             "Use that server, stop it, or choose another --store."
         )
-    settings = Settings(
-        arguments.listen, token, arguments.proposers, arguments.proposal_timeout, *identity
-    )
-    with contextlib.closing(Host(lock, settings)) as server, contextlib.suppress(KeyboardInterrupt):
+    start_logging(arguments.log_format == "json", arguments.log_level)
+    limits = arguments.proposers, arguments.proposal_timeout
+    settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS)
+    with contextlib.ExitStack() as stack:
+        holder = stack.enter_context(contextlib.closing(Host(lock, settings))).holder
+        lines = [f"Serving {store_label(lock.store)} on {holder.listen}"]
+        if address := arguments.metrics_listen:
+            url = stack.enter_context(metrics_page(address, holder.socket, files))
+            lines.append(f"The metrics are at {url}")
         source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
-        print(f"Serving {lock.store} on {server.holder.listen}", file=sys.stderr)
-        print(f"The token is in {source}", file=sys.stderr, flush=True)
-        while True:
-            time.sleep(0.5)  # a signal that another thread receives ends no longer wait
+        with contextlib.suppress(KeyboardInterrupt):
+            for line in *lines, f"The token is in {source}":
+                log(line) if arguments.log_format == "json" else print(line, file=sys.stderr)
+            while True:
+                time.sleep(0.5)  # a signal that another thread receives ends no longer wait
+        log("stopping")
     return 0
+
+
+def _check_loopback(option: str, address: str) -> None:
+    if not access.is_loopback(access.split_address(address)[0]):
+        raise SpecError(
+            f"{option} {address}: beyond loopback, the token and the results would cross "
+            "the network unencrypted. Give --tls-cert and --tls-key, or listen on 127.0.0.1 and "
+            "use an SSH tunnel, or put a TLS proxy in front and add --allow-plaintext."
+        )

@@ -4,6 +4,7 @@ import argparse
 from collections import defaultdict
 
 from simscout.cli.shared import options
+from simscout.cli.shared.standing import standing
 from simscout.cli.shared.summary import summarise
 from simscout.cli.shared.wording import columns, headline, plural, printable
 from simscout.client import Progress, Study, Trial, TrialState
@@ -34,14 +35,15 @@ def _overview(progress: Progress) -> list[str]:
     ]
     cases = f"{progress.problem.cases}, earlier studies: {progress.earlier_studies}"
     return [
-        f"{progress.name} is {progress.state}"
-        + (f": {progress.reason}" if progress.reason else ""),
+        standing(progress),
         *columns(
             [
                 ("progress", headline(progress, with_design=False)),
                 ("trials", ", ".join(counts) or "none"),
                 ("method", f"{table['method']['name']}, seed {table['seed']}"),
                 ("revision", str(progress.revision)),
+                *[("imported", f"{progress.imported} of the trials")] * bool(progress.imported),
+                *[("cap", f"{progress.cap} at once")] * bool(progress.cap),
                 *[("cases", cases)] * bool(progress.problem.cases),
             ]
         ),

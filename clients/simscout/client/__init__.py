@@ -15,6 +15,7 @@ from simscout.client.study import Study, StudyPausedError
 from simscout.problem.cases import CaseBase, KeptTrial
 from simscout.problem.errors import SimscoutError
 from simscout.problem.progress import Added, Prediction, Progress, StudyState
+from simscout.problem.roles import Role, Token
 from simscout.problem.trial import Receipt, Trial, TrialState
 
 __all__ = [
@@ -26,10 +27,12 @@ __all__ = [
     "Prediction",
     "Progress",
     "Receipt",
+    "Role",
     "SimscoutError",
     "Study",
     "StudyPausedError",
     "StudyState",
+    "Token",
     "Trial",
     "TrialState",
     "connect",

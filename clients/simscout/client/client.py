@@ -1,6 +1,7 @@
 """A connection to one server."""
 
 import os
+import secrets
 from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, Self
@@ -12,6 +13,8 @@ from simscout.client.link import Link
 from simscout.client.study import Study
 from simscout.problem.cases import CaseBase, KeptTrial
 from simscout.problem.progress import Progress
+from simscout.problem.roles import Role, Token, digest_of
+from simscout.problem.stores import is_url
 from simscout.problem.study_file import StudyFile, StudySource, naming, read_study
 from simscout.problem.trial import Point
 from simscout.v1 import service_pb2 as api
@@ -20,7 +23,7 @@ from simscout.wire.access import DEFAULT_PORT
 from simscout.wire.cases import decode_base, decode_kept
 from simscout.wire.specs import encode_spec
 from simscout.wire.tls import Authority
-from simscout.wire.trials import decode_progress
+from simscout.wire.trials import ROLES, decode_progress
 from simscout.wire.values import put_values
 
 
@@ -45,7 +48,7 @@ def connect(
         return Client(Link(lambda: locate.at_address(where, token, ca), wait, patience))
     if address is not None:
         raise ValueError("Give an address or a store, not both.")
-    path = store if "://" in str(store) else os.path.abspath(os.path.expanduser(store))  # noqa: PTH100, PTH111
+    path = store if is_url(store) else os.path.abspath(os.path.expanduser(store))  # noqa: PTH100, PTH111
     return Client(Link(lambda: locate.for_store(path), wait, patience))
 
 
@@ -97,6 +100,34 @@ class Client:
     def studies(self) -> list[Progress]:
         pages = self._link.pages("ListStudies", api.ListStudiesRequest())
         return [decode_progress(study) for page in pages for study in page.studies]
+
+    def delete_study(self, name: str) -> bool:
+        """Say whether there was such a study. What it has added to a case base stays there."""
+        return bool(self._link.call("DeleteStudy", api.DeleteStudyRequest(study=name)).deleted)
+
+    def create_token(self, name: str, role: Role | str) -> str:
+        """A new token. The server gets only its digest, so it can never be shown again."""
+        token = secrets.token_hex(32)
+        fields = {"name": name, "role": ROLES.number[Role(role)], "digest": digest_of(token)}
+        self._link.call("CreateToken", api.CreateTokenRequest(**fields))
+        return token
+
+    def tokens(self) -> list[Token]:
+        tokens = self._link.call("ListTokens", api.ListTokensRequest()).tokens
+        return [Token(token.name, ROLES.member[token.role], token.created_at) for token in tokens]
+
+    def revoke_token(self, name: str) -> bool:
+        """Say whether there was such a token."""
+        return bool(self._link.call("RevokeToken", api.RevokeTokenRequest(name=name)).revoked)
+
+    def role_of(self, token: str) -> Role | None:
+        """None unless the token is a stored one."""
+        reply = self._link.call("CheckToken", api.CheckTokenRequest(digest=digest_of(token)))
+        return ROLES.member.get(reply.role)
+
+    def metrics(self) -> str:
+        """The server's metrics, in Prometheus's text format."""
+        return str(self._link.call("GetMetrics", api.GetMetricsRequest()).text)
 
     def methods(self) -> dict[str, Any]:
         """The JSON Schema of each method's options."""

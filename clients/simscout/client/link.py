@@ -9,7 +9,7 @@ from typing import Any
 import grpc
 
 from simscout.client.locate import Endpoint
-from simscout.problem.errors import SimscoutError, UnavailableError
+from simscout.problem.errors import SimscoutError, SpecError, UnavailableError
 from simscout.v1 import service_pb2_grpc
 from simscout.wire.codes import ERRORS, OURS
 from simscout.wire.tls import CA_VARIABLE, SCHEME
@@ -78,6 +78,10 @@ class Link:
                 raise UnavailableError(_why_unreachable(endpoint, details)) from None
             if code is grpc.StatusCode.UNIMPLEMENTED:
                 details = f"{endpoint.description} is no simscout server of this release."
+            if code is grpc.StatusCode.RESOURCE_EXHAUSTED and "larger than max" in details:
+                raise SpecError(
+                    "The request is larger than 4 MiB. Send less in one call."
+                ) from None
             raise ERRORS.get(code, SimscoutError)(details) from None
         self._limit = self._patience
         return reply

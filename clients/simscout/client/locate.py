@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from simscout.problem.errors import SimscoutError, SpecError
+from simscout.problem.stores import store_label
 from simscout.wire.access import client_token, split_address
 from simscout.wire.store_lock import Holder, lock_store
 from simscout.wire.tls import SCHEME, Authority, trusted_roots
@@ -45,4 +46,5 @@ def for_store(store: str | os.PathLike[str]) -> Endpoint:
         raise
     host = Host(found)
     holder = host.holder
-    return Endpoint(f"unix:{holder.socket}", holder.token, f"the server of {store}", host.close)
+    description = f"the server of {store_label(store)}"
+    return Endpoint(f"unix:{holder.socket}", holder.token, description, host.close)

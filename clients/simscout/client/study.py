@@ -19,6 +19,7 @@ from simscout.problem.progress import MOST_POINTS, Added, Forecast, Prediction, 
 from simscout.problem.space import read_point
 from simscout.problem.trial import Ending, Outcome, Receipt, Trial
 from simscout.v1 import service_pb2 as api
+from simscout.wire.trial_tables import decode_table
 from simscout.wire.trials import (
     RECEIPTS,
     decode_forecast,
@@ -104,6 +105,8 @@ class Study:
                 break
             if reply.status == api.ASK_STATUS_PAUSED:
                 raise StudyPausedError(f'The study "{self.name}" is paused: {reply.reason}')
+            if reply.reason:
+                self._warn_once(f"waiting, because {reply.reason}.")
             if not trials and time.monotonic() >= deadline:
                 raise TimeoutError(f'"{self.name}" had no trial to give within {timeout:g} s.')
             if not trials and (own := self._keeper.held_by_this_thread()):
@@ -116,28 +119,43 @@ class Study:
 
     def report(self, outcomes: Sequence[tuple[LeasedTrial, Outcome]]) -> list[Receipt]:
         """Tell outcomes of any kind. They are on the server's disk when this returns."""
-        results = []
-        for trial, outcome in outcomes:
-            results.append(api.Result(trial=trial.id, request_id=trial.lease))
-            put_outcome(results[-1], outcome)
-        receipts = [
-            RECEIPTS.member[receipt]
-            for part in _parts(results)
-            for receipt in self._link.call(
-                "Tell", api.TellRequest(study=self.name, results=part)
-            ).receipts
-        ]
+        receipts = self.deliver([(trial.id, trial.lease, outcome) for trial, outcome in outcomes])
         self._keeper.drop(trial for trial, _ in outcomes)
         for (trial, _), receipt in zip(outcomes, receipts, strict=True):
             if receipt is Receipt.CONFLICTING:
                 logger.warning("Trial %d already has another result, which stays.", trial.id)
         return receipts
 
+    def deliver(self, outcomes: Iterable[tuple[int, str, Outcome]]) -> list[Receipt]:
+        """Tell outcomes by trial id and lease, even those of trials that another process held."""
+        results = []
+        for trial, lease, outcome in outcomes:
+            results.append(api.Result(trial=trial, request_id=lease))
+            put_outcome(results[-1], outcome)
+        requests = (api.TellRequest(study=self.name, results=part) for part in _parts(results))
+        replies = (self._link.call("Tell", request) for request in requests)
+        return [RECEIPTS.member[receipt] for reply in replies for receipt in reply.receipts]
+
     def progress(self) -> Progress:
-        reply = self._link.call("GetStudy", api.GetStudyRequest(study=self.name))
-        progress = decode_progress(reply.study)
-        self.problem = progress.problem
-        return progress
+        return self._call_for_progress("GetStudy")
+
+    def pause(self) -> Progress:
+        """Have the workers wait, once they have told the trials that they hold."""
+        return self._call_for_progress("PauseStudy")
+
+    def resume(self) -> Progress:
+        """Let a paused or stopped study carry on."""
+        return self._call_for_progress("ResumeStudy")
+
+    def stop(self) -> Progress:
+        """End the study now, and its running trials too."""
+        return self._call_for_progress("StopStudy")
+
+    def cap(self, most: int | None) -> Progress:
+        """Let at most this many trials run at once, or with None any number."""
+        if most is not None and not 1 <= most < 2**32:
+            raise ValueError(f"A cap is a number of trials from 1 up, or None; not {most}.")
+        return self._call_for_progress("CapStudy", cap=most)
 
     def best(self) -> Trial | None:
         """The best feasible trial, or else the nearest miss; None while nothing is measured."""
@@ -213,6 +231,12 @@ class Study:
         self._keeper.close()
         self._release(self._keeper.held())
 
+    def _call_for_progress(self, rpc: str, **fields: Any) -> Progress:
+        request = getattr(api, f"{rpc}Request")(study=self.name, **fields)
+        progress = decode_progress(self._link.call(rpc, request).study)
+        self.problem = progress.problem
+        return progress
+
     def _release(self, trials: list[LeasedTrial]) -> None:
         self._keeper.drop(trials)
         if trials:
@@ -260,8 +284,9 @@ class Study:
         return self.report([(trial, outcome)])[0]
 
     def _list(self, front: bool) -> list[Trial]:
-        pages = self._link.pages("ListTrials", api.ListTrialsRequest(study=self.name, front=front))
-        return [decode_trial(trial, self.problem) for page in pages for trial in page.trials]
+        request = api.ListTrialsRequest(study=self.name, front=front, as_table=True)
+        pages = self._link.pages("ListTrials", request)
+        return [trial for page in pages for trial in decode_table(page.table, self.problem)]
 
 
 def _parts(messages: Sequence[Any]) -> Iterator[list[Any]]:

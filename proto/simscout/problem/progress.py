@@ -38,6 +38,8 @@ class Progress:
     """How many it sees in its case base."""
     imported: int = 0
     """How many of its results were imported, and so are not among `simulations`."""
+    cap: int | None = None
+    """The most trials that may run at once."""
 
     @property
     def feasible(self) -> bool:

@@ -44,6 +44,10 @@ class Trial:
     """Why it failed, was lost, or lacks some metrics."""
     log: str = ""
     worker: str = ""
+    started_at: float | None = field(default=None, compare=False)
+    """When its last lease began, in seconds since 1970 by the server's clock."""
+    finished_at: float | None = field(default=None, compare=False)
+    """When its result was stored."""
 
 
 class Ending(StrEnum):

@@ -32,7 +32,9 @@ class _AskStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AskStatus.V
     ASK_STATUS_LEASED: _AskStatus.ValueType  # 1
     """Simulate the trials."""
     ASK_STATUS_WAIT: _AskStatus.ValueType  # 2
-    """Ask again: a proposal is under way, or the rest of the budget is out with other workers."""
+    """Ask again: a proposal is under way, the rest of the budget or of the cap is out with other
+    workers, or a user has paused the study.
+    """
     ASK_STATUS_FINISHED: _AskStatus.ValueType  # 3
     """Stop: the study is finished."""
     ASK_STATUS_PAUSED: _AskStatus.ValueType  # 4
@@ -46,7 +48,9 @@ ASK_STATUS_UNSPECIFIED: AskStatus.ValueType  # 0
 ASK_STATUS_LEASED: AskStatus.ValueType  # 1
 """Simulate the trials."""
 ASK_STATUS_WAIT: AskStatus.ValueType  # 2
-"""Ask again: a proposal is under way, or the rest of the budget is out with other workers."""
+"""Ask again: a proposal is under way, the rest of the budget or of the cap is out with other
+workers, or a user has paused the study.
+"""
 ASK_STATUS_FINISHED: AskStatus.ValueType  # 3
 """Stop: the study is finished."""
 ASK_STATUS_PAUSED: AskStatus.ValueType  # 4
@@ -109,7 +113,7 @@ class _ReceiptEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Receipt.Value
     """A different result was stored before, and stays."""
     RECEIPT_IGNORED: _Receipt.ValueType  # 4
     """It came too late: the trial was withdrawn, its share of the budget went to another trial, or
-    the lease that it gives back had ended.
+    the lease that it gives back had ended. Or the trial never had that `request_id`.
     """
 
 class Receipt(_Receipt, metaclass=_ReceiptEnumTypeWrapper):
@@ -125,7 +129,7 @@ RECEIPT_CONFLICTING: Receipt.ValueType  # 3
 """A different result was stored before, and stays."""
 RECEIPT_IGNORED: Receipt.ValueType  # 4
 """It came too late: the trial was withdrawn, its share of the budget went to another trial, or
-the lease that it gives back had ended.
+the lease that it gives back had ended. Or the trial never had that `request_id`.
 """
 Global___Receipt: _TypeAlias = Receipt  # noqa: Y015
 
@@ -408,8 +412,8 @@ class AskRequest(_message.Message):
     A repeat gets the same trials, for as long as they are running.
     """
     count: _builtins.int
-    """By default 1. Fewer come only where the budget or the method allows no more, or past 1,000
-    trials or 20,000 values.
+    """By default 1. Fewer come only where the budget, the cap or the method allows no more, or past
+    1,000 trials or 20,000 values.
     """
     wait_seconds: _builtins.float
     """How long the server may hold the call before it answers WAIT; by default 10, at most 60."""
@@ -493,7 +497,7 @@ class AskResponse(_message.Message):
     status: Global___AskStatus.ValueType
     """What to do next."""
     reason: _builtins.str
-    """With PAUSED or FINISHED: why, for people to read."""
+    """With PAUSED or FINISHED, and with WAIT after PauseStudy or at the cap: why, for people to read."""
     revision: _builtins.int
     """The study's revision. When it changes, call GetStudy: the corners may have changed too."""
     @_builtins.property
@@ -600,7 +604,7 @@ class TellRequest(_message.Message):
     """The study's name."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
-        """For trials of that study."""
+        """For trials of that study; at most 20,000."""
 
     def __init__(
         self,
@@ -674,7 +678,9 @@ class Result(_message.Message):
     trial: _builtins.int
     """The trial's id."""
     request_id: _builtins.str
-    """The `request_id` of the ask that gave it. Only MEASURED and FAILED can do without."""
+    """The `request_id` of the ask that gave it. Only MEASURED and FAILED can do without. With it,
+    a result cannot land in another study of the same name.
+    """
     ending: Global___Ending.ValueType
     """By default MEASURED."""
     reason: _builtins.str
@@ -744,6 +750,7 @@ class ListTrialsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     FRONT_FIELD_NUMBER: _builtins.int
+    AS_TABLE_FIELD_NUMBER: _builtins.int
     study: _builtins.str
     """The study's name."""
     page_size: _builtins.int
@@ -752,6 +759,8 @@ class ListTrialsRequest(_message.Message):
     """Empty at first, then the last reply's `next_page_token`."""
     front: _builtins.bool
     """Only the Pareto front: the feasible trials that no other beats in every objective."""
+    as_table: _builtins.bool
+    """Give `table` in place of `trials`."""
     def __init__(
         self,
         *,
@@ -759,10 +768,11 @@ class ListTrialsRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         front: _builtins.bool = ...,
+        as_table: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["front", b"front", "page_size", b"page_size", "page_token", b"page_token", "study", b"study"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["as_table", b"as_table", "front", b"front", "page_size", b"page_size", "page_token", b"page_token", "study", b"study"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -776,21 +786,27 @@ class ListTrialsResponse(_message.Message):
 
     TRIALS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     @_builtins.property
     def trials(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Trial]:
         """Perhaps fewer than were asked for, even before the last page."""
 
+    @_builtins.property
+    def table(self) -> _study_pb2.TrialTable:
+        """With `as_table`."""
+
     def __init__(
         self,
         *,
         trials: _abc.Iterable[_study_pb2.Trial] | None = ...,
         next_page_token: _builtins.str = ...,
+        table: _study_pb2.TrialTable | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "table", b"table", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1489,3 +1505,450 @@ class DeleteCaseBaseResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DeleteCaseBaseResponse: _TypeAlias = DeleteCaseBaseResponse  # noqa: Y015
+
+@_typing.final
+class PauseStudyRequest(_message.Message):
+    """Names a study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseStudyRequest: _TypeAlias = PauseStudyRequest  # noqa: Y015
+
+@_typing.final
+class PauseStudyResponse(_message.Message):
+    """The paused study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> _study_pb2.Study:
+        """As it now stands."""
+
+    def __init__(
+        self,
+        *,
+        study: _study_pb2.Study | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseStudyResponse: _TypeAlias = PauseStudyResponse  # noqa: Y015
+
+@_typing.final
+class ResumeStudyRequest(_message.Message):
+    """Names a study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeStudyRequest: _TypeAlias = ResumeStudyRequest  # noqa: Y015
+
+@_typing.final
+class ResumeStudyResponse(_message.Message):
+    """The resumed study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> _study_pb2.Study:
+        """As it now stands."""
+
+    def __init__(
+        self,
+        *,
+        study: _study_pb2.Study | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeStudyResponse: _TypeAlias = ResumeStudyResponse  # noqa: Y015
+
+@_typing.final
+class StopStudyRequest(_message.Message):
+    """Names a study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopStudyRequest: _TypeAlias = StopStudyRequest  # noqa: Y015
+
+@_typing.final
+class StopStudyResponse(_message.Message):
+    """The stopped study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> _study_pb2.Study:
+        """As it now stands."""
+
+    def __init__(
+        self,
+        *,
+        study: _study_pb2.Study | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopStudyResponse: _TypeAlias = StopStudyResponse  # noqa: Y015
+
+@_typing.final
+class CapStudyRequest(_message.Message):
+    """Asks for a limit on a study's running trials."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    CAP_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    cap: _builtins.int
+    """The most that may run at once, on all servers together; 0 for no limit."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        cap: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cap", b"cap", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CapStudyRequest: _TypeAlias = CapStudyRequest  # noqa: Y015
+
+@_typing.final
+class CapStudyResponse(_message.Message):
+    """The capped study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> _study_pb2.Study:
+        """As it now stands."""
+
+    def __init__(
+        self,
+        *,
+        study: _study_pb2.Study | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CapStudyResponse: _TypeAlias = CapStudyResponse  # noqa: Y015
+
+@_typing.final
+class DeleteStudyRequest(_message.Message):
+    """Names a study."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteStudyRequest: _TypeAlias = DeleteStudyRequest  # noqa: Y015
+
+@_typing.final
+class DeleteStudyResponse(_message.Message):
+    """What was deleted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DELETED_FIELD_NUMBER: _builtins.int
+    deleted: _builtins.bool
+    """False if there was no such study, as when the call is repeated."""
+    def __init__(
+        self,
+        *,
+        deleted: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deleted", b"deleted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteStudyResponse: _TypeAlias = DeleteStudyResponse  # noqa: Y015
+
+@_typing.final
+class CreateTokenRequest(_message.Message):
+    """Describes a new token, which should be 256 random bits written as printable ASCII."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """1 to 200 printable characters, which no other token has."""
+    role: _study_pb2.Role.ValueType
+    """Required."""
+    digest: _builtins.str
+    """The SHA-256 of the token, as 64 lower-case hex digits."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        role: _study_pb2.Role.ValueType = ...,
+        digest: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "name", b"name", "role", b"role"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateTokenRequest: _TypeAlias = CreateTokenRequest  # noqa: Y015
+
+@_typing.final
+class CreateTokenResponse(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateTokenResponse: _TypeAlias = CreateTokenResponse  # noqa: Y015
+
+@_typing.final
+class ListTokensRequest(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTokensRequest: _TypeAlias = ListTokensRequest  # noqa: Y015
+
+@_typing.final
+class ListTokensResponse(_message.Message):
+    """All the stored tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKENS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tokens(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Token]:
+        """At most 10,000. The server's own token is not among them."""
+
+    def __init__(
+        self,
+        *,
+        tokens: _abc.Iterable[_study_pb2.Token] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tokens", b"tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTokensResponse: _TypeAlias = ListTokensResponse  # noqa: Y015
+
+@_typing.final
+class RevokeTokenRequest(_message.Message):
+    """Names a token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As in `Token`."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeTokenRequest: _TypeAlias = RevokeTokenRequest  # noqa: Y015
+
+@_typing.final
+class RevokeTokenResponse(_message.Message):
+    """What was revoked."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVOKED_FIELD_NUMBER: _builtins.int
+    revoked: _builtins.bool
+    """False if there was no such token, as when the call is repeated."""
+    def __init__(
+        self,
+        *,
+        revoked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revoked", b"revoked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeTokenResponse: _TypeAlias = RevokeTokenResponse  # noqa: Y015
+
+@_typing.final
+class CheckTokenRequest(_message.Message):
+    """Describes a token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIGEST_FIELD_NUMBER: _builtins.int
+    digest: _builtins.str
+    """The SHA-256 of the token, as 64 lower-case hex digits."""
+    def __init__(
+        self,
+        *,
+        digest: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTokenRequest: _TypeAlias = CheckTokenRequest  # noqa: Y015
+
+@_typing.final
+class CheckTokenResponse(_message.Message):
+    """What that token may do."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROLE_FIELD_NUMBER: _builtins.int
+    role: _study_pb2.Role.ValueType
+    """UNSPECIFIED if it is not stored."""
+    def __init__(
+        self,
+        *,
+        role: _study_pb2.Role.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["role", b"role"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTokenResponse: _TypeAlias = CheckTokenResponse  # noqa: Y015
+
+@_typing.final
+class GetMetricsRequest(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMetricsRequest: _TypeAlias = GetMetricsRequest  # noqa: Y015
+
+@_typing.final
+class GetMetricsResponse(_message.Message):
+    """This server's metrics."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """In Prometheus's text format."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetMetricsResponse: _TypeAlias = GetMetricsResponse  # noqa: Y015

@@ -40,8 +40,9 @@ class StudyServiceStub:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
     NOT_FOUND            no such study, trial or case base
     FAILED_PRECONDITION  the request disagrees with what is stored
-    UNAUTHENTICATED      the token is missing or wrong
-    A request may be up to 4 MiB.
+    UNAUTHENTICATED      the token is missing, wrong or revoked
+    PERMISSION_DENIED    the token's role may not make this call; see `Role`
+    RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     """
 
     def __init__(self, channel):
@@ -59,6 +60,31 @@ class StudyServiceStub:
                 '/simscout.v1.StudyService/UpdateStudy',
                 request_serializer=simscout_dot_v1_dot_service__pb2.UpdateStudyRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.UpdateStudyResponse.FromString,
+                _registered_method=True)
+        self.PauseStudy = channel.unary_unary(
+                '/simscout.v1.StudyService/PauseStudy',
+                request_serializer=simscout_dot_v1_dot_service__pb2.PauseStudyRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.PauseStudyResponse.FromString,
+                _registered_method=True)
+        self.ResumeStudy = channel.unary_unary(
+                '/simscout.v1.StudyService/ResumeStudy',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ResumeStudyRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ResumeStudyResponse.FromString,
+                _registered_method=True)
+        self.StopStudy = channel.unary_unary(
+                '/simscout.v1.StudyService/StopStudy',
+                request_serializer=simscout_dot_v1_dot_service__pb2.StopStudyRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.StopStudyResponse.FromString,
+                _registered_method=True)
+        self.CapStudy = channel.unary_unary(
+                '/simscout.v1.StudyService/CapStudy',
+                request_serializer=simscout_dot_v1_dot_service__pb2.CapStudyRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.CapStudyResponse.FromString,
+                _registered_method=True)
+        self.DeleteStudy = channel.unary_unary(
+                '/simscout.v1.StudyService/DeleteStudy',
+                request_serializer=simscout_dot_v1_dot_service__pb2.DeleteStudyRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.DeleteStudyResponse.FromString,
                 _registered_method=True)
         self.GetStudy = channel.unary_unary(
                 '/simscout.v1.StudyService/GetStudy',
@@ -135,6 +161,31 @@ class StudyServiceStub:
                 request_serializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseResponse.FromString,
                 _registered_method=True)
+        self.CreateToken = channel.unary_unary(
+                '/simscout.v1.StudyService/CreateToken',
+                request_serializer=simscout_dot_v1_dot_service__pb2.CreateTokenRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.CreateTokenResponse.FromString,
+                _registered_method=True)
+        self.ListTokens = channel.unary_unary(
+                '/simscout.v1.StudyService/ListTokens',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ListTokensRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ListTokensResponse.FromString,
+                _registered_method=True)
+        self.RevokeToken = channel.unary_unary(
+                '/simscout.v1.StudyService/RevokeToken',
+                request_serializer=simscout_dot_v1_dot_service__pb2.RevokeTokenRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.RevokeTokenResponse.FromString,
+                _registered_method=True)
+        self.CheckToken = channel.unary_unary(
+                '/simscout.v1.StudyService/CheckToken',
+                request_serializer=simscout_dot_v1_dot_service__pb2.CheckTokenRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.CheckTokenResponse.FromString,
+                _registered_method=True)
+        self.GetMetrics = channel.unary_unary(
+                '/simscout.v1.StudyService/GetMetrics',
+                request_serializer=simscout_dot_v1_dot_service__pb2.GetMetricsRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.GetMetricsResponse.FromString,
+                _registered_method=True)
 
 
 class StudyServiceServicer:
@@ -152,8 +203,9 @@ class StudyServiceServicer:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
     NOT_FOUND            no such study, trial or case base
     FAILED_PRECONDITION  the request disagrees with what is stored
-    UNAUTHENTICATED      the token is missing or wrong
-    A request may be up to 4 MiB.
+    UNAUTHENTICATED      the token is missing, wrong or revoked
+    PERMISSION_DENIED    the token's role may not make this call; see `Role`
+    RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     """
 
     def CreateStudy(self, request, context):
@@ -169,6 +221,41 @@ class StudyServiceServicer:
     def UpdateStudy(self, request, context):
         """Stores a new revision of the spec over the same trials. Workers that have joined carry on.
         Once there are results, the parameters' names and the corners cannot change.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PauseStudy(self, request, context):
+        """Hands out no more trials until ResumeStudy. Running ones go on, and asks are answered WAIT.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeStudy(self, request, context):
+        """Lets a paused or stopped study carry on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StopStudy(self, request, context):
+        """Ends a study now. Heartbeats stop its running trials, and results that still come are kept.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CapStudy(self, request, context):
+        """Limits how many of a study's trials run at once. Those that are running go on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteStudy(self, request, context):
+        """Deletes a study and its trials. What it has added to a case base stays there.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -281,6 +368,41 @@ class StudyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateToken(self, request, context):
+        """Lets in a token that the caller has made. Only its digest is sent and stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTokens(self, request, context):
+        """Gives the stored tokens in order of name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeToken(self, request, context):
+        """Shuts a token out, at once and on every server of the store.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckToken(self, request, context):
+        """Gives the role of a stored token, for a program that shows studies to others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetMetrics(self, request, context):
+        """Gives this server's metrics.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_StudyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -293,6 +415,31 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     servicer.UpdateStudy,
                     request_deserializer=simscout_dot_v1_dot_service__pb2.UpdateStudyRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.UpdateStudyResponse.SerializeToString,
+            ),
+            'PauseStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseStudy,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.PauseStudyRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.PauseStudyResponse.SerializeToString,
+            ),
+            'ResumeStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeStudy,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ResumeStudyRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ResumeStudyResponse.SerializeToString,
+            ),
+            'StopStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopStudy,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.StopStudyRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.StopStudyResponse.SerializeToString,
+            ),
+            'CapStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.CapStudy,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.CapStudyRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.CapStudyResponse.SerializeToString,
+            ),
+            'DeleteStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteStudy,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.DeleteStudyRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.DeleteStudyResponse.SerializeToString,
             ),
             'GetStudy': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStudy,
@@ -369,6 +516,31 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     request_deserializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.DeleteCaseBaseResponse.SerializeToString,
             ),
+            'CreateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateToken,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.CreateTokenRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.CreateTokenResponse.SerializeToString,
+            ),
+            'ListTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTokens,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ListTokensRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ListTokensResponse.SerializeToString,
+            ),
+            'RevokeToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeToken,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.RevokeTokenRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.RevokeTokenResponse.SerializeToString,
+            ),
+            'CheckToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckToken,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.CheckTokenRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.CheckTokenResponse.SerializeToString,
+            ),
+            'GetMetrics': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMetrics,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.GetMetricsRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.GetMetricsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'simscout.v1.StudyService', rpc_method_handlers)
@@ -392,8 +564,9 @@ class StudyService:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
     NOT_FOUND            no such study, trial or case base
     FAILED_PRECONDITION  the request disagrees with what is stored
-    UNAUTHENTICATED      the token is missing or wrong
-    A request may be up to 4 MiB.
+    UNAUTHENTICATED      the token is missing, wrong or revoked
+    PERMISSION_DENIED    the token's role may not make this call; see `Role`
+    RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     """
 
     @staticmethod
@@ -440,6 +613,141 @@ class StudyService:
             '/simscout.v1.StudyService/UpdateStudy',
             simscout_dot_v1_dot_service__pb2.UpdateStudyRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.UpdateStudyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/PauseStudy',
+            simscout_dot_v1_dot_service__pb2.PauseStudyRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.PauseStudyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ResumeStudy',
+            simscout_dot_v1_dot_service__pb2.ResumeStudyRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ResumeStudyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StopStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/StopStudy',
+            simscout_dot_v1_dot_service__pb2.StopStudyRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.StopStudyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CapStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/CapStudy',
+            simscout_dot_v1_dot_service__pb2.CapStudyRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.CapStudyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/DeleteStudy',
+            simscout_dot_v1_dot_service__pb2.DeleteStudyRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.DeleteStudyResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -845,6 +1153,141 @@ class StudyService:
             '/simscout.v1.StudyService/DeleteCaseBase',
             simscout_dot_v1_dot_service__pb2.DeleteCaseBaseRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.DeleteCaseBaseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/CreateToken',
+            simscout_dot_v1_dot_service__pb2.CreateTokenRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.CreateTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ListTokens',
+            simscout_dot_v1_dot_service__pb2.ListTokensRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ListTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/RevokeToken',
+            simscout_dot_v1_dot_service__pb2.RevokeTokenRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.RevokeTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/CheckToken',
+            simscout_dot_v1_dot_service__pb2.CheckTokenRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.CheckTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMetrics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/GetMetrics',
+            simscout_dot_v1_dot_service__pb2.GetMetricsRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.GetMetricsResponse.FromString,
             options,
             channel_credentials,
             insecure,

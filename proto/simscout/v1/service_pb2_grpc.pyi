@@ -41,8 +41,9 @@ class StudyServiceStub:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
       NOT_FOUND            no such study, trial or case base
       FAILED_PRECONDITION  the request disagrees with what is stored
-      UNAUTHENTICATED      the token is missing or wrong
-    A request may be up to 4 MiB.
+      UNAUTHENTICATED      the token is missing, wrong or revoked
+      PERMISSION_DENIED    the token's role may not make this call; see `Role`
+      RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     """
 
     @_typing.overload
@@ -59,6 +60,16 @@ class StudyServiceStub:
     """Stores a new revision of the spec over the same trials. Workers that have joined carry on.
     Once there are results, the parameters' names and the corners cannot change.
     """
+    PauseStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.PauseStudyRequest, _service_pb2.PauseStudyResponse]
+    """Hands out no more trials until ResumeStudy. Running ones go on, and asks are answered WAIT."""
+    ResumeStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.ResumeStudyRequest, _service_pb2.ResumeStudyResponse]
+    """Lets a paused or stopped study carry on."""
+    StopStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.StopStudyRequest, _service_pb2.StopStudyResponse]
+    """Ends a study now. Heartbeats stop its running trials, and results that still come are kept."""
+    CapStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.CapStudyRequest, _service_pb2.CapStudyResponse]
+    """Limits how many of a study's trials run at once. Those that are running go on."""
+    DeleteStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.DeleteStudyRequest, _service_pb2.DeleteStudyResponse]
+    """Deletes a study and its trials. What it has added to a case base stays there."""
     GetStudy: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetStudyRequest, _service_pb2.GetStudyResponse]
     """Gives a study's spec, progress and best trial."""
     ListStudies: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListStudiesRequest, _service_pb2.ListStudiesResponse]
@@ -93,6 +104,16 @@ class StudyServiceStub:
     """Gives what a case base holds: the oldest study first, and its trials as they came in."""
     DeleteCaseBase: _grpc.UnaryUnaryMultiCallable[_service_pb2.DeleteCaseBaseRequest, _service_pb2.DeleteCaseBaseResponse]
     """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it."""
+    CreateToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.CreateTokenRequest, _service_pb2.CreateTokenResponse]
+    """Lets in a token that the caller has made. Only its digest is sent and stored."""
+    ListTokens: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListTokensRequest, _service_pb2.ListTokensResponse]
+    """Gives the stored tokens in order of name."""
+    RevokeToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.RevokeTokenRequest, _service_pb2.RevokeTokenResponse]
+    """Shuts a token out, at once and on every server of the store."""
+    CheckToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.CheckTokenRequest, _service_pb2.CheckTokenResponse]
+    """Gives the role of a stored token, for a program that shows studies to others."""
+    GetMetrics: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetMetricsRequest, _service_pb2.GetMetricsResponse]
+    """Gives this server's metrics."""
 
 @_typing.type_check_only
 class StudyServiceAsyncStub(StudyServiceStub):
@@ -110,8 +131,9 @@ class StudyServiceAsyncStub(StudyServiceStub):
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
       NOT_FOUND            no such study, trial or case base
       FAILED_PRECONDITION  the request disagrees with what is stored
-      UNAUTHENTICATED      the token is missing or wrong
-    A request may be up to 4 MiB.
+      UNAUTHENTICATED      the token is missing, wrong or revoked
+      PERMISSION_DENIED    the token's role may not make this call; see `Role`
+      RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -125,6 +147,16 @@ class StudyServiceAsyncStub(StudyServiceStub):
     """Stores a new revision of the spec over the same trials. Workers that have joined carry on.
     Once there are results, the parameters' names and the corners cannot change.
     """
+    PauseStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.PauseStudyRequest, _service_pb2.PauseStudyResponse]  # type: ignore[assignment]
+    """Hands out no more trials until ResumeStudy. Running ones go on, and asks are answered WAIT."""
+    ResumeStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.ResumeStudyRequest, _service_pb2.ResumeStudyResponse]  # type: ignore[assignment]
+    """Lets a paused or stopped study carry on."""
+    StopStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.StopStudyRequest, _service_pb2.StopStudyResponse]  # type: ignore[assignment]
+    """Ends a study now. Heartbeats stop its running trials, and results that still come are kept."""
+    CapStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.CapStudyRequest, _service_pb2.CapStudyResponse]  # type: ignore[assignment]
+    """Limits how many of a study's trials run at once. Those that are running go on."""
+    DeleteStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.DeleteStudyRequest, _service_pb2.DeleteStudyResponse]  # type: ignore[assignment]
+    """Deletes a study and its trials. What it has added to a case base stays there."""
     GetStudy: _aio.UnaryUnaryMultiCallable[_service_pb2.GetStudyRequest, _service_pb2.GetStudyResponse]  # type: ignore[assignment]
     """Gives a study's spec, progress and best trial."""
     ListStudies: _aio.UnaryUnaryMultiCallable[_service_pb2.ListStudiesRequest, _service_pb2.ListStudiesResponse]  # type: ignore[assignment]
@@ -159,6 +191,16 @@ class StudyServiceAsyncStub(StudyServiceStub):
     """Gives what a case base holds: the oldest study first, and its trials as they came in."""
     DeleteCaseBase: _aio.UnaryUnaryMultiCallable[_service_pb2.DeleteCaseBaseRequest, _service_pb2.DeleteCaseBaseResponse]  # type: ignore[assignment]
     """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it."""
+    CreateToken: _aio.UnaryUnaryMultiCallable[_service_pb2.CreateTokenRequest, _service_pb2.CreateTokenResponse]  # type: ignore[assignment]
+    """Lets in a token that the caller has made. Only its digest is sent and stored."""
+    ListTokens: _aio.UnaryUnaryMultiCallable[_service_pb2.ListTokensRequest, _service_pb2.ListTokensResponse]  # type: ignore[assignment]
+    """Gives the stored tokens in order of name."""
+    RevokeToken: _aio.UnaryUnaryMultiCallable[_service_pb2.RevokeTokenRequest, _service_pb2.RevokeTokenResponse]  # type: ignore[assignment]
+    """Shuts a token out, at once and on every server of the store."""
+    CheckToken: _aio.UnaryUnaryMultiCallable[_service_pb2.CheckTokenRequest, _service_pb2.CheckTokenResponse]  # type: ignore[assignment]
+    """Gives the role of a stored token, for a program that shows studies to others."""
+    GetMetrics: _aio.UnaryUnaryMultiCallable[_service_pb2.GetMetricsRequest, _service_pb2.GetMetricsResponse]  # type: ignore[assignment]
+    """Gives this server's metrics."""
 
 class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Picks each next run of a slow simulator, and keeps every result.
@@ -175,8 +217,9 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
       NOT_FOUND            no such study, trial or case base
       FAILED_PRECONDITION  the request disagrees with what is stored
-      UNAUTHENTICATED      the token is missing or wrong
-    A request may be up to 4 MiB.
+      UNAUTHENTICATED      the token is missing, wrong or revoked
+      PERMISSION_DENIED    the token's role may not make this call; see `Role`
+      RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     """
 
     @_abc_1.abstractmethod
@@ -200,6 +243,46 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stores a new revision of the spec over the same trials. Workers that have joined carry on.
         Once there are results, the parameters' names and the corners cannot change.
         """
+
+    @_abc_1.abstractmethod
+    def PauseStudy(
+        self,
+        request: _service_pb2.PauseStudyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.PauseStudyResponse, _abc.Awaitable[_service_pb2.PauseStudyResponse]]:
+        """Hands out no more trials until ResumeStudy. Running ones go on, and asks are answered WAIT."""
+
+    @_abc_1.abstractmethod
+    def ResumeStudy(
+        self,
+        request: _service_pb2.ResumeStudyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ResumeStudyResponse, _abc.Awaitable[_service_pb2.ResumeStudyResponse]]:
+        """Lets a paused or stopped study carry on."""
+
+    @_abc_1.abstractmethod
+    def StopStudy(
+        self,
+        request: _service_pb2.StopStudyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.StopStudyResponse, _abc.Awaitable[_service_pb2.StopStudyResponse]]:
+        """Ends a study now. Heartbeats stop its running trials, and results that still come are kept."""
+
+    @_abc_1.abstractmethod
+    def CapStudy(
+        self,
+        request: _service_pb2.CapStudyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.CapStudyResponse, _abc.Awaitable[_service_pb2.CapStudyResponse]]:
+        """Limits how many of a study's trials run at once. Those that are running go on."""
+
+    @_abc_1.abstractmethod
+    def DeleteStudy(
+        self,
+        request: _service_pb2.DeleteStudyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.DeleteStudyResponse, _abc.Awaitable[_service_pb2.DeleteStudyResponse]]:
+        """Deletes a study and its trials. What it has added to a case base stays there."""
 
     @_abc_1.abstractmethod
     def GetStudy(
@@ -324,5 +407,45 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.DeleteCaseBaseResponse, _abc.Awaitable[_service_pb2.DeleteCaseBaseResponse]]:
         """Deletes a case base. Its studies keep their trials and their views of it, and stop adding to it."""
+
+    @_abc_1.abstractmethod
+    def CreateToken(
+        self,
+        request: _service_pb2.CreateTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.CreateTokenResponse, _abc.Awaitable[_service_pb2.CreateTokenResponse]]:
+        """Lets in a token that the caller has made. Only its digest is sent and stored."""
+
+    @_abc_1.abstractmethod
+    def ListTokens(
+        self,
+        request: _service_pb2.ListTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ListTokensResponse, _abc.Awaitable[_service_pb2.ListTokensResponse]]:
+        """Gives the stored tokens in order of name."""
+
+    @_abc_1.abstractmethod
+    def RevokeToken(
+        self,
+        request: _service_pb2.RevokeTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.RevokeTokenResponse, _abc.Awaitable[_service_pb2.RevokeTokenResponse]]:
+        """Shuts a token out, at once and on every server of the store."""
+
+    @_abc_1.abstractmethod
+    def CheckToken(
+        self,
+        request: _service_pb2.CheckTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.CheckTokenResponse, _abc.Awaitable[_service_pb2.CheckTokenResponse]]:
+        """Gives the role of a stored token, for a program that shows studies to others."""
+
+    @_abc_1.abstractmethod
+    def GetMetrics(
+        self,
+        request: _service_pb2.GetMetricsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.GetMetricsResponse, _abc.Awaitable[_service_pb2.GetMetricsResponse]]:
+        """Gives this server's metrics."""
 
 def add_StudyServiceServicer_to_server(servicer: StudyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -31,9 +31,13 @@ class _StudyStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_StudyState
     STUDY_STATE_ACTIVE: _StudyState.ValueType  # 1
     """It does, or will when results come in."""
     STUDY_STATE_PAUSED: _StudyState.ValueType  # 2
-    """Its simulator plainly does not work. CreateStudy or UpdateStudy lets it carry on."""
+    """By PauseStudy, until ResumeStudy. Or its simulator plainly does not work, and then
+    CreateStudy and UpdateStudy let it carry on too.
+    """
     STUDY_STATE_FINISHED: _StudyState.ValueType  # 3
-    """Its goal is met, its budget is spent, or nothing is left to try. An update can reopen it."""
+    """Its goal is met, its budget is spent, or nothing is left to try. An update can reopen it.
+    Or it was stopped, until ResumeStudy.
+    """
 
 class StudyState(_StudyState, metaclass=_StudyStateEnumTypeWrapper):
     """Whether a study hands out trials."""
@@ -43,9 +47,13 @@ STUDY_STATE_UNSPECIFIED: StudyState.ValueType  # 0
 STUDY_STATE_ACTIVE: StudyState.ValueType  # 1
 """It does, or will when results come in."""
 STUDY_STATE_PAUSED: StudyState.ValueType  # 2
-"""Its simulator plainly does not work. CreateStudy or UpdateStudy lets it carry on."""
+"""By PauseStudy, until ResumeStudy. Or its simulator plainly does not work, and then
+CreateStudy and UpdateStudy let it carry on too.
+"""
 STUDY_STATE_FINISHED: StudyState.ValueType  # 3
-"""Its goal is met, its budget is spent, or nothing is left to try. An update can reopen it."""
+"""Its goal is met, its budget is spent, or nothing is left to try. An update can reopen it.
+Or it was stopped, until ResumeStudy.
+"""
 Global___StudyState: _TypeAlias = StudyState  # noqa: Y015
 
 class _TrialState:
@@ -87,6 +95,34 @@ TRIAL_STATE_LOST: TrialState.ValueType  # 5
 TRIAL_STATE_WITHDRAWN: TrialState.ValueType  # 6
 """It was set aside: by hand, by a revision, or because the simulator was broken. It spends no budget."""
 Global___TrialState: _TypeAlias = TrialState  # noqa: Y015
+
+class _Role:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ROLE_UNSPECIFIED: _Role.ValueType  # 0
+    """No role."""
+    ROLE_READ_ONLY: _Role.ValueType  # 1
+    """GetStudy, Predict, GetMetrics, CheckToken, reflection, and every List but ListTokens."""
+    ROLE_WORKER: _Role.ValueType  # 2
+    """CreateStudy, Ask, Heartbeat, Tell and AddResults."""
+    ROLE_ADMIN: _Role.ValueType  # 3
+    """Every call."""
+
+class Role(_Role, metaclass=_RoleEnumTypeWrapper):
+    """What a token may do. Each role may do all that those before it may."""
+
+ROLE_UNSPECIFIED: Role.ValueType  # 0
+"""No role."""
+ROLE_READ_ONLY: Role.ValueType  # 1
+"""GetStudy, Predict, GetMetrics, CheckToken, reflection, and every List but ListTokens."""
+ROLE_WORKER: Role.ValueType  # 2
+"""CreateStudy, Ask, Heartbeat, Tell and AddResults."""
+ROLE_ADMIN: Role.ValueType  # 3
+"""Every call."""
+Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
 class Study(_message.Message):
@@ -148,6 +184,7 @@ class Study(_message.Message):
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     EARLIER_STUDIES_FIELD_NUMBER: _builtins.int
     IMPORTED_FIELD_NUMBER: _builtins.int
+    CAP_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Chosen by its creator."""
     revision: _builtins.int
@@ -164,6 +201,8 @@ class Study(_message.Message):
     """How many earlier studies it sees in its case base."""
     imported: _builtins.int
     """How many of its results came from AddResults. `simulations` leaves them out."""
+    cap: _builtins.int
+    """The most trials that may run at once; 0 for no limit."""
     @_builtins.property
     def spec(self) -> _spec_pb2.StudySpec:
         """With the seed and other defaults filled in."""
@@ -209,10 +248,11 @@ class Study(_message.Message):
         fingerprint: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         earlier_studies: _builtins.int = ...,
         imported: _builtins.int = ...,
+        cap: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "name", b"name", "reason", b"reason", "revision", b"revision", "simulations", b"simulations", "spec", b"spec", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "name", b"name", "reason", b"reason", "revision", b"revision", "simulations", b"simulations", "spec", b"spec", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -330,6 +370,8 @@ class Trial(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     LOG_FIELD_NUMBER: _builtins.int
     WORKER_FIELD_NUMBER: _builtins.int
+    STARTED_AT_FIELD_NUMBER: _builtins.int
+    FINISHED_AT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Counted from 1 within the study."""
     state: Global___TrialState.ValueType
@@ -346,6 +388,10 @@ class Trial(_message.Message):
     """The tail of the simulator's output."""
     worker: _builtins.str
     """The worker that held it last."""
+    started_at: _builtins.float
+    """When its last lease began, in seconds since 1970 by the server's clock."""
+    finished_at: _builtins.float
+    """When its result was stored."""
     @_builtins.property
     def parameters(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
         """A value for every parameter; those really used, if the worker told any."""
@@ -371,14 +417,71 @@ class Trial(_message.Message):
         reason: _builtins.str = ...,
         log: _builtins.str = ...,
         worker: _builtins.str = ...,
+        started_at: _builtins.float | None = ...,
+        finished_at: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["label", b"label"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at", "_started_at", b"_started_at", "finished_at", b"finished_at", "label", b"label", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["feasible", b"feasible", "id", b"id", "label", b"label", "log", b"log", "metrics", b"metrics", "origin", b"origin", "parameters", b"parameters", "reason", b"reason", "state", b"state", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at", "_started_at", b"_started_at", "feasible", b"feasible", "finished_at", b"finished_at", "id", b"id", "label", b"label", "log", b"log", "metrics", b"metrics", "origin", b"origin", "parameters", b"parameters", "reason", b"reason", "started_at", b"started_at", "state", b"state", "worker", b"worker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__finished_at: _TypeAlias = _typing.Literal["finished_at"]  # noqa: Y015
+    _WhichOneofArgType__finished_at: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at"]  # noqa: Y015
+    _WhichOneofReturnType__started_at: _TypeAlias = _typing.Literal["started_at"]  # noqa: Y015
+    _WhichOneofArgType__started_at: _TypeAlias = _typing.Literal["_started_at", b"_started_at"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__finished_at) -> _WhichOneofReturnType__finished_at | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__started_at) -> _WhichOneofReturnType__started_at | None: ...
+
+Global___Trial: _TypeAlias = Trial  # noqa: Y015
+
+@_typing.final
+class TrialTable(_message.Message):
+    """Trials as columns, which are many times quicker to make and to read than `Trial`s."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    STATES_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    METRICS_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A trial for each row."""
+
+    @_builtins.property
+    def states(self) -> _containers.RepeatedScalarFieldContainer[Global___TrialState.ValueType]:
+        """One for each row."""
+
+    @_builtins.property
+    def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Column]:
+        """As in `Trial`."""
+
+    @_builtins.property
+    def metrics(self) -> _containers.RepeatedCompositeFieldContainer[Global___Column]:
+        """As in `Trial`."""
+
+    @_builtins.property
+    def details(self) -> _containers.RepeatedCompositeFieldContainer[Global___Column]:
+        """The other fields of `Trial`, under their names, where they are set."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.int] | None = ...,
+        states: _abc.Iterable[Global___TrialState.ValueType] | None = ...,
+        parameters: _abc.Iterable[Global___Column] | None = ...,
+        metrics: _abc.Iterable[Global___Column] | None = ...,
+        details: _abc.Iterable[Global___Column] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "ids", b"ids", "metrics", b"metrics", "parameters", b"parameters", "states", b"states"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Trial: _TypeAlias = Trial  # noqa: Y015
+Global___TrialTable: _TypeAlias = TrialTable  # noqa: Y015
 
 @_typing.final
 class Column(_message.Message):
@@ -557,3 +660,33 @@ class KeptTrial(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___KeptTrial: _TypeAlias = KeptTrial  # noqa: Y015
+
+@_typing.final
+class Token(_message.Message):
+    """What is known of a stored token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    CREATED_AT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Says whose it is, in lists and logs."""
+    role: Global___Role.ValueType
+    """What it may do."""
+    created_at: _builtins.float
+    """In seconds since 1970."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        role: Global___Role.ValueType = ...,
+        created_at: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "name", b"name", "role", b"role"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Token: _TypeAlias = Token  # noqa: Y015

@@ -14,11 +14,17 @@ from simscout.problem.errors import (
 OURS = ("simscout-error", "1")
 """Trailing metadata that tells the server's own errors from those of the transport."""
 
+
+class RoleError(AccessError):
+    """The token is good, but its role may not make this call."""
+
+
 ERRORS: dict[StatusCode, type[SimscoutError]] = {
     StatusCode.INVALID_ARGUMENT: SpecError,
     StatusCode.FAILED_PRECONDITION: ConflictError,
     StatusCode.NOT_FOUND: NotFoundError,
     StatusCode.UNAVAILABLE: UnavailableError,
+    StatusCode.PERMISSION_DENIED: RoleError,
     StatusCode.UNAUTHENTICATED: AccessError,
 }
 

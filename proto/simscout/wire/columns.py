@@ -18,6 +18,11 @@ def encode_columns(rows: Sequence[Mapping[str, Value | None]]) -> list[Column]:
     for index, row in enumerate(rows):
         for name, value in row.items():
             cells[name][index] = value
+    return columns_of(cells)
+
+
+def columns_of(cells: Mapping[str, list[Any]]) -> list[Column]:
+    """From each name's value, or None, in every row."""
     columns = []
     for name, values in cells.items():
         kinds = set(map(type, values))

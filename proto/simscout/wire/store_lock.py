@@ -4,12 +4,13 @@ import fcntl
 import os
 import socket
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
-from simscout.problem.errors import SimscoutError, SpecError
+from simscout.problem.errors import SimscoutError
+from simscout.problem.stores import Place, is_url
 
 _STARTUP_SECONDS = 60
 
@@ -48,10 +49,24 @@ class StoreLock:
         os.close(self.descriptor)
 
 
-def lock_store(store: str | os.PathLike[str]) -> StoreLock | Holder:
+@dataclass(frozen=True)
+class SharedStore:
+    """A database, which any number of servers may serve at once."""
+
+    store: str = field(repr=False)
+    dead_holder = None
+
+    def announce(self, holder: Holder) -> None:
+        """Nobody attaches to such a server: a client with the URL starts its own."""
+
+    def release(self) -> None:
+        """There is no lock."""
+
+
+def lock_store(store: Place) -> StoreLock | SharedStore | Holder:
     """Take the store, or say who has it."""
-    if "://" in str(store):
-        raise SpecError("store: give the path of an SQLite file, such as simscout.db.")
+    if is_url(store):
+        return SharedStore(str(store))
     resolved = Path(store).expanduser().resolve()
     deadline = time.monotonic() + _STARTUP_SECONDS
     while time.monotonic() < deadline:

@@ -4,8 +4,10 @@ from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 from simscout.problem.errors import SpecError
+from simscout.problem.limits import check_metrics
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Estimate, Forecast, Prediction, Progress, StudyState
+from simscout.problem.roles import Role
 from simscout.problem.trial import Ending, Outcome, Point, Receipt, Trial, TrialState
 from simscout.v1 import service_pb2, study_pb2
 from simscout.wire.specs import decode_spec, encode_spec
@@ -29,6 +31,7 @@ TRIAL_STATES = _Numbering(TrialState, study_pb2.TrialState, "TRIAL_STATE_")
 STUDY_STATES = _Numbering(StudyState, study_pb2.StudyState, "STUDY_STATE_")
 ENDINGS = _Numbering(Ending, service_pb2.Ending, "ENDING_")
 RECEIPTS = _Numbering(Receipt, service_pb2.Receipt, "RECEIPT_")
+ROLES = _Numbering(Role, study_pb2.Role, "ROLE_")
 
 
 def encode_trial(trial: Trial) -> study_pb2.Trial:
@@ -40,6 +43,8 @@ def encode_trial(trial: Trial) -> study_pb2.Trial:
         reason=trial.reason,
         log=trial.log,
         worker=trial.worker,
+        started_at=trial.started_at,
+        finished_at=trial.finished_at,
     )
     put_values(message.parameters, trial.parameters)
     put_values(message.metrics, trial.metrics)
@@ -59,6 +64,8 @@ def decode_trial(message: study_pb2.Trial, problem: Problem) -> Trial:
         reason=message.reason,
         log=message.log,
         worker=message.worker,
+        started_at=message.started_at if message.HasField("started_at") else None,
+        finished_at=message.finished_at if message.HasField("finished_at") else None,
     )
 
 
@@ -84,9 +91,11 @@ def get_outcome(message: service_pb2.Result) -> Outcome:
     ending = ENDINGS.member.get(message.ending or service_pb2.ENDING_MEASURED)
     if ending is None:
         raise SpecError(f"results.ending: {message.ending} is no Ending. Use a listed value.")
+    metrics = get_values(message.metrics) if ending is Ending.MEASURED else {}
+    check_metrics(metrics, f"trial {message.trial}")
     return Outcome(
         ending,
-        get_values(message.metrics) if ending is Ending.MEASURED else {},
+        metrics,
         message.reason[:MAX_REASON],
         message.log[-MAX_LOG:],
         get_known(message.used) if message.used else {},
@@ -107,6 +116,7 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         fingerprint=progress.fingerprint,
         earlier_studies=progress.earlier_studies,
         imported=progress.imported,
+        cap=progress.cap,
     )
     for state, trials in progress.counts.items():
         message.counts.add(state=TRIAL_STATES.number[state], trials=trials)
@@ -133,6 +143,7 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         fingerprint=dict(message.fingerprint),
         earlier_studies=message.earlier_studies,
         imported=message.imported,
+        cap=message.cap or None,
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from simscout.client import Client, Study, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem import read_problem
+from simscout.problem.stores import is_url
 from simscout.problem.study_file import StudyFile, check_study_name, read_study
 
 DEFAULT_STORE = "simscout.db"
@@ -29,7 +30,10 @@ def seconds(text: str) -> float:
 
 def add_store(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument(
-        "--store", default=DEFAULT_STORE, metavar="PATH", help="an SQLite file (%(default)s)"
+        "--store",
+        default=DEFAULT_STORE,
+        metavar="PATH|URL",
+        help="an SQLite file, or postgresql://... (%(default)s)",
     )
 
 
@@ -71,16 +75,23 @@ def reader(arguments: argparse.Namespace) -> Client:
     """A client for a command that reads, and so neither makes a store nor waits long."""
     if arguments.server:
         return connect(arguments.server, wait=1, patience=10)
-    if "://" not in arguments.store and not Path(arguments.store).expanduser().exists():
-        raise NotFoundError(f"{arguments.store}: no such store. Give --store or --server.")
-    return connect(store=arguments.store, patience=10)
+    return connect(store=existing(arguments.store, "Give --store or --server."), patience=10)
+
+
+def existing(store: str, way_out: str) -> str:
+    if not is_url(store) and not Path(store).expanduser().exists():
+        raise NotFoundError(f"{store}: no such store. {way_out}")
+    return store
+
+
+def study_name(word: str) -> str:
+    """A study's file stands for its name."""
+    return read_study(word).name if word.endswith(".toml") and Path(word).is_file() else word
 
 
 @contextmanager
 def named_study(arguments: argparse.Namespace) -> Iterator[Study]:
-    name = arguments.name
-    if name and name.endswith(".toml") and Path(name).is_file():
-        name = read_study(name).name
+    name = arguments.name and study_name(arguments.name)
     with reader(arguments) as client:
         if name is None:
             names = [progress.name for progress in client.studies()]

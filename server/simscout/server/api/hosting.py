@@ -18,13 +18,15 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from simscout.problem.errors import SimscoutError
+from simscout.server.api.access import Access
 from simscout.server.api.guards import SERVICE, TokenGuard, guarded_service
+from simscout.server.api.metrics import Metrics
 from simscout.server.store.store import Store
 from simscout.server.studies.catalog import Catalog
 from simscout.server.studies.pool import Pool
 from simscout.v1 import service_pb2_grpc
 from simscout.wire.access import split_address
-from simscout.wire.store_lock import Holder, StoreLock
+from simscout.wire.store_lock import Holder, SharedStore, StoreLock
 from simscout.wire.tls import SCHEME
 
 Result = TypeVar("Result")
@@ -46,12 +48,14 @@ class Settings:
     certificate: bytes = b""
     """With `key`, both as PEM, it puts `listen` under TLS."""
     key: bytes = field(default=b"", repr=False)
+    grace: float = 0.2
+    """Seconds for which a server that closes goes on with the calls that it has begun."""
 
 
 class Host:
     """A server on a background thread. It owns the lock from here on, even if it cannot start."""
 
-    def __init__(self, lock: StoreLock, settings: Settings | None = None) -> None:
+    def __init__(self, lock: StoreLock | SharedStore, settings: Settings | None = None) -> None:
         self._cleanup = contextlib.AsyncExitStack()
         self._cleanup.callback(lock.release)
         self._turn = asyncio.Lock()  # a close, on Ctrl-C, waits for the start that it interrupted
@@ -68,38 +72,41 @@ class Host:
         async with self._turn:
             await self._cleanup.aclose()
 
-    async def _start(self, lock: StoreLock, settings: Settings) -> Holder:
+    async def _start(self, lock: StoreLock | SharedStore, settings: Settings) -> Holder:
         async with self._turn:
             if lock.dead_holder and lock.dead_holder.is_here:
                 _remove_socket(Path(lock.dead_holder.socket))
+            pool = Pool(settings.proposers, settings.proposal_timeout)
+            catalog = Catalog(Store(lock.store), pool)
+            self._cleanup.push_async_callback(catalog.close)
             token = secrets.token_urlsafe(32)
-            guard = TokenGuard([token, settings.token] if settings.token else [token])
-            server = grpc.aio.server(interceptors=[guard], options=_OPTIONS)
+            access, metrics = Access(catalog.store, [token, settings.token]), Metrics(catalog)
+            server = grpc.aio.server(interceptors=[TokenGuard(access, metrics)], options=_OPTIONS)
             listen = settings.listen and _listen(server, settings)
             # Not under TMPDIR, because a socket's path must fit in about 100 bytes.
             private = Path(tempfile.mkdtemp(prefix="simscout-", dir="/tmp"), "simscout.sock")
             self._cleanup.callback(_remove_socket, private)
             server.add_insecure_port(f"unix:{private}")
 
-            catalog = Catalog(
-                Store(lock.store), Pool(settings.proposers, settings.proposal_timeout)
-            )
-            self._cleanup.push_async_callback(catalog.close)
-            await _add_services(server, catalog)
+            checks = await _add_services(server, guarded_service(catalog, access, metrics))
             await server.start()
-            self._cleanup.push_async_callback(server.stop, 0.2)
+            self._cleanup.push_async_callback(server.stop, settings.grace)
+            self._cleanup.callback(catalog.drain)
+            self._cleanup.push_async_callback(checks.enter_graceful_shutdown)
             holder = Holder(socket.gethostname(), os.getpid(), str(private), token, listen)
             lock.announce(holder)
             return holder
 
 
-async def _add_services(server: grpc.aio.Server, catalog: Catalog) -> None:
-    service_pb2_grpc.add_StudyServiceServicer_to_server(guarded_service(catalog), server)
+async def _add_services(server: grpc.aio.Server, service: Any) -> Any:
+    """Gives the health service."""
+    service_pb2_grpc.add_StudyServiceServicer_to_server(service, server)
     checks = health.aio.HealthServicer()
     await checks.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     names = SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME
     reflection.enable_server_reflection(names, server)
+    return checks
 
 
 def _listen(server: grpc.aio.Server, settings: Settings) -> str:

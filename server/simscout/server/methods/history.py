@@ -169,6 +169,9 @@ class Recorder:
         entry[:first] = Status.MEASURED, assessment.shortfall, label, thresholded
         entry[second:] = results
 
+    def is_feasible(self, trial: int) -> bool:
+        return trial in self._rows and bool(self._table[self._rows[trial], 1] == 0)
+
     def record_outside(self, trial: int, point: Point, assessment: Assessment) -> None:
         """Keep a result that lies outside the ranges, unless it has no place beyond the cube."""
         parameters = self._problem.parameters

@@ -88,7 +88,7 @@ def remove_view(store: Store, study: str) -> None:
 
 def _remove(store: Store, which: sa.ColumnElement[bool]) -> None:
     is_member = studies.c.source.in_(sa.select(sources.c.id).where(which))
-    store.change(studies.update().where(is_member).values(source=0))
+    store.change(studies.update().where(is_member).values(source=0, version=studies.c.version + 1))
     store.change(sources.update().where(which).values(base=None))
     _drop_unseen(store)
 

@@ -8,7 +8,7 @@ from simscout.problem.tables import Table
 from simscout.problem.trial import Metrics, Point, TrialState
 
 
-class StudyRecord(msgspec.Struct, kw_only=True):
+class StudyRecord(msgspec.Struct):
     """The part of a study that changes as it runs."""
 
     name: str
@@ -25,9 +25,19 @@ class StudyRecord(msgspec.Struct, kw_only=True):
     """Why a worker could not run the simulator at all."""
     source: int = 0
     """Where in a case base its results go, if anywhere."""
+    halt: str = ""
+    """Either "paused" or "stopped", if a user has done that."""
+    cap: int = 0
+    """The most trials that may run at once; 0 for no limit."""
+    version: int = 0
+    """In a shared store, it grows with each write, and so tells a server what it has missed."""
+    epoch: int = 0
+    """Drawn anew by a change after which servers must read the whole study again."""
+    claimed_until: float = 0.0
+    """Until this time, some server is making a proposal and the others leave that to it."""
 
 
-class RevisionRecord(msgspec.Struct, frozen=True, kw_only=True):
+class RevisionRecord(msgspec.Struct, frozen=True):
     study: str
     number: int
     spec: Table
@@ -36,7 +46,7 @@ class RevisionRecord(msgspec.Struct, frozen=True, kw_only=True):
     created_at: float
 
 
-class TrialRecord(msgspec.Struct, kw_only=True):
+class TrialRecord(msgspec.Struct, gc=False):
     study: str
     id: int
     revision: int
@@ -56,13 +66,19 @@ class TrialRecord(msgspec.Struct, kw_only=True):
     """The lease holder's process, if it is on the server's host."""
     leased_at: float | None = None
     finished_at: float | None = None
+    host: str = ""
+    """Where `pid` is."""
+    holders: str = ""
+    """A short mark of each of its leases, by which a late result is known to be for this trial."""
+    version: int = 0
+    """That of its study when it was last written."""
 
     @property
     def simulated(self) -> Point:
         return self.parameters | self.used if self.used else self.parameters
 
 
-class SourceRecord(msgspec.Struct, frozen=True, kw_only=True):
+class SourceRecord(msgspec.Struct, frozen=True):
     """One study's part of a case base."""
 
     id: int
@@ -74,7 +90,7 @@ class SourceRecord(msgspec.Struct, frozen=True, kw_only=True):
     created_at: float
 
 
-class KeptRecord(msgspec.Struct, frozen=True, kw_only=True):
+class KeptRecord(msgspec.Struct, frozen=True):
     """A measured trial in a case base."""
 
     source: int
@@ -86,7 +102,7 @@ class KeptRecord(msgspec.Struct, frozen=True, kw_only=True):
     metrics: Point
 
 
-class ViewRecord(msgspec.Struct, frozen=True, kw_only=True):
+class ViewRecord(msgspec.Struct, frozen=True):
     """What a study sees of one source: its trials up to the number `last`."""
 
     study: str
@@ -94,4 +110,19 @@ class ViewRecord(msgspec.Struct, frozen=True, kw_only=True):
     last: int
 
 
-Record = StudyRecord | RevisionRecord | TrialRecord | SourceRecord | KeptRecord | ViewRecord
+class TokenRecord(msgspec.Struct, frozen=True):
+    name: str
+    role: str
+    digest: str
+    created_at: float
+
+
+Record = (
+    StudyRecord
+    | RevisionRecord
+    | TrialRecord
+    | SourceRecord
+    | KeptRecord
+    | ViewRecord
+    | TokenRecord
+)

@@ -1,136 +1,194 @@
 """The store. Changes gather in memory, and one commit writes them all or none."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DataError, DBAPIError
 
-from simscout.problem.errors import UnavailableError
-from simscout.server.store import tables
-from simscout.server.store.opening import open_database
-from simscout.server.store.records import (
-    KeptRecord,
-    Record,
-    RevisionRecord,
-    SourceRecord,
-    StudyRecord,
-    TrialRecord,
-    ViewRecord,
-)
+from simscout.problem.errors import SpecError, UnavailableError
+from simscout.problem.stores import is_url, store_label
+from simscout.server.store.opening import cause_of, open_database
+from simscout.server.store.records import Record, RevisionRecord, StudyRecord, TrialRecord
+from simscout.server.store.rows import TABLES, Kind, Writer, records_of
+from simscout.server.store.tables import IS_SHARED, revisions, studies, trials
 
-Kind = TypeVar("Kind", bound=Record)
 Query = sa.Select[*tuple[Any, ...]]
 Values = dict[str, Any] | None
 
-_PAGE = 1000
-
-
-def _upsert(table: sa.Table) -> sa.Insert:
-    insert = sqlite.insert(table)
-    changes = {
-        column.name: insert.excluded[column.name] for column in table.c if not column.primary_key
-    }
-    return insert.on_conflict_do_update(list(table.primary_key), set_=changes)
-
-
-# Each table comes after those that it refers to.
-_WRITES = {
-    StudyRecord: _upsert(tables.studies),
-    RevisionRecord: _upsert(tables.revisions),
-    TrialRecord: _upsert(tables.trials),
-    SourceRecord: tables.sources.insert(),
-    KeptRecord: tables.kept_trials.insert(),
-    ViewRecord: tables.views.insert(),
-}
+PAGE = 1000
+_STUDY = studies.select().filter_by(name=sa.bindparam("name"))
+_LOCKED_STUDY = _STUDY.with_for_update(key_share=True)
+_TRIALS = trials.select().filter_by(study=sa.bindparam("study"))
+_TRIAL = _TRIALS.filter_by(id=sa.bindparam("id"))
+_CHANGED = _TRIALS.where(IS_SHARED, trials.c.version > sa.bindparam("after")).order_by(trials.c.id)
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._connection = open_database(path)
-        self._unsaved: dict[type, dict[int, Any]] = {kind: {} for kind in _WRITES}
-        self._statements: list[sa.Executable] = []
+    def __init__(self, place: Path | str) -> None:
+        self.name = store_label(place)
+        self.is_shared = is_url(place)
+        """Whether other servers may write to it too."""
         self.failures = 0
         """Grows when changes are dropped. Whatever was built on them must be read again."""
+        self.last_failure = ""
+        self._connection = open_database(place)
+        dialect = self._connection.dialect
+        self._writers = {kind: Writer(table, dialect) for kind, table in TABLES.items()}
+        self.locked: StudyRecord | None = None
+        self._unsaved: dict[type, dict[int, Any]] = {}
+        self._statements: list[sa.Executable] = []
+        self._has_written = False
 
     def save(self, record: Record) -> None:
-        """Write the record at the next commit, as it is then."""
-        self._unsaved[type(record)][id(record)] = record
+        """Write the record, as it is then, before the next read or commit."""
+        self._unsaved.setdefault(type(record), {})[id(record)] = record
 
     def change(self, statement: sa.Executable) -> None:
-        """Run the statement at the next commit, before any record is written."""
+        """Run the statement before the next read or commit, and before any record is written."""
         self._statements.append(statement)
 
+    def lock(self, record: StudyRecord) -> StudyRecord | None:
+        """Keep other servers off the study until the next commit, and give it as it is stored.
+
+        What is saved meanwhile gets the study's next version. One study is locked at a time, so
+        that servers cannot wait for each other in a ring.
+        """
+        self.commit()
+        stored = self.read(StudyRecord, _LOCKED_STUDY, {"name": record.name})
+        self.locked = record
+        return next(iter(stored), None)
+
+    def create(self, record: StudyRecord) -> None:
+        """Save a new study. The write fails if another server has just made one of that name."""
+        self.change(studies.insert().values(msgspec.structs.asdict(record)))
+        self.save(record)
+
+    def delete(self, study: str) -> None:
+        self.locked = None  # or its row would be written again
+        self.change(trials.delete().filter_by(study=study))
+        self.change(revisions.delete().filter_by(study=study))
+        self.change(studies.delete().filter_by(name=study))
+
+    def flush(self) -> None:
+        """Write the changes so far, and leave them uncommitted."""
+        if self._unsaved or self._statements:
+            with self._failing("write"):
+                self._write()
+
     def commit(self) -> None:
-        if not self._statements and not any(self._unsaved.values()):
-            return
-        try:
-            with self._connection.begin():
-                for statement in self._statements:
-                    self._connection.execute(statement)
-                for kind, write in _WRITES.items():
-                    if records := self._unsaved[kind].values():
-                        self._connection.execute(write, list(map(msgspec.structs.asdict, records)))
-        except BaseException as error:
-            self.discard()
-            if isinstance(error, DBAPIError):
-                raise UnavailableError(f"{self.path}: cannot write: {error.orig}.") from None
-            raise
-        self._clear()
+        if self._is_changed or self._connection.in_transaction():
+            self.flush()
+            with self._failing("write"):
+                # A commit would wait for the disk even if it only ended a lock.
+                self._connection.commit() if self._is_changed else self._connection.rollback()
+            self._clear()
 
-    def discard(self) -> None:
-        self._clear()
+    def discard(self, cause: str = "a write failed") -> None:
+        self.last_failure = f"{self.name}: {cause}."
         self.failures += 1
-
-    def _clear(self) -> None:
-        self._unsaved = {kind: {} for kind in _WRITES}
-        self._statements = []
+        self._roll_back()
 
     def close(self) -> None:
+        self._roll_back()
         self._connection.close()
 
     def study_names(self) -> list[str]:
-        return sorted(row[0] for row in self.rows(sa.select(tables.studies.c.name)))
+        return sorted(row[0] for row in self.rows(sa.select(studies.c.name)))
+
+    def versions(self) -> dict[str, tuple[int, int]]:
+        """Each study's epoch and version."""
+        rows = self.rows(sa.select(studies.c.name, studies.c.epoch, studies.c.version))
+        return {name: (epoch, version) for name, epoch, version in rows}
 
     def study(self, name: str) -> StudyRecord | None:
-        query = tables.studies.select().filter_by(name=name)
-        return next(iter(self.read(StudyRecord, query)), None)
+        return next(iter(self.read(StudyRecord, _STUDY, {"name": name})), None)
 
     def revision(self, study: str, number: int) -> RevisionRecord:
-        query = tables.revisions.select().filter_by(study=study, number=number)
-        return self.read(RevisionRecord, query)[0]
+        query = revisions.select().filter_by(study=study, number=number)
+        if not (found := self.read(RevisionRecord, query)):
+            raise UnavailableError(f'The study "{study}" was deleted just now.')
+        return found[0]
 
     def trials(self, study: str, after: int = 0) -> Iterator[TrialRecord]:
         """In order of id."""
-        query = tables.trials.select().filter_by(study=study)
-        return self.pages(TrialRecord, query, tables.trials.c.id, after)
+        return self.pages(TrialRecord, trials.select().filter_by(study=study), trials.c.id, after)
 
     def trial(self, study: str, trial: int) -> TrialRecord:
-        return self.read(TrialRecord, tables.trials.select().filter_by(study=study, id=trial))[0]
+        return self.read(TrialRecord, _TRIAL, {"study": study, "id": trial})[0]
+
+    def changed_trials(self, study: str, version: int) -> list[TrialRecord]:
+        """Those that were written after that version of the study, in order of id."""
+        return self.read(TrialRecord, _CHANGED, {"study": study, "after": version})
 
     def pages(
         self, kind: type[Kind], query: Query, key: sa.ColumnElement[int], after: int
     ) -> Iterator[Kind]:
         """In order of `key`, read a page at a time."""
-        query = query.order_by(key).limit(_PAGE)
+        query = query.order_by(key).limit(PAGE)
         while page := self.read(kind, query.where(key > after)):
             yield from page
             after = getattr(page[-1], key.name)
 
     def read(self, kind: type[Kind], query: Query, values: Values = None) -> list[Kind]:
-        names = [str(column.name) for column in query.selected_columns]
-        rows = self.rows(query, values)
-        return [msgspec.convert(dict(zip(names, row, strict=True)), kind) for row in rows]
+        return records_of(kind, self.rows(query, values))
 
     def rows(self, query: Query, values: Values = None) -> Sequence[sa.Row[*tuple[Any, ...]]]:
-        """It commits first, so read all that a change needs before making any part of it."""
-        self.commit()
+        """It sees the changes so far, which it leaves uncommitted."""
+        self.flush()
+        with self._failing("read"):
+            return self._connection.execute(query, values).all()
+
+    def read_one_moment(self) -> None:
+        """Until the next commit, reads see the store as it is now, whatever others write."""
+        begin = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if self.is_shared else "BEGIN"
+        with self._failing("read"):
+            self._connection.exec_driver_sql(begin)
+            if self.is_shared:  # it may idle while another store is written
+                self._connection.exec_driver_sql("SET idle_in_transaction_session_timeout = 0")
+
+    @property
+    def _is_changed(self) -> bool:
+        return self._has_written or bool(self._unsaved or self._statements)
+
+    def _write(self) -> None:
+        self._has_written = True
+        if self.locked:
+            self.locked.version += 1
+            self.save(self.locked)
+            for trial in self._unsaved.get(TrialRecord, {}).values():
+                trial.version = self.locked.version
+        for statement in self._statements:
+            self._connection.execute(statement)
+        for kind, writer in self._writers.items():
+            changed = list(self._unsaved.get(kind, {}).values())
+            for start in range(0, len(changed), PAGE):
+                rows = writer.rows(changed[start : start + PAGE])
+                self._connection.exec_driver_sql(writer.statement, rows)
+        self._unsaved, self._statements = {}, []
+
+    @contextlib.contextmanager
+    def _failing(self, verb: str) -> Iterator[None]:
         try:
-            with self._connection.begin():
-                return self._connection.execute(query, values).all()
-        except DBAPIError as error:
-            raise UnavailableError(f"{self.path}: cannot read: {error.orig}.") from None
+            yield
+        except BaseException as error:
+            cause = f"cannot {verb}" + (
+                f": {cause_of(error)}" if isinstance(error, DBAPIError) else ""
+            )
+            self.discard(cause) if self._is_changed else self._roll_back()
+            if isinstance(error, DBAPIError):
+                kind = SpecError if isinstance(error, DataError) else UnavailableError
+                raise kind(f"{self.name}: {cause}.") from None
+            raise
+
+    def _roll_back(self) -> None:
+        self._clear()
+        with contextlib.suppress(DBAPIError):  # the connection is gone, and the next use makes one
+            self._connection.rollback()
+
+    def _clear(self) -> None:
+        self._unsaved, self._statements = {}, []
+        self._has_written, self.locked = False, None

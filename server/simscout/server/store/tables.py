@@ -14,15 +14,22 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
-FORMAT_VERSION = "2"
+FORMAT_VERSION = "3"
 
 metadata = MetaData()
+IS_SHARED = text("version > 0")
+"""Only a shared store gives trials versions, so only it pays for their index."""
 
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
+
+
+def _added(kind: Any, default: str, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False, server_default=default) for name in names]
 
 
 studies = Table(
@@ -32,7 +39,9 @@ studies = Table(
     *_required(BigInteger, "revision", "step", "trusted", "resumes"),
     *_required(JSON, "memory"),
     *_required(Text, "broken"),
-    Column("source", BigInteger, nullable=False, server_default="0"),
+    *_added(BigInteger, "0", "source", "cap", "version", "epoch"),
+    *_added(Text, "", "halt"),
+    *_added(Double, "0", "claimed_until"),
 )
 
 revisions = Table(
@@ -56,6 +65,15 @@ trials = Table(
     *_required(Double, "lease_seconds"),
     Column("leased_at", Double),
     Column("finished_at", Double),
+    *_added(Text, "", "host", "holders"),
+    *_added(BigInteger, "0", "version"),
+    Index(
+        "ix_trials_by_version",
+        "study",
+        "version",
+        sqlite_where=IS_SHARED,
+        postgresql_where=IS_SHARED,
+    ),
 )
 
 sources = Table(
@@ -85,4 +103,13 @@ views = Table(
     Column("study", Text, ForeignKey("studies.name"), primary_key=True),
     Column("source", BigInteger, ForeignKey("sources.id"), primary_key=True, index=True),
     *_required(BigInteger, "last"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    *_required(Text, "role"),
+    Column("digest", Text, nullable=False, unique=True),
+    *_required(Double, "created_at"),
 )

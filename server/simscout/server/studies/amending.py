@@ -2,15 +2,16 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from simscout.problem.errors import SpecError
+from simscout.problem.errors import SpecError, UnavailableError
+from simscout.problem.limits import check_metrics
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added
 from simscout.problem.space import Composite, Parameter, is_categorical, nearest_to, read_value
 from simscout.problem.tables import read_number
-from simscout.problem.trial import BY_HAND, IMPORTED, Metrics, Point, TrialState, Value
+from simscout.problem.trial import BY_HAND, IMPORTED, Point, TrialState, Value
 from simscout.problem.units import show
 from simscout.server.methods.gate import key_of
 from simscout.server.methods.step import Memory
@@ -18,6 +19,7 @@ from simscout.server.store.records import TrialRecord
 from simscout.server.studies import sharing
 from simscout.server.studies.ledger import SPENDING
 from simscout.server.studies.study import Study
+from simscout.server.studies.turns import in_slices
 
 _WITHDRAWN = "withdrawn by hand"
 
@@ -31,30 +33,37 @@ class Row:
     failure: str | None
 
 
-def add_results(study: Study, rows: Iterable[Row]) -> Added:
-    """Every row is checked before any is stored."""
-    problem, now = study.problem, time.time()
-    stored = (t for t in study.store.trials(study.name) if _is_a_result(t))
-    seen = {_signature(problem, trial.simulated, trial.metrics) for trial in stored}
+async def add_results(hold: Callable[[], Awaitable[Study]], rows: Iterable[Row]) -> Added:
+    """Every row is checked before any is stored. Other calls wait only for the storing."""
+    study = await hold()
+    problem, last, now = study.problem, study.ledger.last_id, time.time()
     computed = {name.lower() for name in (*problem.table["parameters"], *problem.scope.derived)}
-    trials: list[TrialRecord] = []
+    seen = {
+        _signature(problem, trial)
+        async for trial in in_slices(study.store.trials(study.name))
+        if _is_a_result(trial)
+    }
+    new: dict[int, TrialRecord] = {}
     count = 0
-    for count, row in enumerate(rows, 1):
-        point = _read(problem, row.parameters, f"rows[{count - 1}]")
-        metrics = {name: x for name, x in row.metrics.items() if name.lower() not in computed}
-        if row.failure is not None:
-            metrics = {}
-        if (signature := _signature(problem, point, metrics)) not in seen:
-            seen.add(signature)
-            trial = study.draft(point, IMPORTED)
-            trial.state = TrialState.MEASURED if row.failure is None else TrialState.FAILED
-            trial.metrics, trial.reason, trial.finished_at = metrics, row.failure or "", now
-            trials.append(trial)
+    async for row in in_slices(rows):
+        key, count = f"rows[{count}]", count + 1
+        trial = study.draft(_read(problem, row.parameters, key), IMPORTED)
+        trial.state, trial.reason, trial.finished_at = TrialState.FAILED, row.failure or "", now
+        if row.failure is None:
+            check_metrics(row.metrics, key)
+            trial.state = TrialState.MEASURED
+            trial.metrics = {n: x for n, x in row.metrics.items() if n.lower() not in computed}
+        if (signature := _signature(problem, trial)) not in seen:
+            new.setdefault(signature, trial)
+    if await hold() is not study:
+        raise UnavailableError(f'The study "{study.name}" changed during the import. Try again.')
+    for trial in filter(_is_a_result, study.store.trials(study.name, after=last)):
+        new.pop(_signature(problem, trial), None)  # as from the same import, begun twice
     outside = len(study.ledger.outside)
-    for trial in trials:
+    for trial in new.values():
         study.add(trial, fits=False)
     study.notify()
-    return Added(len(trials), count - len(trials), len(study.ledger.outside) - outside)
+    return Added(len(new), count - len(new), len(study.ledger.outside) - outside)
 
 
 def queue(study: Study, points: Sequence[Point]) -> list[int]:
@@ -81,7 +90,7 @@ def withdraw(study: Study, numbers: Collection[int]) -> int:
     if had_results:  # the method's state and the study's cases may rest on them
         sharing.enrol(study.store, study.record, study.problem, study.store.trials(study.name))
         study.remember(Memory())
-    study.reload()
+    study.renew()
     return len(trials)
 
 
@@ -90,10 +99,10 @@ def _is_a_result(trial: TrialRecord) -> bool:
     return trial.state in SPENDING or trial.reason == _WITHDRAWN
 
 
-def _signature(problem: Problem, point: Point, metrics: Metrics) -> int:
+def _signature(problem: Problem, trial: TrialRecord) -> int:
     """A hash of text, since a number's own is no good here: -1 and -2 share theirs."""
-    known = sorted((name.lower(), x) for name, x in metrics.items() if x is not None)
-    values = *key_of(problem, point), *(part for pair in known for part in pair)
+    known = sorted((name.lower(), x) for name, x in trial.metrics.items() if x is not None)
+    values = *key_of(problem, trial.simulated), *(part for pair in known for part in pair)
     return hash(tuple([x if isinstance(x, str) else (x + 0.0).hex() for x in values]))
 
 

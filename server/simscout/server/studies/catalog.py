@@ -1,49 +1,97 @@
-"""All the studies of one store. Each is read into memory when it is first used."""
+"""All the studies of one store. Each is in memory from its first use until it has long idled."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
 
 from simscout.problem.errors import NotFoundError, SimscoutError, UnavailableError, choices
 from simscout.problem.study_file import check_study_name
+from simscout.server.logs import log
 from simscout.server.methods.registry import read_method
 from simscout.server.store import case_bases
 from simscout.server.store.store import Store
 from simscout.server.studies import revising
-from simscout.server.studies.asking import Desk
+from simscout.server.studies.asking import Answer, Desk
+from simscout.server.studies.leases import Claim
 from simscout.server.studies.pool import Pool
 from simscout.server.studies.revising import Wanted
 from simscout.server.studies.study import Study
-
-_SWEEP_SECONDS = 0.25
+from simscout.server.studies.sweeping import sweep
 
 
 class Catalog:
     def __init__(self, store: Store, pool: Pool) -> None:
         self.store = store
         self.pool = pool
-        self._desks: dict[str, Desk] = {}
-        self._sweeper = asyncio.create_task(self._sweep())
+        self.desks: dict[str, Desk] = {}
+        self._loading: dict[str, asyncio.Task[bool]] = {}
+        self._is_draining = False
+        self._sweeper = asyncio.create_task(sweep(store, self.desks))
 
-    def desk(self, name: str) -> Desk:
-        if desk := self._find(name):
+    async def desk(self, name: str) -> Desk:
+        """The study as it stands. It is the caller's to change until the caller next awaits."""
+        if desk := await self.find(name):
             return desk
         studies = choices(name, self.store.study_names(), "The store has")
-        raise NotFoundError(f'There is no study "{name}". {studies}')
+        raise NotFoundError(f'There is no study "{name[:200]}". {studies}')
 
-    def ensure(self, wanted: Wanted) -> Study:
+    async def study(self, name: str) -> Study:
+        return (await self.desk(name)).study
+
+    async def find(self, name: str) -> Desk | None:
+        while not ((desk := self.desks.get(name)) and desk.study.hold()):
+            if name not in self._loading:
+                self._loading[name] = asyncio.create_task(self._load(name))
+            if not await asyncio.shield(self._loading[name]):
+                return None
+        desk.used_at = time.monotonic()
+        return desk
+
+    async def ensure(self, wanted: Wanted) -> Study:
         """The study of that name, created as wanted if there is none."""
         check_study_name(wanted.name)
         read_method(wanted.problem)
-        if not self._find(wanted.name):
-            revising.create(self.store, wanted)
-        return self.desk(wanted.name).study
+        while not (desk := await self.find(wanted.name)):
+            self.store.commit()  # so that no other study is locked meanwhile
+            if not self.store.study(wanted.name):
+                revising.create(self.store, wanted)
+                self.store.commit()
+                log("study created", study=wanted.name)
+        return desk.study
+
+    async def ask(
+        self, name: str, claim: Claim, count: int, wait: float, check_caller: Callable[[], object]
+    ) -> Answer:
+        deadline = time.monotonic() + wait
+        while True:
+            desk = await self.desk(name)
+            left = 0 if self._is_draining else deadline - time.monotonic()
+            if answer := await desk.ask(claim, count, left):
+                return answer
+            check_caller()  # its token may have been revoked while it waited
+
+    def delete(self, name: str) -> bool:
+        """It works on a study that can no longer be read, too."""
+        if not (record := self.store.study(name)):
+            return False
+        if self.store.is_shared:
+            self.store.lock(record)
+        case_bases.remove_view(self.store, name)
+        self.store.delete(name)
+        self.store.commit()
+        if desk := self.desks.pop(name, None):
+            desk.study.retire()
+        return True
 
     def delete_base(self, name: str) -> int:
         """Delete a case base, and say how many studies it held."""
+        self.store.commit()  # or the records that wait would bring their sources back
         sources = {source.id for source in case_bases.members(self.store, name)}
         case_bases.remove_base(self.store, name)
-        for desk in self._desks.values():
+        self.store.commit()
+        for desk in self.desks.values():
             if desk.study.record.source in sources:
                 desk.study.record.source = 0
         return len(sources)
@@ -62,26 +110,35 @@ class Catalog:
         await asyncio.sleep(0)  # the calls that are ready join this commit
         self.store.commit()
         if self.store.failures != failures:
-            raise UnavailableError(f"{self.store.path}: a write failed. Try again.")
+            raise UnavailableError(self.store.last_failure)
+
+    def drain(self) -> None:
+        """Have the asks that wait answer now."""
+        self._is_draining = True
+        for desk in self.desks.values():
+            desk.study.notify()
 
     async def close(self) -> None:
-        self._sweeper.cancel()
+        for task in self._sweeper, *self._loading.values():
+            task.cancel()
         await self.pool.close()
+        try:
+            self.store.commit()
+        except UnavailableError as error:  # nobody was told that it had been stored
+            log(str(error), logging.WARNING)
         self.store.close()
 
-    def _find(self, name: str) -> Desk | None:
-        desk = self._desks.get(name)
-        if desk is None or desk.study.is_stale:
-            if (record := self.store.study(name)) is None:
-                return None
-            desk = self._desks[name] = Desk(Study(self.store, record), self.pool)
-        return desk
-
-    async def _sweep(self) -> None:
-        while True:
-            await asyncio.sleep(_SWEEP_SECONDS)
-            for desk in self._desks.values():
-                if not desk.study.is_stale:
-                    desk.leases.expire()
-            with contextlib.suppress(UnavailableError):  # the next call reports it
-                self.store.commit()
+    async def _load(self, name: str) -> bool:
+        """Whether there is such a study."""
+        try:
+            if old := self.desks.pop(name, None):
+                old.study.retire()
+            if not (record := self.store.study(name)):
+                return False
+            study = Study(self.store, record)
+            await study.load()
+            if study.catch_up(self.store.study(name)):
+                self.desks[name] = Desk(study, self.pool)
+            return True
+        finally:
+            del self._loading[name]

@@ -1,20 +1,26 @@
 """Which worker holds which trial, and until when.
 
-Deadlines live in memory only. A restarted server gives every running trial a fresh one.
+Deadlines live in memory only. A restarted server gives every running trial a fresh one. So does a
+server that sees that another has written the trial, and so servers need no common clock.
 """
 
+import math
 import socket
 import time
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import psutil
 
 from simscout.problem.trial import TrialState
+from simscout.server.logs import log
 from simscout.server.store.records import TrialRecord
 from simscout.server.studies.study import Study
 
 MOST_LOSSES = 5
+_MARKS = 9 * 50
+"""How many characters of a trial's `holders` are kept."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,13 @@ class Leases:
         self._study = study
         self._deadlines: dict[int, float] = {}
         self._trials: dict[str, set[int]] = {}
+        self._written: dict[int, float] = {}
+        self._host = socket.gethostname()
+        study.on_lease = self._follow
         for trial in study.ledger.running.values():
-            self._hold(trial)
-        self.expire()
+            self._follow(trial)
+        if study.hold():
+            self.expire()
 
     def held(self, lease: str) -> list[TrialRecord]:
         running = self._study.ledger.running
@@ -45,11 +55,13 @@ class Leases:
 
     def grant(self, trials: list[TrialRecord], claim: Claim) -> None:
         # A container can share our host name and not our process ids, so the id must be seen.
-        is_local = claim.host == socket.gethostname() and psutil.pid_exists(claim.pid)
+        is_local = claim.host == self._host and psutil.pid_exists(claim.pid)
+        mark = _mark(claim.lease)
         for trial in trials:
             trial.lease, trial.lease_seconds = claim.lease, claim.seconds
             trial.worker, trial.pid = claim.worker, claim.pid if is_local else 0
-            trial.leased_at = time.time()
+            trial.host = self._host if is_local else ""
+            trial.leased_at, trial.holders = time.time(), (trial.holders + mark)[-_MARKS:]
             self._study.move(trial, TrialState.RUNNING)
             self._hold(trial)
 
@@ -64,8 +76,8 @@ class Leases:
                 study.move(trial, TrialState.RUNNING)
                 self._hold(trial)
             trial = study.ledger.running.get(number)
-            if trial and trial.lease == lease and not study.goal_is_met:
-                self._deadlines[number] = time.monotonic() + trial.lease_seconds
+            if trial and trial.lease == lease and study.wants_results:
+                self._renew(trial)
             else:
                 stop.append(number)
         return stop
@@ -75,25 +87,63 @@ class Leases:
         if loss:
             trial.losses += 1
             trial.reason = loss
+            log("trial lost", study=trial.study, trial=trial.id, reason=loss)
         is_lost = trial.losses >= MOST_LOSSES
         self._study.move(trial, TrialState.LOST if is_lost else TrialState.QUEUED)
         self._study.notify()
 
-    def expire(self) -> None:
+    def postpone(self, seconds: float) -> None:
+        self._deadlines = {number: at + seconds for number, at in self._deadlines.items()}
+
+    def has_ended(self) -> bool:
+        """Whether `expire` has work to do, as far as this server knows."""
         running = self._study.ledger.running
-        now = time.monotonic()
-        ended = {pid for pid in {t.pid for t in running.values()} if pid and not _is_alive(pid)}
-        for trial in list(running.values()):
-            if trial.pid in ended:
-                self.give_back(trial, f"the worker {trial.worker} ended without a result")
-            elif self._deadlines[trial.id] < now:
-                self.give_back(trial, f"the worker {trial.worker} stopped sending heartbeats")
         self._deadlines = {number: self._deadlines[number] for number in running}
+        self._written = {number: self._written[number] for number in running}
         self._trials = {trial.lease: self._trials[trial.lease] for trial in running.values()}
+        return bool(self._losses())
+
+    def expire(self) -> None:
+        for trial, cause in self._losses():
+            self.give_back(trial, f"the worker {trial.worker} {cause}")
+
+    def _losses(self) -> list[tuple[TrialRecord, str]]:
+        running = self._study.ledger.running.values()
+        local = {trial.id: trial.pid for trial in running if trial.host in ("", self._host)}
+        ended = {pid for pid in set(local.values()) if pid and not _is_alive(pid)}
+        now, losses = time.monotonic(), []
+        for trial in running:
+            if local.get(trial.id) in ended:
+                losses.append((trial, "ended without a result"))
+            elif self._deadlines[trial.id] < now:
+                losses.append((trial, "stopped sending heartbeats"))
+        return losses
+
+    def _renew(self, trial: TrialRecord) -> None:
+        now, store = time.monotonic(), self._study.store
+        self._deadlines[trial.id] = now + trial.lease_seconds
+        # Heartbeats come at least every third of a lease, so no other server's deadline passes.
+        if store.is_shared and now - self._written[trial.id] > trial.lease_seconds / 5:
+            self._written[trial.id] = now
+            store.save(trial)
+
+    def _follow(self, trial: TrialRecord) -> None:
+        self._hold(trial)
+        self._written[trial.id] = -math.inf  # that write may be old, and a third server know so
 
     def _hold(self, trial: TrialRecord) -> None:
-        self._deadlines[trial.id] = time.monotonic() + trial.lease_seconds
+        now = time.monotonic()
+        self._deadlines[trial.id], self._written[trial.id] = now + trial.lease_seconds, now
         self._trials.setdefault(trial.lease, set()).add(trial.id)
+
+
+def has_held(trial: TrialRecord, lease: str) -> bool:
+    """False for a lease from a study that only shares the name, as after a delete or a restore."""
+    return lease == trial.lease or _mark(lease) in trial.holders
+
+
+def _mark(lease: str) -> str:
+    return f"{zlib.crc32(lease.encode()):08x} "
 
 
 def _is_alive(pid: int) -> bool:

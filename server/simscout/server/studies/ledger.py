@@ -37,6 +37,7 @@ class Ledger:
         self.untrusted = 0
         """Budget spent by trials that a pause would give back."""
         self._trusted = study.trusted
+        self._lost: set[int] = set()
         self._best_rank: tuple[float, ...] = ()
         for trial in trials:
             self.add(trial)
@@ -70,12 +71,26 @@ class Ledger:
         """Change the state of a trial that has no result yet."""
         self.counts[trial.state] -= 1
         was_pending = self.queued.pop(trial.id, None) or self.running.pop(trial.id, None)
+        self._lost.discard(trial.id)
         trial.state = state
         is_pending = state in (TrialState.QUEUED, TrialState.RUNNING)
         self._enter(trial, needs_row=not (was_pending and is_pending))
 
+    def update(self, trial: TrialRecord) -> None:
+        """Take in a trial as another server has written it, if that is news."""
+        if trial.id > self.last_id:
+            self.add(trial)
+        elif known := self.queued.get(trial.id) or self.running.get(trial.id):
+            state, trial.state = trial.state, known.state
+            self.move(trial, state)
+        elif trial.id in self._lost:  # a late result
+            state, trial.state = trial.state, TrialState.LOST
+            self.move(trial, state)
+
     def view(self, trial: TrialRecord) -> Trial:
-        return self._view(trial, self._assess(trial))
+        if self.problem.scope.derived or self.problem.map:
+            return self._view(trial, self._assess(trial))
+        return self._view(trial, None)
 
     def front(self) -> list[int]:
         """The ids of the feasible trials that no other beats in every objective."""
@@ -94,6 +109,8 @@ class Ledger:
         elif trial.state is not TrialState.WITHDRAWN:
             self.probation.observe(trial, assessment)
             self.untrusted += trial.id > self._trusted and trial.state in SPENDING
+        if trial.state is TrialState.LOST:
+            self._lost.add(trial.id)
         if trial.id in self.outside:
             if assessment:
                 self.recorder.record_outside(trial.id, trial.simulated, assessment)
@@ -122,10 +139,12 @@ class Ledger:
             state=trial.state,
             parameters=trial.simulated,
             metrics=known,
-            feasible=bool(assessment and assessment.feasible and trial.id not in self.outside),
+            feasible=self.recorder.is_feasible(trial.id),
             label=assessment.label if assessment else None,
             origin=trial.origin,
             reason=trial.reason,
             log=trial.log,
             worker=trial.worker,
+            started_at=trial.leased_at,
+            finished_at=trial.finished_at,
         )

@@ -54,12 +54,18 @@ class _Proposer:
 
 class Pool:
     def __init__(self, size: int, timeout: float) -> None:
+        self.size = size
         self._timeout = timeout
         self._proposers = [_Proposer() for _ in range(size)]
         self._idle = list(self._proposers)
         self._slots = asyncio.Semaphore(size)
         self._warmed: set[tuple[str, ...]] = {()}
         self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def jobs(self) -> int:
+        """How many are running or waiting."""
+        return len(self._tasks)
 
     def warm(self, libraries: tuple[str, ...]) -> None:
         """Have a proposer import these while the first simulations run."""

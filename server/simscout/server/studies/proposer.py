@@ -14,6 +14,7 @@ Message = tuple[list[str], bytes]
 
 
 def main() -> None:
+    os.nice(5)  # on a busy host, answering workers comes first
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what libraries print must not end up among the replies
     messages: queue.SimpleQueue[Message] = queue.SimpleQueue()

@@ -35,9 +35,11 @@ class Wanted:
 
 
 def create(store: Store, wanted: Wanted) -> StudyRecord:
-    record = StudyRecord(name=wanted.name)
+    record = StudyRecord(name=wanted.name, epoch=secrets.randbits(62))
     spec = wanted.spec(secrets.randbits(31))
-    sharing.keep_view(store, record, sharing.take_view(store, record, wanted.problem))
+    view = sharing.take_view(store, record, wanted.problem)
+    store.create(record)
+    sharing.keep_view(store, record, view)
     sharing.enrol(store, record, wanted.problem, [])
     _save_revision(store, record, spec, wanted.fingerprint, wanted.defaults)
     return record
@@ -48,7 +50,7 @@ def join(study: Study, wanted: Wanted) -> list[str]:
     spec = wanted.spec(study.problem.table["seed"])
     changes = differences(study.problem.table, spec)
     earlier = (study.store.revision(study.name, n).spec for n in range(1, study.record.revision))
-    if changes and (study.state()[0] is not StudyState.PAUSED or spec in earlier):
+    if changes and (study.own_state()[0] is not StudyState.PAUSED or spec in earlier):
         raise ConflictError(
             f'the study "{study.name}" is stored with another spec (stored -> yours):\n  '
             + "\n  ".join(changes)
@@ -65,7 +67,7 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
     fingerprint = wanted.fingerprint or old.fingerprint
     edited = _edited_parts(old.fingerprint, fingerprint)
     is_new = bool(changes) or fingerprint != old.fingerprint
-    is_paused = study.state()[0] is StudyState.PAUSED
+    is_paused = study.own_state()[0] is StudyState.PAUSED
     if not is_new and not is_paused:
         return []
 
@@ -115,7 +117,7 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
         _save_revision(study.store, record, spec, fingerprint, defaults)
     if fingerprint and not old.fingerprint and ledger.spent:
         edited = ["named now; the earlier results came from a worker that named none"]
-    study.reload()
+    study.renew()
     return changes + [f"simulator: {part}" for part in edited]
 
 
@@ -123,15 +125,16 @@ def retry(study: Study) -> int:
     """Queue those of the failed and lost trials that the study would really run again."""
     if study.goal_is_met:
         return 0
-    trials = [trial for trial in study.store.trials(study.name) if _fits(study.problem, trial)]
+    stored = (t for t in study.store.trials(study.name) if t.state is not TrialState.MEASURED)
+    trials = [trial for trial in stored if trial.origin != IMPORTED and _fits(study.problem, trial)]
     failed = [trial for trial in trials if trial.state is TrialState.FAILED]
-    failed = [trial for trial in failed if trial.origin != IMPORTED]
     lost = [trial for trial in trials if trial.state is TrialState.LOST]
     again = failed + lost[: max(study.ledger.room - len(study.ledger.queued), 0)]
     for trial in again:
         _requeue(trial)
         study.store.save(trial)
-    study.reload()
+    if again:
+        study.renew()
     return len(again)
 
 
@@ -185,7 +188,7 @@ def _run_again(
 
 def _requeue(trial: TrialRecord) -> None:
     trial.state, trial.losses, trial.used = TrialState.QUEUED, 0, {}
-    trial.lease = trial.reason = trial.log = ""
+    trial.lease = trial.holders = trial.reason = trial.log = ""
 
 
 def _save_revision(

@@ -4,13 +4,16 @@ All of it runs on the server's event loop, so nothing here needs a lock.
 """
 
 import asyncio
+import contextlib
+import secrets
+from collections.abc import Callable
 
 import msgspec
 
 from simscout.problem.errors import NotFoundError, UnavailableError
 from simscout.problem.problem import read_problem
 from simscout.problem.progress import Progress, StudyState
-from simscout.problem.trial import Point, TrialState
+from simscout.problem.trial import IMPORTED, Point, TrialState
 from simscout.server.methods.history import Earlier, History
 from simscout.server.methods.registry import read_method
 from simscout.server.methods.step import Memory
@@ -20,26 +23,69 @@ from simscout.server.store.store import Store
 from simscout.server.studies.ledger import Ledger
 from simscout.server.studies.recalling import recall
 from simscout.server.studies.sharing import contribute
+from simscout.server.studies.turns import in_slices
+
+PAUSED, STOPPED = "paused", "stopped"
+"""The values of `StudyRecord.halt`."""
 
 
 class Study:
+    """It is of use once it is loaded, and until it is stale. Then a new object takes its place."""
+
     def __init__(self, store: Store, record: StudyRecord) -> None:
         self.store = store
         self.record = record
-        self._failures = store.failures
-        self._changed = asyncio.Event()
-        self.reload()
-
-    def reload(self) -> None:
-        """Build everything anew from the store."""
-        self.revision = self.store.revision(self.name, self.record.revision)
+        self.revision = store.revision(record.name, record.revision)
         self.problem = read_problem(self.revision.spec)
         self.method = read_method(self.problem)
-        self.memory = msgspec.convert(self.record.memory, Memory)
-        self.ledger = Ledger(self.problem, self.record, self.store.trials(self.name))
+        self.memory = msgspec.convert(record.memory, Memory)
+        self.ledger = Ledger(self.problem, record, [])
+        self.on_lease: Callable[[TrialRecord], None] = lambda trial: None
+        """Called with each running trial that another server has written."""
         self._start = self.problem.start(self.revision.defaults)
-        self._earlier_studies = len(case_bases.view(self.store, self.name))
+        self._earlier_studies = len(case_bases.view(store, record.name))
         self._earlier: tuple[Earlier, ...] | None = None
+        self._failures = store.failures
+        self._is_retired = False
+        self._changed = asyncio.Event()
+
+    async def load(self) -> None:
+        async for trial in in_slices(self.store.trials(self.name)):
+            is_ours = trial.revision == self.record.revision and trial.origin != IMPORTED
+            self.ledger.add(trial, fits=is_ours)
+
+    def hold(self) -> bool:
+        """Keep other servers off it until the caller next awaits. False if it is stale."""
+        if self.store.is_shared and self.store.locked is not self.record and not self.is_stale:
+            stored = self.store.lock(self.record)
+            asyncio.get_running_loop().call_soon(self._let_go)
+            self.catch_up(stored)
+        return not self.is_stale
+
+    def catch_up(self, stored: StudyRecord | None) -> bool:
+        """Take in what has been written since it last looked. False if it is stale."""
+        record = self.record
+        if stored is None or stored.epoch != record.epoch:
+            self.retire()
+        elif stored.version != record.version:
+            for trial in self.store.changed_trials(self.name, record.version):
+                self.ledger.update(trial)
+                if trial.state is TrialState.RUNNING:
+                    self.on_lease(trial)
+            for field in record.__struct_fields__:
+                setattr(record, field, getattr(stored, field))
+            self.memory = msgspec.convert(record.memory, Memory)
+            self.notify()
+        return not self.is_stale
+
+    def renew(self) -> None:
+        """Have every server build the study anew from the store."""
+        self.record.epoch, self.record.claimed_until = secrets.randbits(62), 0
+        self.store.save(self.record)
+        self.retire()
+
+    def retire(self) -> None:
+        self._is_retired = True
         self.notify()
 
     @property
@@ -48,12 +94,22 @@ class Study:
 
     @property
     def is_stale(self) -> bool:
-        """True once the store has dropped changes that this object may hold."""
-        return self._failures != self.store.failures
+        """Also true once the store has dropped changes that this object may hold."""
+        return self._is_retired or self._failures != self.store.failures
 
-    def check_current(self) -> None:
-        if self.is_stale:
-            raise UnavailableError(f"{self.store.path}: a write failed. Try again.")
+    @property
+    def seats(self) -> int:
+        """How many more trials may start, by the budget and by the cap."""
+        room, cap = self.ledger.room, self.record.cap
+        return min(room, max(cap - len(self.ledger.running), 0)) if cap else room
+
+    @property
+    def is_paused_by_hand(self) -> bool:
+        return self.record.halt == PAUSED and self.own_state()[0] is StudyState.ACTIVE
+
+    @property
+    def wants_results(self) -> bool:
+        return not self.goal_is_met and self.record.halt != STOPPED
 
     @property
     def goal_is_met(self) -> bool:
@@ -66,6 +122,15 @@ class Study:
         return self.record.broken or self.ledger.probation.fault(is_over=bool(self._ending))
 
     def state(self) -> tuple[StudyState, str]:
+        state, reason = self.own_state()
+        if self.record.halt == STOPPED and state is not StudyState.FINISHED:
+            return StudyState.FINISHED, "it was stopped; `simscout resume` reopens it"
+        if self.is_paused_by_hand:
+            return StudyState.PAUSED, "by hand; `simscout resume` lets it carry on"
+        return state, reason
+
+    def own_state(self) -> tuple[StudyState, str]:
+        """As it would be if no user had paused or stopped it."""
         if self.goal_is_met:
             return StudyState.FINISHED, "every requirement is met"
         if self.ledger.running:  # their results may yet clear a fault
@@ -76,14 +141,14 @@ class Study:
 
     def progress(self) -> Progress:
         state, reason = self.state()
-        ledger = self.ledger
+        ledger, is_faulty = self.ledger, self.own_state()[0] is StudyState.PAUSED
         return Progress(
             name=self.name,
             revision=self.record.revision,
             problem=self.problem,
             state=state,
             reason=reason,
-            simulations=ledger.spent - (ledger.untrusted if state is StudyState.PAUSED else 0),
+            simulations=ledger.spent - (ledger.untrusted if is_faulty else 0),
             counts=dict(+ledger.counts),
             best=ledger.best,
             classes=dict(ledger.classes),
@@ -92,6 +157,7 @@ class Study:
             fingerprint=self.revision.fingerprint,
             earlier_studies=self._earlier_studies,
             imported=ledger.imported.total(),
+            cap=self.record.cap or None,
         )
 
     def earlier(self) -> tuple[Earlier, ...]:
@@ -148,6 +214,10 @@ class Study:
 
     async def changed(self) -> None:
         await self._changed.wait()
+
+    def _let_go(self) -> None:
+        with contextlib.suppress(UnavailableError):  # the calls that it concerns report it
+            self.store.commit()
 
     @property
     def _ending(self) -> str:

@@ -8,7 +8,7 @@ from simscout.problem.errors import SpecError
 from simscout.problem.space import accepts
 from simscout.problem.trial import Ending, Outcome, Receipt, TrialState
 from simscout.server.store.records import TrialRecord
-from simscout.server.studies.leases import Leases
+from simscout.server.studies.leases import Leases, has_held
 from simscout.server.studies.ledger import SPENDING
 from simscout.server.studies.study import Study
 
@@ -26,7 +26,7 @@ def tell(study: Study, leases: Leases, batch: Sequence[Told]) -> list[Receipt]:
     # Checks and reads come first, so that a batch changes all that it should or nothing.
     trials = {told.trial: _find(study, told) for told in batch}
     receipts = [
-        _store(study, trials[told.trial], told.outcome)
+        _store(study, trials[told.trial], told)
         if told.outcome.ending in _RESULTS
         else _give_back(study, leases, trials[told.trial], told)
         for told in batch
@@ -42,13 +42,15 @@ def _find(study: Study, told: Told) -> TrialRecord:
     return study.trial(told.trial)
 
 
-def _store(study: Study, trial: TrialRecord, outcome: Outcome) -> Receipt:
+def _store(study: Study, trial: TrialRecord, told: Told) -> Receipt:
+    outcome = told.outcome
     state = _RESULTS[outcome.ending]
     if trial.state in SPENDING:
         same = (trial.state, trial.metrics, trial.used) == (state, outcome.metrics, outcome.used)
         return Receipt.REPEATED if same else Receipt.CONFLICTING
+    is_foreign = told.lease and not has_held(trial, told.lease)
     has_budget = trial.state is TrialState.RUNNING or study.ledger.room
-    if trial.state is TrialState.WITHDRAWN or not has_budget:
+    if trial.state is TrialState.WITHDRAWN or not has_budget or is_foreign:
         return Receipt.IGNORED
     trial.metrics, trial.used = outcome.metrics, outcome.used
     trial.reason, trial.log = outcome.reason, outcome.log

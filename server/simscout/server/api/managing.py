@@ -1,0 +1,108 @@
+"""The handlers for admins. They convert, call `studies`, and convert back."""
+
+import re
+import time
+
+from simscout.problem.errors import ConflictError, SpecError
+from simscout.problem.limits import check_count
+from simscout.problem.roles import Role
+from simscout.problem.tables import check_title
+from simscout.server.api.working import IN_PARTS, MOST_TRIALS, progress_of, read_wanted
+from simscout.server.store import tokens
+from simscout.server.store.records import TokenRecord
+from simscout.server.studies import amending, controlling, revising
+from simscout.server.studies.catalog import Catalog
+from simscout.v1 import service_pb2 as api
+from simscout.wire.trials import ROLES, encode_trial
+from simscout.wire.values import get_known
+
+_MOST_TOKENS = 10_000
+
+
+class Managing:
+    """A method for each RPC, under the RPC's name."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    async def UpdateStudy(self, request: api.UpdateStudyRequest) -> api.UpdateStudyResponse:
+        wanted, catalog = read_wanted(request), self._catalog
+        if not request.create:
+            await catalog.desk(wanted.name)
+        changes = revising.revise(await catalog.ensure(wanted), wanted, request.keep_results)
+        return api.UpdateStudyResponse(
+            study=await progress_of(catalog, wanted.name), changes=changes
+        )
+
+    async def PauseStudy(self, request: api.PauseStudyRequest) -> api.PauseStudyResponse:
+        controlling.pause(await self._catalog.study(request.study))
+        return api.PauseStudyResponse(study=await progress_of(self._catalog, request.study))
+
+    async def ResumeStudy(self, request: api.ResumeStudyRequest) -> api.ResumeStudyResponse:
+        controlling.resume(await self._catalog.study(request.study))
+        return api.ResumeStudyResponse(study=await progress_of(self._catalog, request.study))
+
+    async def StopStudy(self, request: api.StopStudyRequest) -> api.StopStudyResponse:
+        controlling.stop(await self._catalog.study(request.study))
+        return api.StopStudyResponse(study=await progress_of(self._catalog, request.study))
+
+    async def CapStudy(self, request: api.CapStudyRequest) -> api.CapStudyResponse:
+        controlling.cap(await self._catalog.study(request.study), request.cap)
+        return api.CapStudyResponse(study=await progress_of(self._catalog, request.study))
+
+    async def DeleteStudy(self, request: api.DeleteStudyRequest) -> api.DeleteStudyResponse:
+        return api.DeleteStudyResponse(deleted=self._catalog.delete(request.study))
+
+    async def RetryTrials(self, request: api.RetryTrialsRequest) -> api.RetryTrialsResponse:
+        study = await self._catalog.study(request.study)
+        return api.RetryTrialsResponse(queued=revising.retry(study))
+
+    async def QueueTrials(self, request: api.QueueTrialsRequest) -> api.QueueTrialsResponse:
+        check_count("points", request.points, MOST_TRIALS, IN_PARTS)
+        study = await self._catalog.study(request.study)
+        ids = amending.queue(study, [get_known(point.parameters) for point in request.points])
+        trials = (study.ledger.view(study.trial(number)) for number in ids)
+        return api.QueueTrialsResponse(trials=map(encode_trial, trials))
+
+    async def WithdrawTrials(
+        self, request: api.WithdrawTrialsRequest
+    ) -> api.WithdrawTrialsResponse:
+        check_count("trials", request.trials, 10_000, IN_PARTS)
+        study = await self._catalog.study(request.study)
+        return api.WithdrawTrialsResponse(withdrawn=amending.withdraw(study, request.trials))
+
+    async def DeleteCaseBase(
+        self, request: api.DeleteCaseBaseRequest
+    ) -> api.DeleteCaseBaseResponse:
+        return api.DeleteCaseBaseResponse(studies=self._catalog.delete_base(request.base))
+
+    async def CreateToken(self, request: api.CreateTokenRequest) -> api.CreateTokenResponse:
+        name, role = check_title(request.name, "name", "the token"), ROLES.member.get(request.role)
+        if role is None:
+            raise SpecError(f"role: choose one of {', '.join(Role)}.")
+        if not re.fullmatch("[0-9a-f]{64}", request.digest):
+            raise SpecError("digest: give the token's SHA-256, as 64 lower-case hex digits.")
+        stored = tokens.listed(self._catalog.store)
+        for token in stored:
+            if (token.name, token.role, token.digest) == (name, role, request.digest):
+                return api.CreateTokenResponse()
+            if token.name == name or token.digest == request.digest:
+                raise ConflictError(
+                    f'There is a token "{token.name}" already. Revoke it, or choose another name.'
+                )
+        check_count("tokens", [*stored, name], _MOST_TOKENS, "Revoke some.")
+        tokens.add(self._catalog.store, TokenRecord(name, str(role), request.digest, time.time()))
+        return api.CreateTokenResponse()
+
+    async def ListTokens(self, request: api.ListTokensRequest) -> api.ListTokensResponse:
+        response = api.ListTokensResponse()
+        for token in tokens.listed(self._catalog.store):
+            role = ROLES.number[Role(token.role)]
+            response.tokens.add(name=token.name, role=role, created_at=token.created_at)
+        return response
+
+    async def RevokeToken(self, request: api.RevokeTokenRequest) -> api.RevokeTokenResponse:
+        store = self._catalog.store
+        if is_stored := any(token.name == request.name for token in tokens.listed(store)):
+            tokens.remove(store, request.name)
+        return api.RevokeTokenResponse(revoked=is_stored)

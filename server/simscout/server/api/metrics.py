@@ -1,0 +1,60 @@
+"""The server's figures for Prometheus."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, exposition
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from simscout.problem.progress import StudyState
+from simscout.problem.trial import TrialState
+from simscout.server.studies.catalog import Catalog
+
+_BUCKETS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 15, 60
+
+
+class Metrics:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._registry = registry = CollectorRegistry()
+        calls = Counter("simscout_calls", "Calls answered", ["rpc", "code"], registry=registry)
+        seconds = Histogram(
+            "simscout_call_seconds", "Time to answer", ["rpc"], buckets=_BUCKETS, registry=registry
+        )
+        self._calls, self._seconds = cache(calls.labels), cache(seconds.labels)
+        ProcessCollector(registry=registry)
+        registry.register(self)
+
+    def count(self, rpc: str, code: str, seconds: float) -> None:
+        self._calls(rpc, code).inc()
+        self._seconds(rpc).observe(seconds)
+
+    def text(self) -> str:
+        return exposition.generate_latest(self._registry).decode()
+
+    def collect(self) -> Iterator[Metric]:
+        """Of the studies in memory, as this server last saw them."""
+
+        def gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+            return GaugeMetricFamily(f"simscout_{name}", meaning, labels=["study", *labels])
+
+        trials = gauge("trials", "Trials in each state", "state")
+        states = gauge("study_state", "1 for the study's state", "state")
+        budget = gauge("budget", "The most trials to spend")
+        wanted = gauge("trials_wanted", "Trials that asks are waiting for")
+        fallbacks = gauge("fallbacks", "Random points that stood in for a proposal")
+        catalog = self._catalog
+        for name, desk in catalog.desks.items():
+            progress = desk.study.progress()
+            for state in TrialState:
+                trials.add_metric([name, state], progress.counts.get(state, 0))
+            for stage in StudyState:
+                states.add_metric([name, stage], progress.state is stage)
+            budget.add_metric([name], progress.problem.budget)
+            wanted.add_metric([name], desk.demand)
+            fallbacks.add_metric([name], progress.fallbacks)
+        yield from (trials, states, budget, wanted, fallbacks)
+        yield GaugeMetricFamily("simscout_proposer_jobs", "Running or waiting", catalog.pool.jobs)
+        yield CounterMetricFamily(
+            "simscout_failed_writes", "Dropped commits", catalog.store.failures
+        )

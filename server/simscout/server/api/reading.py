@@ -1,0 +1,148 @@
+"""The handlers that only read. They convert, call `studies`, and convert back."""
+
+import asyncio
+import inspect
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import msgspec
+from google.protobuf.message import Message
+
+from simscout.problem.errors import SpecError
+from simscout.problem.roles import Role
+from simscout.problem.trial import Trial
+from simscout.server.api.metrics import Metrics
+from simscout.server.api.working import MOST_TRIALS
+from simscout.server.methods.registry import METHODS
+from simscout.server.store import case_bases, tokens
+from simscout.server.store.records import TrialRecord
+from simscout.server.studies import sharing
+from simscout.server.studies.catalog import Catalog
+from simscout.server.studies.predicting import predict
+from simscout.v1 import service_pb2 as api
+from simscout.v1 import study_pb2
+from simscout.wire.cases import encode_base, encode_kept
+from simscout.wire.trial_tables import encode_table
+from simscout.wire.trials import ROLES, encode_forecast, encode_progress, encode_trial
+from simscout.wire.values import get_known
+
+Entry = TypeVar("Entry", bound=Message)
+
+_PAGE_BYTES = 2**21
+
+
+class Reading:
+    """A method for each RPC, under the RPC's name."""
+
+    def __init__(self, catalog: Catalog, metrics: Metrics) -> None:
+        self._catalog = catalog
+        self._metrics = metrics
+        # However many predictions are wanted, a proposer is left for the studies that run.
+        self._predicting = asyncio.Semaphore(max(catalog.pool.size - 1, 1))
+
+    async def GetStudy(self, request: api.GetStudyRequest) -> api.GetStudyResponse:
+        study = await self._catalog.study(request.study)
+        return api.GetStudyResponse(study=encode_progress(study.progress()))
+
+    async def ListStudies(self, request: api.ListStudiesRequest) -> api.ListStudiesResponse:
+        names = [name for name in self._catalog.store.study_names() if name > request.page_token]
+        size, studies = min(request.page_size or 100, 100), list[study_pb2.Study]()
+        for name in names:
+            if len(studies) <= size and (desk := await self._catalog.find(name)):
+                studies.append(encode_progress(desk.study.progress()))
+        page, is_full = _page(studies, size)
+        return api.ListStudiesResponse(
+            studies=page, next_page_token=page[-1].name if is_full else ""
+        )
+
+    async def ListTrials(self, request: api.ListTrialsRequest) -> api.ListTrialsResponse:
+        study = await self._catalog.study(request.study)
+        token = request.page_token or "0"
+        if not token.isdecimal() or len(token) > 18:
+            raise SpecError("page_token: it is not one of ours. Pass on next_page_token as it is.")
+        if request.front:
+            ids = study.ledger.front()
+            records: Iterable[TrialRecord] = (study.trial(n) for n in ids if n > int(token))
+            last = max(ids, default=0)
+        else:
+            records, last = study.store.trials(study.name, int(token)), study.ledger.last_id
+        size = min(request.page_size or MOST_TRIALS, MOST_TRIALS)
+        trials = map(study.ledger.view, itertools.islice(records, size))
+        if request.as_table:
+            response = api.ListTrialsResponse(table=_table(list(trials)))
+            listed = response.table.ids[:]
+        else:
+            response = api.ListTrialsResponse(trials=_page(map(encode_trial, trials), size)[0])
+            listed = [trial.id for trial in response.trials]
+        if listed and listed[-1] < last:
+            response.next_page_token = str(listed[-1])
+        return response
+
+    async def Predict(self, request: api.PredictRequest) -> api.PredictResponse:
+        points = [get_known(point.parameters) for point in request.points]
+        async with self._predicting:
+            study, pool = await self._catalog.study(request.study), self._catalog.pool
+            forecast = await predict(study, pool, points, request.classifier, request.novelty)
+        return encode_forecast(forecast)
+
+    async def ListMethods(self, request: api.ListMethodsRequest) -> api.ListMethodsResponse:
+        response = api.ListMethodsResponse()
+        for name, method in METHODS.items():
+            response.methods.add(
+                name=name,
+                summary=" ".join((inspect.getdoc(method) or "").partition("\n\n")[0].split()),
+                options_schema_json=msgspec.json.encode(msgspec.json.schema(method)).decode(),
+            )
+        return response
+
+    async def ListCaseBases(self, request: api.ListCaseBasesRequest) -> api.ListCaseBasesResponse:
+        store = self._catalog.store
+        names = (name for name in case_bases.names(store) if name > request.page_token)
+        bases = (encode_base(case_bases.describe(store, name)) for name in names)
+        page, is_full = _page(bases, min(request.page_size or 100, 100))
+        return api.ListCaseBasesResponse(
+            bases=page, next_page_token=page[-1].name if is_full else ""
+        )
+
+    async def ListCases(self, request: api.ListCasesRequest) -> api.ListCasesResponse:
+        store, places = self._catalog.store, []
+        found = sharing.browse(store, request.base, request.page_token, not request.all_trials)
+
+        def trials() -> Iterator[study_pb2.KeptTrial]:
+            for place, trial in found:
+                places.append(place)
+                yield encode_kept(trial)
+
+        page, is_full = _page(trials(), min(request.page_size or MOST_TRIALS, MOST_TRIALS))
+        return api.ListCasesResponse(
+            trials=page, next_page_token=places[len(page) - 1] if is_full else ""
+        )
+
+    async def CheckToken(self, request: api.CheckTokenRequest) -> api.CheckTokenResponse:
+        token = tokens.find(self._catalog.store, request.digest)
+        return api.CheckTokenResponse(
+            role=ROLES.number[Role(token.role)] if token else study_pb2.ROLE_UNSPECIFIED
+        )
+
+    async def GetMetrics(self, request: api.GetMetricsRequest) -> api.GetMetricsResponse:
+        return api.GetMetricsResponse(text=self._metrics.text())
+
+
+def _table(trials: Sequence[Trial]) -> study_pb2.TrialTable:
+    """The first trials that fit in a reply."""
+    table = encode_table(trials)
+    fitting = len(trials) * _PAGE_BYTES // (table.ByteSize() or 1)
+    return table if fitting >= len(trials) or len(trials) == 1 else _table(trials[: fitting or 1])
+
+
+def _page(entries: Iterable[Entry], size: int) -> tuple[list[Entry], bool]:
+    """The first entries that fit in a reply, and whether any were left over."""
+    page: list[Entry] = []
+    room = _PAGE_BYTES
+    for entry in entries:
+        room -= entry.ByteSize()
+        if len(page) == size or (page and room < 0):
+            return page, True
+        page.append(entry)
+    return page, False

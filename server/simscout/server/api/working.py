@@ -1,0 +1,123 @@
+"""The handlers for workers. They convert, call `studies`, and convert back."""
+
+from collections.abc import AsyncIterable, Callable, Iterator
+from functools import partial
+
+from simscout.problem.errors import SpecError
+from simscout.problem.limits import check_count
+from simscout.problem.progress import MOST_POINTS, StudyState
+from simscout.server.studies import amending, revising
+from simscout.server.studies.catalog import Catalog
+from simscout.server.studies.leases import Claim
+from simscout.server.studies.revising import Wanted
+from simscout.server.studies.telling import Told, tell
+from simscout.v1 import service_pb2 as api
+from simscout.v1 import study_pb2
+from simscout.wire.columns import decode_columns
+from simscout.wire.specs import decode_spec
+from simscout.wire.trials import MAX_REASON, RECEIPTS, encode_progress, get_outcome
+from simscout.wire.values import get_known, put_values
+
+IN_PARTS = "Send them in parts."
+MOST_TRIALS = 1000
+_MOST_VALUES = 20_000
+_NO_TRIALS = {
+    StudyState.ACTIVE: api.ASK_STATUS_WAIT,
+    StudyState.PAUSED: api.ASK_STATUS_PAUSED,
+    StudyState.FINISHED: api.ASK_STATUS_FINISHED,
+}
+
+
+class Working:
+    """A method for each RPC, under the RPC's name."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    async def CreateStudy(self, request: api.CreateStudyRequest) -> api.CreateStudyResponse:
+        wanted, catalog = read_wanted(request), self._catalog
+        changes = revising.join(await catalog.ensure(wanted), wanted)
+        return api.CreateStudyResponse(
+            study=await progress_of(catalog, wanted.name), changes=changes
+        )
+
+    async def Ask(
+        self, request: api.AskRequest, check_caller: Callable[[], object]
+    ) -> api.AskResponse:
+        study = await self._catalog.study(request.study)
+        wait = request.wait_seconds if request.HasField("wait_seconds") else 10
+        if not wait >= 0:
+            raise SpecError("wait_seconds: it cannot be negative. Use 0 not to wait.")
+        most = min(MOST_TRIALS, _MOST_VALUES // len(study.problem.parameters) or 1)
+        terms = _claim(request), min(request.count or 1, most), min(wait, 60)
+        answer = await self._catalog.ask(study.name, *terms, check_caller)
+        status = api.ASK_STATUS_LEASED if answer.trials else _NO_TRIALS[answer.state]
+        response = api.AskResponse(status=status, reason=answer.reason, revision=answer.revision)
+        for trial in answer.trials:
+            message = response.trials.add(id=trial.id, state=study_pb2.TRIAL_STATE_RUNNING)
+            put_values(message.parameters, trial.parameters)
+        return response
+
+    async def Heartbeat(self, request: api.HeartbeatRequest) -> api.HeartbeatResponse:
+        desk = await self._catalog.desk(request.study)
+        return api.HeartbeatResponse(stop=desk.leases.extend(request.leases))
+
+    async def Tell(self, request: api.TellRequest) -> api.TellResponse:
+        check_count("results", request.results, MOST_POINTS, IN_PARTS)
+        batch = [Told(r.trial, r.request_id, get_outcome(r)) for r in request.results]
+        desk = await self._catalog.desk(request.study)
+        receipts = tell(desk.study, desk.leases, batch)
+        return api.TellResponse(receipts=[RECEIPTS.number[receipt] for receipt in receipts])
+
+    async def AddResults(
+        self, stream: AsyncIterable[api.AddResultsRequest]
+    ) -> api.AddResultsResponse:
+        requests, rows, size = [], 0, 0
+        async for request in stream:
+            requests.append(request)
+            rows, size = rows + request.count, size + request.ByteSize()
+            if request.count > 10_000 or rows > 10**6 or size > 2**28:
+                raise SpecError(
+                    "rows: an import may hold 1,000,000 rows and 256 MiB, 10,000 rows to a "
+                    "request. Import them in parts."
+                )
+        if not requests or not requests[-1].last:
+            raise SpecError("last: the stream ended early. Set `last` in its last request.")
+        added = await amending.add_results(
+            partial(self._catalog.study, requests[0].study),
+            (row for part in requests for row in _rows(part)),
+        )
+        return api.AddResultsResponse(**vars(added))
+
+
+async def progress_of(catalog: Catalog, name: str) -> study_pb2.Study:
+    return encode_progress((await catalog.study(name)).progress())
+
+
+def read_wanted(request: api.CreateStudyRequest | api.UpdateStudyRequest) -> Wanted:
+    fingerprint = dict(sorted(request.simulator.fingerprint.items()))
+    defaults = get_known(request.simulator.defaults)
+    return Wanted(request.study, decode_spec(request.spec), fingerprint, defaults)
+
+
+def _rows(request: api.AddResultsRequest) -> Iterator[amending.Row]:
+    parameters = decode_columns(request.parameters, request.count)
+    metrics = decode_columns(sorted(request.metrics, key=lambda c: c.name), request.count)
+    failures = {index: reason[:MAX_REASON] for index, reason in request.failures.items()}
+    return map(amending.Row, parameters, metrics, map(failures.get, range(request.count)))
+
+
+def _claim(request: api.AskRequest) -> Claim:
+    if not 0 < len(request.request_id) <= 200 or "\0" in request.request_id:
+        raise SpecError("request_id: give each ask a unique text of 1 to 200 characters.")
+    seconds = request.lease_seconds if request.HasField("lease_seconds") else 30.0
+    if not 0 < seconds <= 1e8:
+        raise SpecError("lease_seconds: it must be above 0 and at most 1e8. The default is 30.")
+    return Claim(
+        request.request_id,
+        seconds,
+        request.worker[:200],
+        request.process.host,
+        request.process.pid,
+        dict(request.fingerprint),
+    )

@@ -1,0 +1,47 @@
+"""The server's log: events with named fields, as text or as a JSON object on each line."""
+
+import datetime
+import json
+import logging
+import re
+from typing import Any
+
+_logger = logging.getLogger("simscout.server")
+
+
+def log(event: str, level: int = logging.INFO, /, **fields: Any) -> None:
+    """An embedded server shows only warnings, and only their `event`."""
+    _logger.log(level, "%s", event, extra={"fields": fields})
+
+
+def start_logging(as_json: bool, level: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Lines(as_json))
+    logging.basicConfig(handlers=[handler], force=True)
+    _logger.setLevel(level.upper())
+
+
+class _Lines(logging.Formatter):
+    """An event is one line, whatever text a caller has put in its fields."""
+
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        moment = datetime.datetime.fromtimestamp(record.created, datetime.UTC)
+        entry = {
+            "time": moment.isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "event": record.getMessage(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info:
+            entry["traceback"] = self.formatException(record.exc_info)
+        if self._as_json:
+            return json.dumps(entry)
+        return " ".join(f"{key}={_word(value)}" for key, value in entry.items())
+
+
+def _word(value: object) -> str:
+    return str(value) if re.fullmatch(r"[\w.:+/-]+", str(value)) else json.dumps(str(value))

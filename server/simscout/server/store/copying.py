@@ -1,0 +1,76 @@
+"""Copying studies from one store into another, all or none."""
+
+import contextlib
+from collections.abc import Collection
+from pathlib import Path
+
+import msgspec
+import sqlalchemy as sa
+
+from simscout.problem.errors import ConflictError, NotFoundError, choices
+from simscout.server.store import case_bases, tokens
+from simscout.server.store.records import RevisionRecord, SourceRecord, ViewRecord
+from simscout.server.store.store import PAGE, Query, Store
+from simscout.server.store.tables import revisions, sources, studies, views
+
+
+def copy(origin: Path | str, target: Path | str, names: Collection[str]) -> dict[str, int]:
+    """Copy the named studies, or else all that the store has, and count each one's trials."""
+    with contextlib.closing(Store(origin)) as old:
+        old.read_one_moment()
+        known = old.study_names()
+        for name in set(names) - set(known):
+            raise NotFoundError(f'{old.name}: it has no study "{name}". {choices(name, known)}')
+        chosen = sorted(set(names)) or known
+        with contextlib.closing(Store(target)) as new:
+            if taken := sorted(set(chosen) & set(new.study_names())):
+                raise ConflictError(
+                    f"{new.name}: it has {', '.join(taken[:20])} already, and nothing was copied. "
+                    "Delete them there, choose others with --study, or copy to a new store."
+                )
+            _copy_sources(old, new, chosen if names else None)
+            counts = {name: _copy_study(old, new, name) for name in chosen}
+            if not names and not tokens.listed(new) and not set(new.study_names()) - set(chosen):
+                for token in tokens.listed(old):  # a backup; a store in use keeps its own access
+                    new.save(token)
+            new.commit()
+    return counts
+
+
+def _copy_study(old: Store, new: Store, name: str) -> int:
+    record = old.study(name)
+    assert record
+    record.version = record.claimed_until = 0
+    new.create(record)
+    for revision in old.read(RevisionRecord, revisions.select().filter_by(study=name)):
+        new.save(revision)
+    for seen in old.read(ViewRecord, views.select().filter_by(study=name)):
+        new.save(seen)
+    count = 0
+    for count, trial in enumerate(old.trials(name), 1):
+        trial.version = 0
+        new.save(trial)
+        if count % PAGE == 0:
+            new.flush()
+    return count
+
+
+def _copy_sources(old: Store, new: Store, names: list[str] | None) -> None:
+    """What those studies added to case bases, and what they see of others, which joins no base."""
+    own = {source for (source,) in old.rows(_of(studies.c.source, studies.c.name, names))}
+    seen = {source for (source,) in old.rows(_of(views.c.source, views.c.study, names))}
+    present = {source.id for source in new.read(SourceRecord, sources.select())}
+    for source in old.read(SourceRecord, sources.select()):
+        if names is None or source.id in own:
+            new.save(source)
+        elif source.id not in seen:
+            continue
+        elif source.id not in present:
+            new.save(msgspec.structs.replace(source, base=None))
+        for kept in case_bases.kept(old, source.id, 0, only_cases=False):
+            new.save(kept)
+        new.flush()
+
+
+def _of(column: sa.Column[int], name: sa.Column[str], names: list[str] | None) -> Query:
+    return sa.select(column).where(name.in_(names or []))

@@ -1,0 +1,174 @@
+"""Refilling a study's queue from its method, one proposal at a time."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Container
+from functools import partial
+from typing import Any
+
+from simscout.problem.errors import UnavailableError
+from simscout.problem.trial import FALLBACK, Point
+from simscout.server.logs import log
+from simscout.server.methods.gate import Key, admit, key_of, why_none_is_left
+from simscout.server.methods.method import Proposal
+from simscout.server.methods.step import Step
+from simscout.server.studies.pool import JobError, Pool
+from simscout.server.studies.study import Study
+
+_MOST_EMPTY_STEPS = 1000
+_MOST_QUICK_TRIES = 1000
+_CLAIM_SECONDS = 10
+
+Situation = tuple[int, ...]
+
+
+class Refiller:
+    def __init__(self, study: Study, pool: Pool) -> None:
+        self._study = study
+        self._pool = pool
+        self._task: asyncio.Task[None] | None = None
+        self._waits_at: Situation = ()
+        self._empty_steps = 0
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a proposal is under way, here or on another server."""
+        return bool(self._task) or self._study.record.claimed_until > time.time()
+
+    def refill(self, demand: int) -> None:
+        study = self._study
+        while not (self.is_busy or study.memory.done or self._waits_at == self._situation):
+            count = min(demand, study.seats) - len(study.ledger.queued)
+            if count <= 0:
+                return
+            state = study.memory.state_for(study.method)
+            seed = study.problem.table["seed"]
+            history = study.history(study.earlier())
+            step = Step(study.method, history, state, count, seed, study.record.step)
+            libraries = study.method.libraries(study.problem)
+            if study.method.is_heavy(state):
+                then = partial(self._commit, step, self._situation)
+                self._send(step, libraries, then, partial(self._fall_back, step))
+                return
+            self._pool.warm(libraries)
+            try:
+                self._commit(step, self._situation, step())
+            except Exception as error:
+                logging.getLogger(__name__).debug("a method failed", exc_info=True)
+                self._fall_back(step, f"{type(error).__name__}: {error}")
+
+    @property
+    def _situation(self) -> Situation:
+        """Changes whenever a method that was waiting may have something new to go on."""
+        ledger = self._study.ledger
+        return ledger.spent, len(ledger.running), ledger.last_id, self._study.record.step
+
+    def _send(
+        self,
+        job: Callable[[], Any],
+        libraries: tuple[str, ...],
+        then: Callable[[Any], None],
+        otherwise: Callable[[str], None],
+    ) -> None:
+        future = self._pool.submit(job, libraries)
+        self._claim(time.time() + _CLAIM_SECONDS)
+        step = self._study.record.step
+        self._task = asyncio.create_task(self._await(future, step, then, otherwise))
+
+    async def _await(
+        self,
+        future: "asyncio.Future[Any]",
+        step: int,
+        then: Callable[[Any], None],
+        otherwise: Callable[[str], None],
+    ) -> None:
+        study = self._study
+        try:
+            while not (await asyncio.wait([future], timeout=_CLAIM_SECONDS / 4))[0]:
+                with contextlib.suppress(UnavailableError):
+                    if study.hold() and study.record.step == step:
+                        self._claim(time.time() + _CLAIM_SECONDS)
+            failure = future.exception()
+            self._task = None
+            with contextlib.suppress(UnavailableError):  # the asks that wake will report it
+                # Otherwise it was made for an old revision, or another server was quicker.
+                if study.hold() and study.record.step == step:
+                    self._claim(0)
+                    if isinstance(failure, JobError):
+                        otherwise(str(failure))
+                    else:
+                        then(future.result())
+                study.store.commit()
+        finally:
+            if self._task is asyncio.current_task():
+                self._task = None
+            study.notify()
+
+    def _claim(self, until: float) -> None:
+        """Without it, servers would fit the same model side by side, and keep only one result."""
+        if self._study.store.is_shared:
+            self._study.record.claimed_until = until
+            self._study.store.save(self._study.record)
+
+    def _commit(self, step: Step, situation: Situation, proposal: Proposal) -> None:
+        study, ledger = self._study, self._study.ledger
+        if not len(proposal.points) and not proposal.done:
+            self._empty_steps += 1
+            is_waiting = study.memory.after(step.method, proposal).state == step.state
+            if is_waiting and step.history.remaining + ledger.spent < study.problem.budget:
+                self._waits_at, self._empty_steps = situation, 0
+                return
+            if is_waiting and situation != self._situation:
+                return
+            if is_waiting or self._empty_steps > _MOST_EMPTY_STEPS:
+                self._fall_back(step, "it proposed nothing, with nothing to wait for")
+                return
+        else:
+            self._empty_steps = 0
+        gate = partial(admit, study.problem, proposal.points)
+        queue = partial(self._queue, step, proposal)
+        try:
+            taken = _Hurried(ledger.taken, len(proposal.points) + _MOST_QUICK_TRIES)
+            queue(gate(taken, step.rng("gate")))
+        except _LongSearchError:  # as in a space that is nearly full; it may take seconds
+            search = partial(gate, ledger.taken, step.rng("gate"))
+            self._send(search, (), queue, lambda _: queue(search()))
+
+    def _queue(self, step: Step, proposal: Proposal, points: list[Point]) -> None:
+        study = self._study
+        memory = study.memory.after(step.method, proposal)
+        if len(points) < len(proposal.points):
+            memory = memory.ended(why_none_is_left(study.problem))
+        origin = proposal.origin or study.problem.table["method"]["name"]
+        for point in points:
+            if key_of(study.problem, point) not in study.ledger.taken:  # by a user, meanwhile
+                study.add(study.draft(point, origin))
+        study.record.step += 1
+        study.remember(memory)
+
+    def _fall_back(self, step: Step, cause: str) -> None:
+        """A random point stands in, so a proposal that fails costs one proposal."""
+        name = self._study.name
+        log(f'The study "{name}" takes a random point: {cause}', logging.WARNING, study=name)
+        point = step.rng("fallback").random((1, step.history.cube.dimension))
+        origin = f"{FALLBACK} random, because the method failed: {cause[:300]}"
+        self._commit(step, (), Proposal(point, step.state, origin))
+
+
+class _LongSearchError(Exception):
+    pass
+
+
+class _Hurried:
+    """The points that are taken, for a gate that may try only so many."""
+
+    def __init__(self, taken: Container[Key], tries: int) -> None:
+        self._taken, self._tries = taken, tries
+
+    def __contains__(self, key: object) -> bool:
+        self._tries -= 1
+        if self._tries < 0:
+            raise _LongSearchError
+        return key in self._taken

@@ -1,0 +1,53 @@
+"""What a server does between calls: it ends leases, and follows the store's other servers."""
+
+import asyncio
+import logging
+import time
+
+from simscout.problem.errors import UnavailableError
+from simscout.server.logs import log
+from simscout.server.store.store import Store
+from simscout.server.studies.asking import Desk
+
+_SECONDS = 0.25
+_STALL_SECONDS = 1
+_IDLE_SECONDS = 3600
+
+
+async def sweep(store: Store, desks: dict[str, Desk]) -> None:
+    last, is_failing = time.monotonic(), False
+    while True:
+        await asyncio.sleep(_SECONDS)
+        gap, last = time.monotonic() - last, time.monotonic()
+        try:
+            if is_failing or gap > _STALL_SECONDS:  # no heartbeat could get through meanwhile
+                for desk in desks.values():
+                    desk.leases.postpone(gap)
+            _visit(store, desks)
+            if is_failing:
+                log("the store is back")
+            is_failing = False
+        except UnavailableError as error:
+            if not is_failing:
+                log(str(error), logging.WARNING)
+            is_failing = True
+        except Exception:
+            logging.getLogger(__name__).exception("the sweep failed")
+            store.discard()  # memory may be half changed, so read it all again
+
+
+def _visit(store: Store, desks: dict[str, Desk]) -> None:
+    versions = store.versions() if store.is_shared and desks else {}
+    for name, desk in list(desks.items()):
+        study, record = desk.study, desk.study.record
+        is_idle = time.monotonic() - desk.used_at > _IDLE_SECONDS and not study.ledger.running
+        if study.is_stale or is_idle:
+            desks.pop(name).study.retire()
+            continue
+        if desk.leases.has_ended() and study.hold():
+            desk.leases.expire()
+        if store.is_shared and desk.demand:
+            is_behind = versions.get(name) != (record.epoch, record.version)
+            if is_behind or 0 < record.claimed_until < time.time():
+                study.notify()
+    store.commit()

@@ -1,0 +1,157 @@
+import json
+import re
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from simscout.client import connect
+from simscout.problem.errors import ConflictError
+from simscout.problem.roles import digest_of
+from simscout.server.api.guards import SERVICE
+from simscout.server.store.opening import open_database
+from simscout.server.store.tables import metadata
+from simscout.v1 import service_pb2 as api
+from simscout.wire.columns import encode_columns
+from tests.processes import until
+
+READING = {"GetStudy", "ListStudies", "ListTrials", "Predict", "ListMethods", "ListCaseBases"}
+READING |= {"ListCases", "CheckToken", "GetMetrics"}
+WORKING = READING | {"CreateStudy", "Ask", "Heartbeat", "Tell", "AddResults"}
+EVERY_RPC = set(SERVICE.methods_by_name)
+
+
+def contents(place):
+    with closing(open_database(place)) as connection:
+        tables = metadata.sorted_tables
+        return [sorted(map(repr, connection.execute(table.select()))) for table in tables]
+
+
+def request_for(server, rpc):
+    """Fields with which the call, if it were let through, would read or change something."""
+    useful = {
+        "study": "new" if rpc == "CreateStudy" else "s",
+        "spec": server.spec(budget=9),
+        "request_id": "a",
+        "wait_seconds": 0,
+        "results": [{"trial": 1}],
+        "trials": [1],
+        "points": [{"parameters": {"x": {"number": 0.5}}}],
+        "parameters": encode_columns([{"x": 0.5}]),
+        "count": 1,
+        "last": True,
+        "base": "base",
+        "cap": 3,
+        "name": "worker" if rpc == "RevokeToken" else "new",
+        "role": "ROLE_ADMIN",
+        "digest": digest_of("new"),
+    }
+    if rpc == "Predict":
+        del useful["points"]
+    fields = SERVICE.methods_by_name[rpc].input_type.fields_by_name
+    return {name: value for name, value in useful.items() if name in fields}
+
+
+def code_of(server, rpc, header):
+    try:
+        server.call(rpc, header=header, **request_for(server, rpc))
+    except Exception as error:
+        return error.code().name
+    return "OK"
+
+
+def test_every_call_is_refused_without_a_token_that_is_strong_enough(server):
+    server.create(cases="base")
+    server.ask()
+    with connect(server.address, token="secret") as client:
+        tokens = {
+            role: client.create_token(role, role) for role in ("read-only", "worker", "admin")
+        }
+        revoked = client.create_token("gone", "admin")
+        assert code_of(server, "GetStudy", f"Bearer {revoked}") == "OK"
+        client.revoke_token("gone")
+    before = contents(server.store)
+    assert not any(token in str(before) for token in tokens.values())
+    unknown = "", "wrong", revoked, digest_of(tokens["admin"])
+    for header in None, "secret", *(f"Bearer {token}" for token in unknown):
+        assert {code_of(server, rpc, header) for rpc in EVERY_RPC} == {"UNAUTHENTICATED"}
+    for role, allowed in ("read-only", READING), ("worker", WORKING):
+        codes = {code_of(server, rpc, f"Bearer {tokens[role]}") for rpc in EVERY_RPC - allowed}
+        assert codes == {"PERMISSION_DENIED"}
+    for rpc in READING:
+        assert code_of(server, rpc, f"Bearer {tokens['read-only']}") in (
+            "OK",
+            "FAILED_PRECONDITION",
+        )
+    assert contents(server.store) == before
+    assert {code_of(server, rpc, f"Bearer {tokens['worker']}") for rpc in WORKING - READING} == {
+        "OK"
+    }
+    for rpc in sorted(EVERY_RPC - WORKING, key=lambda rpc: rpc.startswith("Delete")):
+        assert code_of(server, rpc, f"Bearer {tokens['admin']}") == "OK", rpc
+
+
+def test_an_ask_that_waits_gets_no_trial_once_its_token_is_revoked(server):
+    server.create()
+    server.call("PauseStudy", study="s")
+    with connect(server.address, token="secret") as client, ThreadPoolExecutor(1) as pool:
+        header = f"Bearer {client.create_token('w', 'worker')}"
+        with pytest.raises(ConflictError, match="already"):
+            client.create_token("w", "admin")
+        fields = {"study": "s", "request_id": "a", "wait_seconds": 60}
+        waiting = pool.submit(server.refusal, "Ask", header=header, **fields)
+        until(lambda: 'simscout_trials_wanted{study="s"} 1' in client.metrics())
+        client.revoke_token("w")
+        server.call("ResumeStudy", study="s")
+        assert waiting.result().startswith("UNAUTHENTICATED")
+    assert server.trials() == []
+
+
+def fetch(url, token):
+    request = urllib.request.Request(url, headers={"Authorization": f"Bearer {token}"})
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+            return reply.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code
+
+
+def test_a_read_only_token_opens_metrics_and_dashboard_and_is_never_logged(shell):
+    own = {"SIMSCOUT_TOKEN": "the-own-token"}
+    server = shell.serve("--metrics-listen", "127.0.0.1:0", "--log-format", "json", **own)
+    place = "--server", server.address
+    token = shell.run("token", "create", "ann", "--role", "read-only", *place, **own).stdout.strip()
+    assert re.match("ann +read-only", shell.run("token", "list").stdout)
+    with connect(server.address, token="the-own-token") as client:
+        table = {"name": 'a"\\', "parameters": {"x": {"low": 0, "high": 1}}, "method": "random"}
+        client.study(table).ask()
+        other = client.create_token("board", "read-only")
+        dashboard = shell.start(
+            "dashboard", "--listen", "127.0.0.1:0", *place, SIMSCOUT_TOKEN=other
+        )
+        until(lambda: "token is in" in dashboard.output())
+        view = re.search(r"http://\S+", dashboard.output())[0] + "view"
+        page = re.search(r"http://\S+/metrics", server.output())[0]
+        assert "active" in fetch(view, token)
+        families = text_string_to_metric_families(fetch(page, token))
+    samples = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+    assert samples["simscout_trials", "running", 'a"\\'] == 1
+    assert samples["simscout_calls_total", "OK", "Ask"] == 1
+    shell.run("token", "revoke", "ann")
+    assert fetch(page, token) == fetch(page, "") == fetch(view, token) == 401
+    server.terminate()
+    assert server.wait() == 0
+    events = [json.loads(line) for line in server.output().splitlines()]
+    assert {"RevokeToken", "GetMetrics"} <= {event.get("rpc") for event in events}
+    for secret in token, digest_of(token), "the-own-token":
+        assert secret not in server.output() + dashboard.output()
+
+
+def test_a_repeated_creation_of_a_token_changes_nothing(server):
+    for _ in range(2):
+        server.call("CreateToken", name="w", role="ROLE_WORKER", digest=digest_of("w"))
+    assert [token.name for token in server.call("ListTokens").tokens] == ["w"]
+    assert server.call("CheckToken", digest=digest_of("x")) == api.CheckTokenResponse()
