@@ -1,19 +1,12 @@
 """Values as text: written for a simulator, and read from what it prints."""
 
-import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 
 from simscout.problem.trial import Value
-from simscout.problem.units import parse_number
+from simscout.problem.units import parse_number, read_float
 
-# Fortran writes 1.0D+03, and drops the letter from 1.0E-100.
-_NUMBER = re.compile(
-    r"([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[ed]([+-]?\d+))?|([+-]?\d*\.\d+)([+-]\d{3})",
-    re.IGNORECASE | re.ASCII,
-)
-_NOT_FINITE = re.compile(r"[+-]?(nan(\(\w*\))?|inf(inity)?|1\.#\w+)|\*+", re.IGNORECASE)
 # "1,5" and "1 234" are no labels, and could each be more than one number.
 _GARBLED = re.compile(r"[+-]?\d[\d.,'\s+-]*(e[+-]?\d+)?", re.IGNORECASE)
 _NOTHING = {"", "none", "null", "n/a", "na", "#n/a"}
@@ -28,14 +21,6 @@ def write_value(value: Value) -> str:
 def is_plain_word(text: str) -> bool:
     """Whether `text` means nothing but itself to a shell or to SPICE."""
     return bool(_PLAIN_WORD.fullmatch(text))
-
-
-def read_float(text: str) -> float | None:
-    """The number that a program printed, NaN if it printed a non-number, or else None."""
-    text = text.replace("\N{MINUS SIGN}", "-")
-    if match := _NUMBER.fullmatch(text):
-        return float(f"{match[1] or match[3]}e{match[2] or match[4] or 0}")
-    return math.nan if _NOT_FINITE.fullmatch(text) else None
 
 
 def read_value(text: str) -> Value | None:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from simscout.problem.errors import AccessError, SimscoutError, SpecError, UnavailableError
 from simscout.problem.problem import Problem, Written, read_problem
 from simscout.problem.tables import Table, check_title, read_inputs, read_table
@@ -17,7 +19,17 @@ StudySource = str | os.PathLike[str] | Mapping[str, Any]
 
 class _WrittenFile(Written):
     name: str | None = None
+    data: Any = []
     simulator: dict[str, Any] = {}
+
+
+class DataFile(msgspec.Struct):
+    """A file of earlier results."""
+
+    file: str
+    sheet: str | None = None
+    columns: dict[str, str] = {}
+    """The header of each parameter or metric whose column has another name."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,7 @@ class StudyFile:
     """What the simulator's paths are relative to."""
     source: str
     """How messages refer to the file."""
+    data: tuple[DataFile, ...] = ()
 
 
 def read_study(source: StudySource) -> StudyFile:
@@ -74,7 +87,15 @@ def _read(table: Mapping[str, Any], stem: str | None, folder: Path, source: str)
                 problem.table | {"metrics": problem.table["metrics"] | constants}
             )
         name = check_study_name(stem if written.name is None else written.name)
-    return StudyFile(name, problem, written.simulator, folder, source)
+        entries = written.data if isinstance(written.data, list) else [written.data]
+        data = tuple(_read_data(entry, folder) for entry in entries)
+    return StudyFile(name, problem, written.simulator, folder, source, data)
+
+
+def _read_data(entry: object, folder: Path) -> DataFile:
+    table = {"file": os.fspath(entry)} if isinstance(entry, str | os.PathLike) else entry
+    data = read_table(DataFile, table, "data")
+    return DataFile(str(folder / Path(data.file).expanduser()), data.sheet, data.columns)
 
 
 def _constants_used(problem: Problem, simulator: Table) -> dict[str, str]:

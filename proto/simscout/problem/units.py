@@ -20,6 +20,12 @@ _SUFFIXES = {
 }
 _POWERS = {suffix.lower(): power for power, suffix in _SUFFIXES.items()} | {"µ": -6, "μ": -6}
 _WRITTEN = re.compile(rf"\s*([+-]?{NUMBER})\s*(\w*)\s*")
+# Fortran writes 1.0D+03, and drops the letter from 1.0E-100.
+_PRINTED = re.compile(
+    r"([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[ed]([+-]?\d+))?|([+-]?\d*\.\d+)([+-]\d{3})",
+    re.IGNORECASE | re.ASCII,
+)
+_NOT_FINITE = re.compile(r"[+-]?(nan(\(\w*\))?|inf(inity)?|1\.#\w+)|\*+", re.IGNORECASE)
 
 
 def parse_number(text: str) -> float:
@@ -49,6 +55,14 @@ def parse_number(text: str) -> float:
     if not math.isfinite(value):
         raise ValueError(f'"{text}" is too large. Numbers end near 1e308.')
     return value
+
+
+def read_float(text: str) -> float | None:
+    """The number that a program printed, NaN if it printed a non-number, or else None."""
+    text = text.replace("\N{MINUS SIGN}", "-")
+    if match := _PRINTED.fullmatch(text):
+        return float(f"{match[1] or match[3]}e{match[2] or match[4] or 0}")
+    return math.nan if _NOT_FINITE.fullmatch(text) else None
 
 
 def show(value: object, digits: int = 4) -> str:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simscout.adapters.command.columns import read_cell
+from simscout.adapters.command.outputs import read_cell
 from simscout.adapters.command.printed import read_printed
 from simscout.adapters.values import write_value
 
@@ -66,12 +66,12 @@ def test_a_column_is_read_however_the_table_is_laid_out(text):
     ("text", "cause"),
     [
         ("t,drags\n1,2", 'Did you mean "drags"'),
-        ("t,drag,u\n1,2,3\n2,4", "row of 2 cells under a header of 3"),
-        ("t,drag\n1,2,5", "row of 3 cells"),
-        ("drag,drag\n1,2", "two columns"),
+        ("t,drag,u\n1,2,3\n2,4", "2 cells under a header of 3"),
+        ("t,drag\n1,2,5", "3 cells"),
+        ("drag,drag\n1,2", "2 columns"),
         ("t,drag\n", "no row"),
         ('t,drag\n1,"1,234"', "decimals or thousands"),
-        ("t;drag\n1;1.234,5", "not a plain number"),
+        ("t;drag\n1;1.2,3,4", "not a number"),
     ],
 )
 def test_a_doubtful_table_gives_a_cause_and_no_value(text, cause):

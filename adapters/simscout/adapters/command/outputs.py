@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 import msgspec
 
-from simscout.adapters.command.columns import read_cell
 from simscout.adapters.command.printed import read_printed
 from simscout.adapters.processes.output import Output
 from simscout.adapters.simulator import Measurement
 from simscout.adapters.values import look_up, read_value
+from simscout.problem.cells import Cells
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.sheets import find_table
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Value
 
@@ -48,6 +49,22 @@ class Declared:
         if (value := read_value(matches[-1])) is None:
             raise LookupError(f'has "{matches[-1][:40]}", which is not a plain number')
         return value
+
+
+def read_cell(text: str, column: str) -> Value | None:
+    """The column's last value, or a LookupError that continues a sentence about the file."""
+    try:
+        sheet = find_table(text, [column])
+        index = sheet.index(column)
+        if not sheet.rows:
+            raise LookupError("has no row under its header")
+        last = replace(sheet, rows=sheet.rows[-1:]).even(may_be_short=False)
+        [value] = Cells(last, typed=False).metric(index, may_be_text=True)
+    except SpecError as error:
+        raise LookupError(f"cannot be read: {error}") from None
+    if value is None:
+        raise LookupError(f'ends with "{last.rows[0][1][index]}" in "{column}"')
+    return value
 
 
 def read_declared(metric: str, written: object) -> Declared:

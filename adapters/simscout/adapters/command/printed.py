@@ -3,8 +3,9 @@
 import json
 import re
 
-from simscout.adapters.values import flatten, read_float, read_value
+from simscout.adapters.values import flatten, read_value
 from simscout.problem.trial import Value
+from simscout.problem.units import read_float
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _NAME = r"[^\W\d][\w.]*(?:\([\w.,]*\))?"

@@ -16,11 +16,12 @@ from simscout.adapters.processes.child import run_program
 from simscout.adapters.python.imports import local_imports
 from simscout.adapters.simulator import Measurement, RunFailedError
 from simscout.adapters.templates import fields, fill
-from simscout.adapters.values import is_plain_word, read_float, read_value
+from simscout.adapters.values import is_plain_word, read_value
 from simscout.problem.errors import SpecError
 from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
+from simscout.problem.units import read_float
 
 _KEY = "simulator.command"
 _SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from simscout.adapters.input_files import line_end
 from simscout.adapters.templates import FIELD
-from simscout.adapters.values import read_float
 from simscout.problem.trial import Point, Value
+from simscout.problem.units import read_float
 
 _COMMENT_OR_TEXT = re.compile(r'//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|`[^`]*`', re.DOTALL)
 _ASSIGNMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*(\w+)[ \t]*(:?=)(?!=)[ \t]*", re.MULTILINE)

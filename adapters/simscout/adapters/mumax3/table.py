@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from simscout.adapters.final_row import Cell, TableError
-from simscout.adapters.values import read_float
+from simscout.problem.units import read_float
 
 
 def read_last_row(path: Path) -> list[Cell]:

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from simscout.adapters.ngspice.script import ASSIGNED, ENDED, STARTED, Script, vectors_in
 from simscout.adapters.processes.output import Output
 from simscout.adapters.simulator import Measurement, RunFailedError
-from simscout.adapters.values import read_float, read_value
+from simscout.adapters.values import read_value
 from simscout.problem.trial import Value
+from simscout.problem.units import read_float
 
 _RESULT = re.compile(r"\s*([^\s=]+)\s*=(\s*)(\S+)(.*)")
 _FAILED_MEASURE = re.compile(r"\s*\.?meas\w*\s+\w+\s+(\S+).*failed!", re.IGNORECASE)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from simscout.adapters.values import is_plain_word, read_float
+from simscout.adapters.values import is_plain_word
 from simscout.problem.trial import Value
+from simscout.problem.units import read_float
 
 _COMMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*#[^\r\n]*", re.MULTILINE)
 _PARAMETER = re.compile(

@@ -1,0 +1,60 @@
+"""simscout import"""
+
+import argparse
+import gc
+import json
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+
+from simscout.cli.shared import options
+from simscout.cli.shared.wording import printable
+from simscout.client import connect
+from simscout.problem.results_file import describe, read_results
+from simscout.problem.study_file import DataFile, naming, read_study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the study, or its file, which creates it")
+    parser.add_argument("file", metavar="FILE", help="CSV or xlsx; - for standard input")
+    parser.add_argument("--sheet", help="the workbook's sheet, if several have the columns")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_renaming,
+        metavar="NAME=HEADER",
+        help="read this parameter or metric from a column of another name",
+    )
+    options.add_place(parser)
+    options.add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    gc.disable()  # it would walk a large file's rows again and again, and free nothing
+    data = DataFile(arguments.file, arguments.sheet, dict(arguments.column))
+    with ExitStack() as stack:
+        if arguments.name.endswith(".toml") and Path(arguments.name).is_file():
+            file = read_study(arguments.name)
+            results = read_results(data, file.problem)  # first, so that a bad file makes no study
+            store = None if arguments.server else arguments.store
+            client = stack.enter_context(connect(arguments.server, store=store, patience=10))
+            exists = any(progress.name == file.name for progress in client.studies())
+            study = client.open(file.name) if exists else client.study(file)
+        else:
+            study = stack.enter_context(options.named_study(arguments))
+            results = read_results(data, study.problem)
+        with naming(arguments.file):
+            added = study.add_results(results.rows)
+    for remark in results.remarks:
+        print(printable(remark), file=sys.stderr)
+    print(json.dumps({"study": study.name} | asdict(added)) if arguments.json else describe(added))
+    return 0
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    name, _, header = text.partition("=")
+    if not name.strip() or not header.strip():
+        raise argparse.ArgumentTypeError(f'expected a pair such as gain="Av (dB)", not {text!r}')
+    return name.strip(), header.strip()

@@ -1,0 +1,150 @@
+"""A table's cells as values: decimal commas, thousands marks, suffixes, and gaps."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from simscout.problem.errors import SpecError
+from simscout.problem.sheets import Sheet
+from simscout.problem.space import Choice, Composite, Parameter, is_categorical, read_value
+from simscout.problem.tables import read_number
+from simscout.problem.trial import Value
+from simscout.problem.units import read_float
+
+_Read = TypeVar("_Read")
+
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]*(?:[eE][+-]?[0-9]{1,2})?)?")
+_MARKED = re.compile(r"([+-]?[\d.,]*\d)((?:[eEdD][+-]?\d+)?\s*[^\W\d]*)")
+_DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_SPACED = re.compile(r"[+-]?\d{1,3}(?:[\s'\N{RIGHT SINGLE QUOTATION MARK}]\d{3})+(?:[.,]\d+)?")
+_GAP = re.compile(r"|[-–?]+|none|null|n/?a|n\.a\.|missing|failed|#[\w/]+[!?]?", re.IGNORECASE)
+
+
+class Cells:
+    """Reads the columns of a sheet whose rows are even."""
+
+    def __init__(self, sheet: Sheet, *, typed: bool = True) -> None:
+        """`typed` is false for a program's output, in which a point never sets off thousands."""
+        self.sheet = sheet
+        self._typed = typed
+
+    def parameter(self, index: int, parameter: Parameter, *, in_range: bool) -> list[Value]:
+        def fits(number: str) -> bool:
+            try:
+                read_value(parameter, number, "")
+            except SpecError:
+                return False
+            return True
+
+        def read(cell: str) -> Value:
+            if not cell:
+                raise ValueError("the cell is empty. Fill it in, or remove the row.")
+            if isinstance(parameter, Choice) and is_categorical(parameter):
+                alike = [level for level in parameter.levels if level.lower() == cell.lower()]
+                cell = alike[0] if len(alike) == 1 else cell
+            elif not isinstance(parameter, Composite):
+                number = self._number(cell, index, fits)
+                if not in_range and math.isfinite(number):
+                    return float(number)
+                return read_value(parameter, float(number), "")
+            return read_value(parameter, cell, "")
+
+        return self._each(index, read)
+
+    def metric(self, index: int, *, may_be_text: bool = False) -> list[Value | None]:
+        def read(cell: str) -> Value | None:
+            try:
+                number = self._number(cell, index)
+            except ValueError:
+                if cell.lower() in ("true", "false"):
+                    return cell.lower() == "true"
+                if may_be_text and cell.isalpha() and cell.lower() not in ("failed", "na"):
+                    return cell
+                if _GAP.fullmatch(cell):
+                    return None
+                if may_be_text and not re.fullmatch(r"[\d\s.,+-]+", cell):
+                    return cell
+                raise
+            return number if math.isfinite(number) else None
+
+        return self._each(index, read)
+
+    def _each(self, index: int, read: Callable[[str], _Read]) -> list[_Read]:
+        values = []
+        for line, cells in self.sheet.rows:
+            try:
+                # An apostrophe is how a spreadsheet, and our own export, mark text.
+                values.append(read(cells[index].removeprefix("'")))
+            except (ValueError, SpecError) as error:
+                cause = str(error).removeprefix(": ")
+                if "\N{REPLACEMENT CHARACTER}" in cells[index]:
+                    cause = f'"{cells[index]}" is not in UTF-8. Save the file as "CSV UTF-8".'
+                place = f"{self.sheet.place(line)}, {self.sheet.header[index]}"
+                raise SpecError(f"{place}: {cause}") from None
+        return values
+
+    def _number(
+        self, cell: str, index: int, fits: Callable[[str], bool] = lambda _: True
+    ) -> int | float:
+        if cell[-4:-3] not in (".", ",") and _PLAIN.fullmatch(text := cell.replace(",", ".")):
+            return float(text) if "." in text else int(text)
+        text = cell.replace("\N{MINUS SIGN}", "-")
+        if _SPACED.fullmatch(text):
+            text = re.sub(r"[^\d.,+-]", "", text)
+        if match := _MARKED.fullmatch(text):
+            digits, ending = match.groups()
+            if (doubtful := _DOUBTFUL.fullmatch(digits)) and not ending:
+                digits = self._settle(digits, doubtful[1], index, fits)
+            elif not doubtful and (grouped := _GROUPED.fullmatch(digits)):
+                digits = digits.replace(grouped[1], "")
+            if digits.count(",") + digits.count(".") <= 1:
+                text = digits.replace(",", ".") + ending
+        number = read_float(text)
+        return read_number(text, "") if number is None else number
+
+    def _settle(self, digits: str, mark: str, index: int, fits: Callable[[str], bool]) -> str:
+        """In 1,234 the mark may set off decimals or thousands. The other cells may tell which."""
+        as_decimal, as_whole = digits.replace(mark, "."), digits.replace(mark, "")
+        between_semicolons = self.sheet.separator == ";"
+        if not self._typed and (mark == "." or between_semicolons):
+            return as_decimal
+        own, everywhere = self._marks[index], self._all_marks
+        if mark == "." and not between_semicolons and "," not in everywhere:
+            return as_decimal
+        if {mark} in (own, everywhere):
+            return as_decimal
+        if own == everywhere == {".,".replace(mark, "")}:
+            return as_whole
+        if len(fitting := list(filter(fits, (as_decimal, as_whole)))) == 1:
+            return fitting[0]
+        raise ValueError(
+            f'"{digits}" may mean {as_decimal} or {as_whole}, since its mark may set off decimals '
+            f'or thousands. Write "{as_decimal}0" or "{as_whole}".'
+        )
+
+    @cached_property
+    def _marks(self) -> list[set[str]]:
+        """For each column, the marks that can only be decimal."""
+        columns = zip(*(cells for _, cells in self.sheet.rows), strict=True)
+        return list(map(_decimal_marks, columns))
+
+    @cached_property
+    def _all_marks(self) -> set[str]:
+        return set().union(*self._marks)
+
+
+def _decimal_marks(column: Sequence[str]) -> set[str]:
+    text = "\n".join(column).replace("\N{MINUS SIGN}", "-")
+    return {
+        mark
+        for mark, other in (".,", ",.")
+        if mark in text
+        and re.search(
+            rf"^(?!{_DOUBTFUL.pattern}$)[+-]?\d*(?:[{other} ]\d{{3}})*[{mark}]\d+(?:[eE][+-]?\d+)?$",
+            text,
+            re.MULTILINE,
+        )
+    }
