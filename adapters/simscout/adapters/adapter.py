@@ -143,12 +143,12 @@ class Adapter(ABC):
         return names.pop() if len(names) == 1 else "value"
 
 
-def read_output_names(settings: Settings, example: str) -> dict[str, str]:
+def read_output_names(outputs: dict[str, Any], example: str) -> dict[str, str]:
     """`outputs`, for kinds in which each entry names one of the simulator's own results."""
-    for metric, name in settings.outputs.items():
+    for metric, name in outputs.items():
         if not isinstance(name, str) or not name.strip() or not name.isprintable():
             raise SpecError(f'simulator.outputs.{metric}: expected a name such as "{example}".')
-    return settings.outputs
+    return outputs
 
 
 def find_program(name: str, folder: Path, installing: str) -> str:

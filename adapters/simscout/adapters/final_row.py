@@ -5,12 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from simscout.problem.errors import choices
 
 
 class TableError(Exception):
     """The table is missing, incomplete or not as the study expects. The text is for the user."""
+
+
+class _Named(Protocol):
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+
+_Column = TypeVar("_Column", bound=_Named)
 
 
 @dataclass(frozen=True)
@@ -28,10 +37,10 @@ def read_metrics(
     Without an entry in `outputs`, the column "Total energy" is the metric `total_energy`.
     """
     counts = Counter(_plain(cell.names[-1]) for cell in row)
-    wanted = {metric: _find(row, column) for metric, column in outputs.items()}
+    wanted = {metric: find_column(row, column) for metric, column in outputs.items()}
     for name in used:
         if name.lower() in counts and name.lower() not in map(str.lower, outputs):
-            wanted[name.lower()] = _find(row, name)
+            wanted[name.lower()] = find_column(row, name)
     magnetisation = [cell for cell in row if cell.names[-1] in ("mx", "my", "mz")]
     for cell in (*wanted.values(), *magnetisation):
         if cell.value is not None and not math.isfinite(cell.value):
@@ -44,10 +53,11 @@ def read_metrics(
     return {metric: cell.value for metric, cell in wanted.items()}
 
 
-def _find(row: Sequence[Cell], column: str) -> Cell:
-    found = [cell for cell in row if column in cell.names] or [
-        cell for cell in row if _plain(column) in map(_plain, cell.names)
-    ]
+def find_column(row: Sequence[_Column], column: str) -> _Column:
+    found = [cell for cell in row if column in cell.names]
+    # Signs in an expression matter: -v(a) is not v(a).
+    fold = str.lower if re.search(r"\w\(", column) else _plain
+    found = found or [cell for cell in row if fold(column) in map(fold, cell.names)]
     if not found:
         known = {cell.names[-1] for cell in row}
         raise TableError(f'the table has no column "{column}". {choices(column, known, "It has")}')

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from simscout.adapters.simulator import SimulatorBrokenError
 from simscout.problem.errors import SpecError, closest
@@ -23,6 +23,25 @@ def write_source(path: Path, text: str) -> None:
 
 def line_end(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
+
+
+def check_inside_run(name: str, key: str) -> None:
+    place = PurePath(name)
+    if not place.parts or place.is_absolute() or ".." in place.parts:
+        raise SpecError(
+            f"{key}: \"{name}\" is not inside the run's folder, so runs would read one another's "
+            'results. Have the program write to a plain name such as "out.csv".'
+        )
+
+
+def find_output(folder: Path, name: str) -> Path:
+    """A file that a run wrote, or a LookupError that continues a sentence about it."""
+    paths = [folder / name]
+    if not paths[0].is_file():
+        paths = [path for path in folder.glob(name) if path.is_file()]
+    if len(paths) != 1:
+        raise LookupError(f"matches {len(paths)} files" if paths else "was not written")
+    return paths[0]
 
 
 class InputFiles:

@@ -1,7 +1,10 @@
 """The kinds of simulator. A new one is a subclass of `Adapter` and a line here."""
 
 import pkgutil
+from pathlib import Path
 
+from simscout.adapters.draft import Draft
+from simscout.adapters.input_files import InputFiles
 from simscout.adapters.simulator import Simulator
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.study_file import StudyFile
@@ -12,6 +15,16 @@ KINDS = {
     "ngspice": "simscout.adapters.ngspice.simulator:Ngspice",
     "oommf": "simscout.adapters.oommf.simulator:Oommf",
     "python": "simscout.adapters.python.function:Function",
+}
+DRAFTS = {
+    "mumax3": "simscout.adapters.mumax3.drafting:draft_script",
+    "ngspice": "simscout.adapters.ngspice.drafting:draft_netlist",
+    "oommf": "simscout.adapters.oommf.drafting:draft_mif",
+}
+_ENDINGS = {
+    "mumax3": ".mx3",
+    "ngspice": ".cir .sp .spi .spice .net .ckt .deck .ngspice .asc .sch .kicad_sch",
+    "oommf": ".mif .mif2",
 }
 
 
@@ -28,3 +41,19 @@ def open_simulator(study: StudyFile) -> Simulator:
         raise SpecError(f"simulator.kind: {cause}. {choices(str(kind or ''), KINDS)}")
     simulator: Simulator = pkgutil.resolve_name(KINDS[str(kind).lower()])(study)
     return simulator
+
+
+def kind_of_file(path: Path) -> str:
+    for kind, endings in _ENDINGS.items():
+        if path.suffix.lower() in endings.split():
+            return kind
+    raise SpecError(
+        f"{path}: its ending does not say which simulator reads it. Give --kind "
+        f'{", ".join(DRAFTS)}. For another program, write a study with kind = "command".'
+    )
+
+
+def draft_study(kind: str, path: Path) -> Draft:
+    files = InputFiles(path.parent)
+    draft: Draft = pkgutil.resolve_name(DRAFTS[kind])(files.add(path.name, "simulator.file"), files)
+    return draft

@@ -69,7 +69,7 @@ def _lines(file: StudyFile, point: Point, outcome: Outcome) -> list[str]:
 
 def _complaint(file: StudyFile, point: Point, outcome: Outcome) -> str:
     problem = file.problem
-    log = "".join(f"\n    {line}" for line in outcome.log.splitlines()[-20:])
+    log = wording.last_lines(outcome.log)
     if outcome.ending is not Ending.MEASURED:
         return f"the run failed: {outcome.reason}{log}"
     reported = {name.lower() for name in outcome.metrics}

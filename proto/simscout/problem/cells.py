@@ -143,7 +143,8 @@ def _decimal_marks(column: Sequence[str]) -> set[str]:
         for mark, other in (".,", ",.")
         if mark in text
         and re.search(
-            rf"^(?!{_DOUBTFUL.pattern}$)[+-]?\d*(?:[{other} ]\d{{3}})*[{mark}]\d+(?:[eE][+-]?\d+)?$",
+            rf"^(?!{_DOUBTFUL.pattern}$)"
+            rf"[+-]?\d*(?:[{other} ]\d{{3}})*[{mark}]\d+(?:[eE][+-]?\d+)?$",
             text,
             re.MULTILINE,
         )

@@ -78,11 +78,15 @@ def read_inputs(table: object, key: str) -> dict[str, Value]:
     }
 
 
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and text.lower() not in _RESERVED
+
+
 def check_names(names: Iterable[str], key: str) -> None:
     """Refuse names that an expression could not use or tell apart."""
     names = list(names)
     for name in names:
-        if not isinstance(name, str) or not _NAME.fullmatch(name) or name.lower() in _RESERVED:
+        if not isinstance(name, str) or not is_name(name):
             raise SpecError(
                 f'{key}: "{name}" cannot be a name. Use up to 100 letters, digits and "_", start '
                 f"with a letter, and avoid {', '.join(sorted(_RESERVED))}."

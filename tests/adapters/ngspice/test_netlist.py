@@ -54,7 +54,7 @@ def test_defaults_are_read_as_spice_reads_them(bench, written, value):
         ("r q", ".param r=1 q={r}\nr1 a 0 {q}", 'defines "r" but never uses'),
         ("w", ".param w=1\n.subckt s a w=2\nr1 a 0 {w}\n.ends\nx1 a s", '"w" but never uses'),
         ("out", ".param r=1\nr1 out 0 {r}", 'never uses "out"'),
-        ("r", "r1 a 0 1k", "has no parameter to vary"),
+        ("r", "r1 a 0 1k", 'What can vary is: r1. Did you mean "r1"?'),
         ("r", "", "has no cards"),
         ("r", ".param r=1μ\nr1 a 0 {r}", "line 2: ngspice ignores the Greek mu"),
         ("r", ".include /no/pdk.lib", 'a.cir, line 2: cannot read "/no/pdk.lib"'),

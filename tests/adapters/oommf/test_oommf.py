@@ -132,7 +132,7 @@ def test_a_mif_that_cannot_work_is_refused(bench, old, new, table, message):
 def test_the_design_differs_only_in_its_defaults_and_has_its_files(bench, tmp_path):
     bench.write("minus x.omf", STATE)
     simulator = bench.open(**OOMMF | {"vary": "h T"}, constants={"start": "minus x.omf"}).simulator
-    assert simulator.defaults == {"h": 1e4}
+    assert simulator.defaults == {"h": 1e4, "T": 1e-10}
     path = simulator.write_design({"h": 2e4, "T": 3e-10}, tmp_path / "out" / "best")
     expected = MIF.replace("H 1e4", "H 20000.0").replace("[expr {1e-10}]", "3e-10")
     assert path.read_text() == expected.replace('start "" ', "start {minus x.omf} ")

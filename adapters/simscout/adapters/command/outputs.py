@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import msgspec
 
 from simscout.adapters.command.printed import read_printed
+from simscout.adapters.input_files import check_inside_run, find_output
 from simscout.adapters.processes.output import Output
 from simscout.adapters.simulator import Measurement
 from simscout.adapters.values import look_up, read_value
@@ -78,12 +79,7 @@ def read_declared(metric: str, written: object) -> Declared:
     if len(given) > 1:
         raise SpecError(f"{key}: give only one of `name`, `pattern` and `column`.")
     if table.file is not None:
-        place = PurePath(table.file)
-        if not place.parts or place.is_absolute() or ".." in place.parts:
-            raise SpecError(
-                f'{key}.file: "{table.file}" is not inside the run\'s folder, so runs would read '
-                'one another\'s results. Have the program write to a plain name such as "out.csv".'
-            )
+        check_inside_run(table.file, f"{key}.file")
     pattern = None if table.pattern is None else _compile(table.pattern, f"{key}.pattern")
     return Declared(table.file, table.name if given else metric, pattern, table.column)
 
@@ -98,24 +94,20 @@ def measure(declared: Mapping[str, Declared], output: Output, folder: Path) -> M
     for metric, source in declared.items():
         metrics = {name: x for name, x in metrics.items() if name.lower() != metric.lower()}
         try:
-            metrics[metric] = source.read(_text(source, output, folder))
+            streams = replace(output, stderr="") if source.column else output
+            metrics[metric] = source.read(output_text(source.file, streams, folder))
         except LookupError as error:
             metrics[metric] = None
             reasons.append(f"{source.file or 'the output'} {error}")
     return Measurement(metrics, "; ".join(dict.fromkeys(reasons)).replace(".;", ";"), output.log)
 
 
-def _text(source: Declared, output: Output, folder: Path) -> str:
-    if source.file is None:
-        # Some programs log their results to standard error; standard output has the last word.
-        text = output.stdout if source.column else f"{output.stderr}\n{output.stdout}"
-        return text.replace("\r\n", "\n")
-    paths = [folder / source.file]
-    if not paths[0].is_file():
-        paths = [path for path in folder.glob(source.file) if path.is_file()]
-    if len(paths) != 1:
-        raise LookupError(f"matches {len(paths)} files" if paths else "was not written")
-    return paths[0].read_text("utf-8-sig", errors="replace")
+def output_text(file: str | None, output: Output, folder: Path) -> str:
+    """The text of a file that the run wrote, or else what it printed."""
+    if file is not None:
+        return find_output(folder, file).read_text("utf-8-sig", errors="replace")
+    # Some programs log their results to standard error; standard output has the last word.
+    return f"{output.stderr}\n{output.stdout}".replace("\r\n", "\n")
 
 
 def _compile(pattern: str, key: str) -> re.Pattern[str]:

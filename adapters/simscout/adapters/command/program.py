@@ -3,164 +3,210 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import threading
+import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from simscout.adapters.adapter import Adapter, Settings, find_program
 from simscout.adapters.command.outputs import measure, read_declared
+from simscout.adapters.command.steps import Step, WrittenStep, read_step
+from simscout.adapters.command.templates import check_fields, fill, rounded
+from simscout.adapters.command.validity import read_checks
 from simscout.adapters.input_files import read_source, write_source
 from simscout.adapters.processes.child import run_program
+from simscout.adapters.processes.output import Output
 from simscout.adapters.python.imports import local_imports
 from simscout.adapters.simulator import Measurement, RunFailedError
-from simscout.adapters.templates import fields, fill
 from simscout.adapters.values import is_plain_word, read_value
+from simscout.adapters.waveforms.declared import Measures
+from simscout.adapters.waveforms.tables import read_text_plots
 from simscout.problem.errors import SpecError
 from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
 from simscout.problem.units import read_float
 
-_KEY = "simulator.command"
 _SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
-_SHELLS = {"sh", "bash", "dash", "ksh", "zsh", "csh", "tcsh", "fish"}
-_SHELL_SYNTAX = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 
 
 class _Settings(Settings):
-    command: str | list[str]
+    command: Any = None
+    stdin: Any = None
+    stdout: Any = None
+    exit_codes: Any = None
+    steps: list[Any] = []
     templates: list[str] = []
+    valid: Any = []
+    invalid: Any = []
 
 
 class Program(Adapter):
     def __init__(self, study: StudyFile) -> None:
         settings = read_table(_Settings, study.simulator, "simulator")
         super().__init__(study, settings)
-        self._declared = {name: read_declared(name, x) for name, x in settings.outputs.items()}
+        self._measures = Measures(settings.outputs, self.files)
+        self._declared = {name: read_declared(name, x) for name, x in self._measures.others.items()}
+        self._checks = read_checks(settings.invalid, "simulator.invalid", is_wanted=False)
+        self._checks += read_checks(settings.valid, "simulator.valid", is_wanted=True)
+        steps = _read_steps(settings)
+        sources = *self._declared.values(), *self._checks
+        self._written = [
+            *(x.file for x in sources),
+            *self._measures.files,
+            *(x.stdout for x in steps),
+        ]
         self._templates: dict[Path, str] = {}
         for index, name in enumerate(settings.templates):
-            key = f"simulator.templates[{index}]"
-            path = self.files.add(name, key)
-            text = self._templates[self.files.place(path)] = read_source(path)
-            self.inputs.refuse_unsupplied(fields(text), key, f"{name} has the field")
-            self.design_suffix = path.suffix
-        program, *arguments = _split(settings.command)
-        self.inputs.refuse_unsupplied(fields(" ".join(arguments)), _KEY, "it has the field")
-        self._name = Path(program).name
-        self._words = [self._find(program), *map(self._supply, arguments)]
-        self._shell_fields = _shell_fields(self._words)
+            self._add_template(name, f"simulator.templates[{index}]")
+        steps = [replace(step, stdin=self._supply_input(step, step is steps[0])) for step in steps]
+        self._steps = [self._locate(step) for step in steps]
+        self._texts = [*self._templates.values(), *(x for step in steps for x in step.words)]
         self.check_text_inputs()
-        self.decisive["command"] = [
-            Path(word).name if word.startswith("/") else word for word in self._words
+        commands = [
+            [Path(word).name if word.startswith("/") else word for word in step.words]
+            for step in self._steps
         ]
+        self.decisive["command"] = commands[0] if len(commands) == 1 else commands
+        self.decisive |= {
+            "stdin": [step.stdin for step in steps if step.stdin],
+            "valid": settings.valid,
+            "invalid": settings.invalid,
+        }
 
     def simulate(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
-        write_source(folder / "parameters.json", json.dumps(inputs))
+        used = rounded(self._texts, inputs)
+        write_source(folder / "parameters.json", json.dumps(used))
         for place, text in self._templates.items():
-            write_source(folder / place, fill(text, inputs))
+            write_source(folder / place, fill(text, used))
             if os.access(self.study.folder / place, os.X_OK):
                 (folder / place).chmod(0o755)
-        words = [fill(word, inputs) for word in self._words]
-        output = run_program(words, folder, self.timeout, stop)
-        if output.status:
-            raise output.failure(self._name)
-        measurement = measure(self._declared, output, folder)
-        if not measurement.metrics and read_float(output.stdout.strip()) is not None:
-            return replace(measurement, metrics={self.lone_metric(): read_value(output.stdout)})
-        if not measurement.metrics:
+        output = self._run_steps(used, folder, stop)
+        for check in self._checks:
+            check.enforce(output, folder)
+        measured = self._measures.add_to(
+            measure(self._declared, output, folder),
+            folder,
+            lambda names: read_text_plots(output.stdout, names, "the output"),
+        )
+        if not measured.metrics and read_float(output.stdout.strip()) is not None:
+            measured = replace(measured, metrics={self.lone_metric(): read_value(output.stdout)})
+        if not measured.metrics:
             raise RunFailedError(
-                f"{self._name} printed no metrics. Print lines such as `gain = 12.5` or a valid "
-                "JSON object, or say where they are in simulator.outputs.",
+                f"{self._steps[-1].name} printed no metrics. Print lines such as `gain = 12.5` or "
+                "a valid JSON object, or say where they are in simulator.outputs.",
                 output.log,
             )
-        return measurement
+        return replace(measured, used={name: x for name, x in used.items() if x != inputs[name]})
 
     def design(self, inputs: Point, folder: Path) -> str | None:
         texts = list(self._templates.values())
-        return fill(texts[0], inputs) if len(texts) == 1 else None
+        return fill(texts[0], rounded(self._texts, inputs)) if len(texts) == 1 else None
 
     def objection(self, name: str, text: str) -> str | None:
         if not text.isprintable():
             return "has a line break or a control character. Use printable text."
-        if name.lower() in self._shell_fields and not is_plain_word(text):
+        if not is_plain_word(text) and any(name.lower() in x.shell_fields for x in self._steps):
             return (
                 "could be read as shell code. Pass it as an argument instead: "
                 f"""sh -c './solver "$1"' sh {{{{{name}}}}}"""
             )
         return None
 
-    def _find(self, program: str) -> str:
+    def _run_steps(self, inputs: Point, folder: Path, stop: threading.Event) -> Output:
+        """The output of all steps. They share the run's timeout."""
+        started, stdout, stderr = time.monotonic(), [], []
+        for step in self._steps:
+            stdin = None if step.stdin is None else folder / step.stdin
+            if stdin and not stdin.is_file():
+                raise RunFailedError(f"no step wrote {step.stdin}, which {step.name} is to read")
+            words = [fill(word, inputs) for word in step.words]
+            file = None if step.stdout is None else folder / step.stdout
+            spent = time.monotonic() - started
+            output = run_program(
+                words, folder, self.timeout, stop, stdin=stdin, stdout=file, spent=spent
+            )
+            if output.status not in step.exit_codes:
+                raise output.failure(step.name)
+            stdout.append(output.stdout)
+            stderr.append(output.stderr)
+        return Output("\n".join(stdout), "\n".join(stderr), 0)
+
+    def _add_template(self, name: str, key: str) -> Path:
+        path = self.files.add(name, key)
+        text = self._templates[self.files.place(path)] = read_source(path)
+        check_fields(text, self.inputs, key, name)
+        self.design_suffix = path.suffix
+        return self.files.place(path)
+
+    def _supply_input(self, step: Step, is_first: bool) -> str | None:
+        """A file beside the study is a template. Any other is for an earlier step to write."""
+        if step.stdin is None or step.stdin in self._written:
+            return step.stdin
+        if is_first or (self.study.folder / step.stdin).is_file():
+            return str(self._add_template(step.stdin, f"{step.key}.stdin"))
+        return step.stdin
+
+    def _locate(self, step: Step) -> Step:
+        key = f"{step.key}.command"
+        program, *arguments = step.words
+        check_fields(" ".join(arguments), self.inputs, key, "it")
+        words = [self._find(program, key), *(self._supply(word, key) for word in arguments)]
+        return replace(step, words=words)
+
+    def _find(self, program: str, key: str) -> str:
         if "/" in program and Path(program) in self._templates:
             return program
         folder = self.study.folder
         if "/" not in program and not shutil.which(program) and (folder / program).is_file():
             program = f"./{program}"
-        advice = f"Install it, or correct {_KEY}."
+        advice = f"Install it, or correct {key}."
         if "/" in program and (folder / program).is_file():
             advice = "Allow it to run with chmod +x, or put its interpreter first."
         found = Path(find_program(program, folder, advice))
         # An interpreter in a virtual environment is installed software, not the user's model.
         if "/" in program and not program.startswith(("/", "~")):
             if not (found.parent.parent / "pyvenv.cfg").exists():
-                self._watch_script(found)
+                self._watch_script(found, key)
         elif found.parent == folder:
-            self._watch_script(found)
+            self._watch_script(found, key)
         return str(found)
 
-    def _supply(self, word: str) -> str:
+    def _supply(self, word: str, key: str) -> str:
         """Make a word that names a file beside the study mean that file in a run's folder too."""
         name = re.sub(r"^-[\w-]+=", "", word)
         option = word.removesuffix(name)
         path = self.study.folder / name
         place = self.files.place(path) if name else Path()
-        written = [declared.file for declared in self._declared.values() if declared.file]
         if (
             not os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a very long word)
             or place in (*self._templates, Path("parameters.json"))
-            or any(place.match(file) for file in written)
+            or any(place.match(file) for file in self._written if file)
         ):
             return word
         if path.suffix.lower() in _SCRIPTS:
             # A script runs where it is, so that it finds the modules and data beside it.
-            self._watch_script(path)
+            self._watch_script(path, key)
             return f"{option}{path}"
         if name.startswith("/"):
             return word
         # A copy, because the program may write to it.
-        self.files.add_copy(name, _KEY)
+        self.files.add_copy(name, key)
         return word if place == Path(name) else f"{option}{place}"
 
-    def _watch_script(self, path: Path) -> None:
-        self.files.add(path, _KEY)
+    def _watch_script(self, path: Path, key: str) -> None:
+        self.files.add(path, key)
         for module in local_imports(path) if path.suffix == ".py" else ():
-            self.files.add(module, _KEY)
+            self.files.add(module, key)
 
 
-def _split(command: str | list[str]) -> list[str]:
-    if isinstance(command, str):
-        for name in fields(command):
-            command = re.sub(rf"\{{\{{\s*{name}\s*\}}\}}", f"{{{{{name}}}}}", command)
-        try:
-            words = shlex.split(command)
-        except ValueError as error:
-            raise SpecError(f"{_KEY}: {str(error).lower()}. Mend it, or give a list.") from None
-        if syntax := _SHELL_SYNTAX.intersection(shlex.split(command, posix=False)):
-            raise SpecError(
-                f'{_KEY}: "{syntax.pop()}" needs a shell, and the command runs without one. '
-                "Put it in a script, or inside sh -c '...'."
-            )
-        command = words
-    if not command or not command[0] or fields(command[0]) or "\0" in "".join(command):
-        raise SpecError(f'{_KEY}: start with the name of a program, as in "./solver {{{{x}}}}".')
-    return command
-
-
-def _shell_fields(words: list[str]) -> set[str]:
-    """The fields inside the script of a `sh -c`."""
-    shell = next((i for i, word in enumerate(words) if Path(word).name in _SHELLS), len(words))
-    for option, script in zip(words[shell:], words[shell + 1 :], strict=False):
-        if re.fullmatch(r"-[a-z]*c[a-z]*", option):
-            return {name.lower() for name in fields(script)}
-    return set()
+def _read_steps(settings: _Settings) -> list[Step]:
+    keys = WrittenStep.__struct_fields__
+    single = {key: value for key in keys if (value := getattr(settings, key)) is not None}
+    if not settings.steps:
+        return [read_step(single, "simulator")]
+    for key in single:
+        raise SpecError(f"simulator.{key}: with `steps`, this belongs in one of them. Move it.")
+    return [read_step(entry, f"simulator.steps[{i}]") for i, entry in enumerate(settings.steps)]

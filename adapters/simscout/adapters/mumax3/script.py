@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from simscout.adapters.input_files import line_end
-from simscout.adapters.templates import FIELD
 from simscout.problem.trial import Point, Value
 from simscout.problem.units import read_float
 
 _COMMENT_OR_TEXT = re.compile(r'//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|`[^`]*`', re.DOTALL)
 _ASSIGNMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*(\w+)[ \t]*(:?=)(?!=)[ \t]*", re.MULTILINE)
+_FIELD = re.compile(r"\{\{[ \t]*([^\W\d]\w*)[ \t]*\}\}")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
 
@@ -32,10 +32,10 @@ class Script:
         self.text = text
         self.uncommented = _COMMENT_OR_TEXT.sub(_blank_comment, text)
         self._in_text = _COMMENT_OR_TEXT.sub(_blank_text, self.uncommented)
-        code = FIELD.sub(lambda field: "0" * len(field[0]), self._in_text)
+        code = _FIELD.sub(lambda field: "0" * len(field[0]), self._in_text)
         self.names = [name.lower() for name in _NAME.findall(code)]
         """Each use of a name. mumax3 ignores their case."""
-        self.fields = {field[1].lower() for field in FIELD.finditer(self.uncommented)}
+        self.fields = {field[1].lower() for field in _FIELD.finditer(self.uncommented)}
         self.assignments: dict[str, list[Assignment]] = {}
         for match in _ASSIGNMENT.finditer(code):
             before = code[code.rfind("\n", 0, match.start()) + 1 : match.start()]
@@ -49,7 +49,7 @@ class Script:
         """Each input goes into its fields, or else its assignment, or else a new first line."""
         values = {name.lower(): value for name, value in inputs.items()}
         edits = []
-        for field in FIELD.finditer(self.uncommented):
+        for field in _FIELD.finditer(self.uncommented):
             value = values[field[1].lower()]
             is_quoted = self._in_text[field.start()] != "{"
             edits.append((field.span(), str(value) if is_quoted else _literal(value)))

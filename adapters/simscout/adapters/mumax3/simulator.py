@@ -2,6 +2,7 @@
 
 import re
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,8 @@ from simscout.adapters.mumax3.script import Script
 from simscout.adapters.mumax3.table import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError, SimulatorBrokenError
+from simscout.adapters.waveforms.declared import Measures
+from simscout.adapters.waveforms.tables import read_plots
 from simscout.problem.errors import SpecError
 from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
@@ -45,7 +48,8 @@ class Mumax3(Adapter):
         path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
         self._script = Script(read_source(path).removeprefix("\N{BYTE ORDER MARK}"))
-        self._outputs = read_output_names(settings, "m.region1y")
+        self._measures = Measures(settings.outputs, self.files)
+        self._outputs = read_output_names(self._measures.others, "m.region1y")
         self._check_inputs(path.name)
         self.check_text_inputs()
         self.supply_files_named_in(self._script.uncommented, path)
@@ -68,12 +72,13 @@ class Mumax3(Adapter):
                     f"mumax3 cannot use a GPU: {fault}. Check NVIDIA's driver, and simulator.gpu."
                 )
             raise output.failure("mumax3", said[0][:300] if said else "")
+        table = folder / _RESULTS / "table.txt"
         try:
-            row = read_last_row(folder / _RESULTS / "table.txt")
-            metrics = read_metrics(row, self._outputs, self.metrics_used())
+            metrics = read_metrics(read_last_row(table), self._outputs, self.metrics_used())
         except TableError as error:
             raise RunFailedError(str(error), output.log) from None
-        return Measurement(metrics, log=output.log)
+        measured = Measurement(metrics, log=output.log)
+        return self._measures.add_to(measured, table.parent, partial(read_plots, table))
 
     def design(self, inputs: Point, folder: Path) -> str:
         return self._script.filled(inputs)

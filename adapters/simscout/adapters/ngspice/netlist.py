@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from simscout.adapters.input_files import InputFiles, read_source
-from simscout.adapters.ngspice.cards import Card, assignments, names_in, names_read, read_cards
+from simscout.adapters.ngspice.cards import (
+    Card,
+    assignments,
+    names_in,
+    names_read,
+    read_cards,
+    split_lines,
+)
+from simscout.adapters.ngspice.obstacles import missing_include, schematic_kind
 from simscout.problem.errors import SpecError, choices
 
 _KEY = "simulator.file"
@@ -21,28 +29,71 @@ _GREEK_MU = re.compile(r"(?<![\w.])[\d.]+\N{GREEK SMALL LETTER MU}")
 @dataclass(frozen=True)
 class Definition:
     expression: str
+    file: Path
     card: Card | None
     """None if it stands in an included file."""
 
 
 class Netlist:
-    def __init__(self, path: Path, files: InputFiles) -> None:
+    def __init__(self, path: Path, files: InputFiles, text: str | None = None) -> None:
         self.path = path
-        self.text = read_source(path)
+        self.text = read_source(path) if text is None else text
+        if editor := schematic_kind(self.text):
+            raise SpecError(f"{_KEY}: {path.name} is a drawing. Export its netlist from {editor}.")
         self.cards = read_cards(self.text, has_title=True)
         """Those of the file itself."""
         self.includes: dict[Card, str] = {}
         """The file's own cards that include a file near it, and the path as written."""
         self.definitions: dict[str, Definition] = {}
         """The last top-level `.param` of each name, which is the one that counts."""
+        self.libraries: list[tuple[Path, Card]] = []
+        """The cards that choose a section of a library, less those inside one."""
+        self.library_files: set[Path] = set()
+        self._targets: dict[tuple[Path, Card], Path] = {}
         self._files = files
         self._library_cards: dict[Path, list[Card]] = {}
         self._search = list(_source_path(path.parent))
         self._read: set[str] = set()
         self._in_expressions: set[str] = set()
-        expanded = list(self._expand(path, self.cards, None, []))
-        self.all_cards = [card for _, card in expanded]
-        self._scan(expanded)
+        self.placed_cards = list(self._expand(path, self.cards, None, []))
+        """Every card with its file, and with includes in their place."""
+        self.all_cards = [card for _, card in self.placed_cards]
+        self._scan(self.placed_cards)
+
+    def add_section(self, card: Card, section: str, key: str) -> None:
+        """Put the files of another section of the library on `card` under watch."""
+        file = self._targets[self.path, card]
+        try:
+            list(self._expand(file, self._library_cards[file], section.lower(), []))
+        except SpecError as error:
+            raise SpecError(key + str(error).removeprefix(_KEY)) from None
+
+    def with_inline(self, wanted: Collection[Path]) -> "Netlist":
+        """The same circuit with the text of these includes in the file itself, to be edited."""
+        if not set(wanted) - {self.path}:
+            return self
+        return Netlist(self.path, self._files, self._inline(self.path, self.text, wanted)[0])
+
+    def _inline(self, file: Path, text: str, wanted: Collection[Path]) -> tuple[str, bool]:
+        lines, is_wanted = split_lines(text), file in wanted
+        for card in self.cards if file == self.path else self._library_cards[file]:
+            new = None
+            if card.keyword == ".end" and file != self.path:
+                new = ""
+            elif (target := self._targets.get((file, card))) and (
+                words := _INCLUDE.match(card.text)
+            ):
+                if file != self.path:
+                    name = os.path.relpath(target, self.path.parent)
+                    name = f'"{name}"' if " " in name else name
+                    new = f"{card.keyword} {name} {words[5]}\n"
+                if target not in self.library_files:
+                    inner, needed = self._inline(target, read_source(target), wanted)
+                    new = f"* {card.text}\n{inner.removeprefix(chr(0xFEFF))}\n" if needed else new
+                    is_wanted |= needed
+            if new is not None:
+                lines[card.first : card.last + 1] = [new] + [""] * (card.last - card.first)
+        return "".join(lines), is_wanted
 
     def parameters_with_effect(self, overridden: Collection[str], cards: str = "") -> set[str]:
         """Those that the circuit or further `cards` read, directly or through others that are not
@@ -72,7 +123,7 @@ class Netlist:
                 for name, expression in assignments(card.rest):
                     if len(scopes) == 1:
                         place = card if file == self.path else None
-                        self.definitions[name] = Definition(expression, place)
+                        self.definitions[name] = Definition(expression, file, place)
                     else:
                         scopes[-1][0].add(name)
                         scopes[-2 if names_in(expression) == {name} else -1][2].update(
@@ -110,6 +161,10 @@ class Netlist:
                 target = self._find(name, file, card)
                 wanted = match[5].strip("\"'").lower() if is_library else ""
                 step = target.resolve(), wanted or None
+                if wanted and file not in self.library_files:
+                    self.libraries.append((file, card))
+                if wanted or file in self.library_files:
+                    self.library_files |= {target} - {self.path}
                 if step in chain:
                     raise SpecError(f"{_KEY}: {name} includes itself. Remove that line.")
                 if target not in self._library_cards:
@@ -129,7 +184,10 @@ class Netlist:
         written = Path(os.path.expandvars(name)).expanduser()
         places = [folder / written for folder in (file.parent, self.path.parent, *self._search)]
         target = next((place for place in places if place.is_file()), places[0])
-        self._files.add(target, f"{_KEY}: {file.name}, line {card.first + 1}", name)
+        key = f"{_KEY}: {file.name}, line {card.first + 1}"
+        if not target.is_file() and (advice := missing_include(name, self.path.parent)):
+            raise SpecError(f'{key}: cannot read "{name}": {advice}')
+        self._targets[file, card] = self._files.add(target, key, name)
         if file == self.path and not written.is_absolute() and target == places[0]:
             self.includes[card] = name
         return target

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 from simscout.adapters.ngspice.cards import Card, names_in
 from simscout.adapters.ngspice.netlist import Netlist
+from simscout.adapters.ngspice.obstacles import ANALYSES
 
 STARTED = "simscout-analysis-started"
 ENDED = "simscout-analysis-ended"
 ASSIGNED = "simscout-assigned"
 
-_ANALYSES = {"op", "ac", "dc", "tran", "noise", "disto", "pz", "sens", "tf", "pss", "sp"}
 # OpenMP's waiting threads spin, which on a busy machine costs a hundred times the simulation.
 _SETTINGS = [".control", "set num_threads=1", "set numdgt=15", ".endc"]
 _VECTOR = re.compile(r"[@a-z_][\w.#@]*(\([\w.#,+-]*\))?(\[\w+\])?")
@@ -51,11 +51,16 @@ def read_script(netlist: Netlist, wanted: Sequence[str]) -> Script:
 
 
 def instrument(
-    netlist: Netlist, script: Script, at_op: Sequence[str] = ()
+    netlist: Netlist,
+    script: Script,
+    at_op: Sequence[str] = (),
+    at_end: Sequence[str] = (),
+    names_columns: bool = False,
 ) -> tuple[dict[int, str], list[str]]:
     """New text for some of the netlist's lines, by index, and the cards to add at its end.
 
     The commands `at_op` follow the deck's `op`, or one that is added after all else.
+    `names_columns` has `wrdata` write a header.
     """
     probing = [
         command
@@ -64,17 +69,22 @@ def instrument(
     ]
     if at_op and not any(card.in_control and card.keyword == "op" for card in netlist.cards):
         probing += [*_watched("op"), *at_op]
+    probing += at_end
     changes: dict[int, str] = {}
     settings = _SETTINGS
     for card in netlist.cards:
         if card.keyword == ".control" and settings:
             commands, settings = [*settings, card.text], []
-        elif card.in_control and card.keyword in _ANALYSES | {"run", "resume"}:
+        elif card.in_control and card.keyword in ANALYSES | {"run", "resume"}:
             commands = [*_watched(card.text), *(at_op if card.keyword == "op" else ())]
         elif card.in_control and card.keyword == "let" and (let := _LET.match(card.text.lower())):
             commands = [card.text, f"echo {ASSIGNED} {let[1]}"]
         elif card.in_control and card.keyword in ("quit", "exit"):
             commands = [*probing, card.text]
+        elif card.in_control and card.keyword == "wrdata" and names_columns:
+            commands = ["set wr_vecnames", card.text]
+        elif card.keyword == ".backanno":  # LTspice ends each netlist with it, and it does nothing
+            commands = []
         elif len(vectors := _printed_vectors(card)) > 1:
             # `print a b` prints neither if one is undefined.
             commands = [f"print {vector}" for vector in vectors]
@@ -83,7 +93,7 @@ def instrument(
         changes |= dict.fromkeys(range(card.first, card.last + 1), "")
         changes[card.first] = "\n".join(commands) + "\n"
     keywords = {card.keyword for card in netlist.all_cards}
-    has_cards = not keywords.isdisjoint(f".{analysis}" for analysis in _ANALYSES)
+    has_cards = not keywords.isdisjoint(f".{analysis}" for analysis in ANALYSES)
     running = _watched("run") if has_cards and "run" not in keywords else []
     return changes, [*settings, ".control", *running, *probing, "quit", ".endc"]
 

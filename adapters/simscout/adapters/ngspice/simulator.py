@@ -6,27 +6,32 @@ import re
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from simscout.adapters.adapter import Adapter, Settings, find_program, read_output_names
 from simscout.adapters.input_files import write_source
+from simscout.adapters.ngspice.capture import capture, read_captured
 from simscout.adapters.ngspice.cards import read_literal
+from simscout.adapters.ngspice.knobs import Knobs
 from simscout.adapters.ngspice.netlist import Netlist
+from simscout.adapters.ngspice.obstacles import foreign_cards, has_analysis, way_out
 from simscout.adapters.ngspice.regions import SHOW_REGIONS, take_regions
 from simscout.adapters.ngspice.script import instrument, read_script
 from simscout.adapters.ngspice.sizing import join, sized_lines
 from simscout.adapters.ngspice.subcircuit import find_subcircuits
-from simscout.adapters.ngspice.transcript import read_transcript
+from simscout.adapters.ngspice.transcript import any_aborted, read_transcript
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.processes.hosts import Hosts
-from simscout.adapters.simulator import Measurement, SimulatorBrokenError
+from simscout.adapters.processes.output import Output
+from simscout.adapters.simulator import Measurement, RunFailedError, SimulatorBrokenError
 from simscout.adapters.values import is_plain_word
+from simscout.adapters.waveforms.declared import Measures
 from simscout.problem.bits import Bits
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
-from simscout.problem.trial import Point
+from simscout.problem.trial import Point, Value
 
 _DECK = "run.cir"
 _HOME = "netlist-folder"
@@ -47,6 +52,7 @@ class _Settings(Settings):
     program: str = "ngspice"
     parts: dict[str, str] = {}
     regions: bool = False
+    elements: dict[str, list[str] | str] = {}
 
 
 class Ngspice(Adapter):
@@ -64,17 +70,35 @@ class Ngspice(Adapter):
         if not self._netlist.cards:
             raise SpecError(f"simulator.file: {path.name} has no cards. Name a netlist.")
         self.decisive |= {"parts": settings.parts, "regions": settings.regions}
+        self.decisive["elements"] = settings.elements
+        self._foreign = list(foreign_cards(self._netlist.placed_cards))
+        self._measures = Measures(settings.outputs, self.files)
+        self._knobs = self._read_knobs(settings)
+        edited = {site.file for sites in self._knobs.sites.values() for site in sites}
+        if settings.outputs:  # they are read just before a `quit`
+            edited |= {file for file, card in self._netlist.placed_cards if card.in_control}
+        if (netlist := self._netlist.with_inline(edited)) is not self._netlist:
+            self._netlist = netlist
+            self._knobs = self._read_knobs(settings)
         self._subcircuits = find_subcircuits(study.problem.networks, self._netlist, settings.parts)
-        self._check_inputs(" ".join(settings.parts.values()).replace("{value}", ""))
+        self.check_text_inputs()
+        self._knobs.watch_sections()
         self.own_values = {
             name: read_literal(definition.expression)
             for name, definition in self._netlist.definitions.items()
         } | {name.lower(): place.own_design() for name, place in self._subcircuits.items()}
-        self._outputs = read_output_names(settings, "v(out)")
+        self.own_values |= self._knobs.own_values
+        self._outputs = read_output_names(self._measures.others, "v(out)")
         self._script = read_script(self._netlist, list(self._outputs.values()))
         self._wants_regions = settings.regions
         at_op = SHOW_REGIONS if settings.regions else []
-        self._changes, self._ending = instrument(self._netlist, self._script, at_op)
+        self._changes, self._ending = instrument(
+            self._netlist,
+            self._script,
+            at_op,
+            capture(self._measures.signals(None)),
+            names_columns=bool(self._measures.files),
+        )
         if (start_up := path.with_name(".spiceinit")).is_file():
             self.files.add_copy(start_up, "simulator.file", Path(start_up.name))
         for card in self._netlist.cards:
@@ -103,11 +127,10 @@ class Ngspice(Adapter):
         else:
             words = [self._program, "-b", _DECK]
             output = run_program(words, folder, self.timeout, stop, {"NGSPICE_INPUT_DIR": _HOME})
-        if not self._wants_regions:
-            return read_transcript(output, self._script, self._outputs)
-        stdout, regions = take_regions(output.stdout)
-        measured = read_transcript(replace(output, stdout=stdout), self._script, self._outputs)
-        return replace(measured, metrics=regions | dict(measured.metrics))
+        try:
+            return self._measure(output, folder)
+        except RunFailedError as error:
+            raise RunFailedError(self._explain(error.reason), error.log) from None
 
     def design(self, inputs: Point, folder: Path) -> str:
         home = os.path.relpath(self._netlist.path.parent.resolve(), folder.resolve())
@@ -127,7 +150,8 @@ class Ngspice(Adapter):
         self, inputs: Point, home: PurePath, changes: Mapping[int, str]
     ) -> tuple[list[str], list[str]]:
         """The netlist's lines with these inputs, and the cards to add at its end."""
-        inputs, changes, cards = dict(inputs), dict(changes), []
+        inputs, placed_values, cards = self._knobs.place(inputs)
+        changes = {**changes, **placed_values}
         for name, subcircuit in self._subcircuits.items():
             placed = subcircuit.place(str(inputs.pop(name)))
             inputs |= placed.inputs
@@ -147,24 +171,41 @@ class Ngspice(Adapter):
             if isinstance(parameter, Bits)
         }
 
-    def _check_inputs(self, part_cards: str) -> None:
-        netlist, keys = self._netlist, self.inputs.study_keys()
-        with_effect = netlist.parameters_with_effect({name.lower() for name in keys}, part_cards)
-        with_effect |= {name.lower() for name in self._subcircuits}
-        with_effect |= {name.lower() for name, bits in self._bits.items() if with_effect & {*bits}}
-        for name, key in keys.items():
-            if name.lower() in netlist.definitions.keys() - with_effect:
-                raise SpecError(
-                    f'{key}: {netlist.path.name} defines "{name}" but never uses it, so it would '
-                    f"have no effect. Write {{{name}}} where the value belongs, or remove it here."
-                )
-        if not with_effect:
-            raise SpecError(
-                f"simulator.file: {netlist.path.name} has no parameter to vary. Replace a value "
-                "with {r}, and add a line such as `.param r=1k`."
+    def _read_knobs(self, settings: _Settings) -> Knobs:
+        names = {name.lower() for name in self.inputs.study_keys()}
+        part_cards = " ".join(settings.parts.values()).replace("{value}", "")
+        params = self._netlist.parameters_with_effect(names, part_cards)
+        params |= {network.name.lower() for network in self.study.problem.networks}
+        params |= {name.lower() for name, bits in self._bits.items() if params & {*bits}}
+        return Knobs(self._netlist, self.inputs, params, settings.elements)
+
+    def _measure(self, output: Output, folder: Path) -> Measurement:
+        stdout, regions = output.stdout, dict[str, Value | None]()
+        if self._wants_regions:
+            stdout, regions = take_regions(stdout)
+        measured = read_transcript(replace(output, stdout=stdout), self._script, self._outputs)
+        measured = replace(measured, metrics=regions | dict(measured.metrics))
+        if any_aborted(output):  # half a waveform looks like a whole one
+            unknown = dict.fromkeys(self._measures.declared)
+            return replace(measured, metrics={**measured.metrics, **unknown})
+        measured = self._measures.add_to(measured, folder, partial(read_captured, folder))
+        if not measured.metrics:
+            raise RunFailedError(
+                f"{measured.reason}; "
+                * bool(measured.reason)
+                + "the netlist reports no single number. Add a `meas` or a `print` to it, or "
+                'measure a waveform in simulator.outputs: top = { measure = "max", of = "v(out)" }',
+                output.log,
             )
-        known = (with_effect & netlist.definitions.keys()) or with_effect
-        known |= with_effect.intersection(map(str.lower, keys))
-        cause = f"{netlist.path.name} never uses"
-        self.inputs.refuse_unknown(known, cause, "Its parameters are")
-        self.check_text_inputs()
+        return measured
+
+    def _explain(self, complaint: str) -> str:
+        """Put first what is known to stop ngspice, whose own words seldom name the cause."""
+        if not has_analysis(self._netlist.all_cards):
+            return (
+                f"{self._netlist.path.name} has no analysis. Add a line such as `.op` or `.tran`, "
+                "or name the test bench that includes this file."
+            )
+        if self._foreign and "exited" in complaint:
+            return "; ".join([*self._foreign[:5], complaint])
+        return "; ".join(filter(None, [complaint, way_out(complaint)]))

@@ -25,8 +25,8 @@ def sized_lines(
             # ngspice cannot put text into a model's name, which is where it is wanted.
             field = re.compile(rf"\{{\s*{name}\s*\}}", re.IGNORECASE)
             lines[1:] = [field.sub(value, line) for line in lines[1:]]
-        if not _replace_in_place(netlist, lines, name, _spell(value)):
-            added.append(f".param {name}={_spell(value)}")
+        if not _replace_in_place(netlist, lines, name, spell(value)):
+            added.append(f".param {name}={spell(value)}")
     for card, name in netlist.includes.items() if home.parts else ():
         lines[card.first] = _lead_home(lines[card.first], name, home)
     keywords = {card.keyword for card in netlist.all_cards}
@@ -47,7 +47,7 @@ def join(netlist: Netlist, lines: list[str], added: list[str]) -> str:
     return before + "".join(card + end for card in added) + "".join(lines[place:])
 
 
-def _spell(value: Value) -> str:
+def spell(value: Value) -> str:
     if isinstance(value, str):
         return f'"{value}"'
     return str(int(value) if isinstance(value, bool) else value)

@@ -38,15 +38,12 @@ def read_transcript(output: Output, script: Script, outputs: Mapping[str, str]) 
     aborts = output.stderr.count("simulation(s) aborted")
     if aborts > reader.aborts or (reader.aborts and all(x is None for x in metrics.values())):
         raise RunFailedError(reason or "the analysis was aborted", output.log)
-    if not metrics:
-        raise RunFailedError(
-            reason
-            or "the netlist reports no single number. Add a `meas` or a `print` to it, or name a "
-            'value in the study file: outputs = { vout = "v(out)" }.',
-            output.log,
-        )
     reason = "; ".join(filter(None, [reason, *dict.fromkeys(reader.remarks)]))
     return Measurement(metrics, reason, output.log)
+
+
+def any_aborted(output: Output) -> bool:
+    return bool(re.search(rf"^{ENDED} (?!0\s*$)", output.stdout, re.MULTILINE))
 
 
 class _Reader:

@@ -1,6 +1,7 @@
 """The `Parameter` and `Schedule` lines of a MIF file."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,6 +13,10 @@ _COMMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*#[^\r\n]*", re.MULTILINE)
 _PARAMETER = re.compile(
     r'(?:^|[;{\r])[ \t]*Parameter[ \t]+["{]?(\w+)(?:(?<!\s)["}](?=[ \t]))?', re.M
 )
+_SET = re.compile(
+    r"(?:^|[;{\[\r])[ \t]*(?:set|incr|append|lappend|foreach)[ \t]+(\w+)(?=[ \t])", re.M
+)
+_NUMBER_IN_EXPR = re.compile(r"\[expr\s*\{?\s*([\d.eE+-]+)\s*\}?\s*\]")
 _DESTINATION = re.compile(r"\bDestination[ \t]+(\w+)[ \t]+(mm[A-Za-z]+)")
 _SENDING = re.compile(
     r"""\b(?:Destination[ \t]+(\w+)|Schedule[ \t]+(?:"[^"]*"|\{[^}]*\}|\S+)[ \t]+(\w+))"""
@@ -29,11 +34,15 @@ class Declaration:
     """As written, or "" if there is none."""
     span: tuple[int, int]
     """From the end of the name to the end of the default."""
+    is_parameter: bool
+    """False for a `set`, which only a change of the text can override."""
 
     @property
     def value(self) -> Value | None:
         """The default, unless it is computed."""
         text = self.default[1:-1] if self.default[:1] in ('"', "{") else self.default
+        if number_alone := _NUMBER_IN_EXPR.fullmatch(text):
+            return read_float(number_alone[1])
         if not self.default or not is_data(text):
             return None
         number = read_float(text)
@@ -46,13 +55,23 @@ def without_comments(text: str) -> str:
 
 
 def read_declarations(code: str) -> list[Declaration]:
+    """Each `Parameter`, and each variable that is `set` once, outside any block."""
+    parameters, settings = list(_PARAMETER.finditer(code)), list(_SET.finditer(code))
+    counts = Counter(match[1] for match in (*parameters, *settings))
+    lone = [
+        match
+        for match in settings
+        if counts[match[1]] == 1
+        and match[0].lstrip("; \t\r").startswith("set")
+        and code.count("{", 0, match.end()) == code.count("}", 0, match.end())
+    ]
     declarations = []
-    for match in _PARAMETER.finditer(code):
+    for match in sorted([*parameters, *lone], key=re.Match.start):
         gap = _GAP.match(code, match.end())
         start = gap.end() if gap else match.end()
         end = _word_end(code, start)
         span = match.end(), end if end > start else match.end()
-        declarations.append(Declaration(match[1], code[start:end], span))
+        declarations.append(Declaration(match[1], code[start:end], span, match.re is _PARAMETER))
     return declarations
 
 
@@ -83,6 +102,10 @@ def for_batch(text: str) -> str:
         " && [string match {Unknown Destination*} $simscout_error]} "
         "{Destination simscout mmArchive; Schedule DataTable simscout Done}\n"
     )
+
+
+def is_used(name: str, code: str) -> bool:
+    return bool(re.search(rf"\$\{{?(?:::)?{name}\b|\[set {name}\]", code))
 
 
 def is_data(text: str) -> bool:

@@ -1,6 +1,7 @@
 """OOMMF's data tables."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,28 +13,38 @@ _HEADING = re.compile(r"#\s*(table\s*start|table\s*end|columns\s*:)(.*)", re.IGN
 
 
 def read_last_row(path: Path) -> list[Cell]:
-    """The last row of the file's last table, which must be complete."""
+    names, [row] = read_table(path, keep=1)
+    return list(map(Cell, names, row))
+
+
+def read_table(
+    path: Path, keep: int | None = None
+) -> tuple[list[tuple[str, ...]], list[list[float | None]]]:
+    """The names and the last `keep` rows of the file's last table, which must be complete."""
     columns: list[str] = []
-    row = ""
+    lines = deque[str](maxlen=keep)
     ended = False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for line in _joined(file):
             if heading := _HEADING.match(line):
                 ended = heading[1].lower().endswith("end")
                 if not ended:
-                    columns, row = _words(heading[2]), ""
+                    columns = _words(heading[2])
+                    lines.clear()
             elif line and not line.startswith("#"):
-                row, ended = line, False
-    if not columns or not row:
+                lines.append(line)
+                ended = False
+    if not columns or not lines:
         raise TableError(f"{path.name} has no {'rows' if columns else 'column names'}")
-    cells = _words(row)
-    if not ended or len(cells) != len(columns):
-        lack = f"{len(cells)} of {len(columns)} values" if ended else 'no "Table End" after it'
-        raise TableError(f"{path.name} is cut short: its last row has {lack}")
-    return [
-        Cell(_names(column), _number(cell, path))
-        for column, cell in zip(columns, cells, strict=True)
-    ]
+    if not ended:
+        raise TableError(f'{path.name} is cut short: its last row has no "Table End" after it')
+    rows = []
+    for cells in map(_words, lines):
+        if len(cells) != len(columns):
+            lack = f"{len(cells)} of {len(columns)} values"
+            raise TableError(f"{path.name} is cut short: a row has {lack}")
+        rows.append([_number(cell, path) for cell in cells])
+    return list(map(_names, columns)), rows
 
 
 def _joined(lines: Iterable[str]) -> Iterator[str]:

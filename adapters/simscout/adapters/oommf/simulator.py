@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,8 @@ from simscout.adapters.oommf import mif
 from simscout.adapters.oommf.odt import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError
+from simscout.adapters.waveforms.declared import Measures
+from simscout.adapters.waveforms.tables import read_plots
 from simscout.problem.errors import SpecError
 from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
@@ -46,7 +49,8 @@ class Oommf(Adapter):
         self.design_suffix = self._path.suffix
         # OOMMF takes a byte-order mark for a missing header.
         self._text = read_source(self._path).removeprefix("\N{BYTE ORDER MARK}")
-        self._outputs = read_output_names(settings, "Oxs_TimeDriver::my")
+        self._measures = Measures(settings.outputs, self.files)
+        self._outputs = read_output_names(self._measures.others, "Oxs_TimeDriver::my")
         code = mif.without_comments(self._text)
         self._check_header()
         self._spellings = self._match_parameters(code)
@@ -62,11 +66,13 @@ class Oommf(Adapter):
         self._words += ["boxsi", "-threads", str(settings.threads), "-kill", "all"]
 
     def simulate(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
-        write_source(folder / self._path.name, mif.for_batch(self._text))
+        spelt = self._spelt(inputs)
+        edited = {name: spelt.pop(name) for name in self._set_in_text & spelt.keys()}
+        write_source(folder / self._path.name, mif.for_batch(mif.with_defaults(self._text, edited)))
         (folder / _RESULTS).mkdir(exist_ok=True)
-        values = " ".join(f"{name} {mif.tcl_word(x)}" for name, x in self._spelt(inputs).items())
+        values = " ".join(f"{name} {mif.tcl_word(x)}" for name, x in spelt.items())
         words = [*self._words, "-outdir", str(folder / _RESULTS), "-restartfiledir", str(folder)]
-        words += ["-parameters", values, "--", f"./{self._path.name}"]
+        words += [*(["-parameters", values] if values else []), "--", f"./{self._path.name}"]
         with _private_port() as port:
             variables = {"OOMMF_HOSTPORT": str(port), "OOMMF_OXSLOGDIR": str(folder)}
             output = run_program(words, folder, self.timeout, stop, variables)
@@ -82,7 +88,8 @@ class Oommf(Adapter):
             metrics = read_metrics(read_last_row(tables[0]), self._outputs, self.metrics_used())
         except TableError as error:
             raise RunFailedError(str(error), output.log) from None
-        return Measurement(metrics, log=output.log)
+        measured = Measurement(metrics, log=output.log)
+        return self._measures.add_to(measured, folder / _RESULTS, partial(read_plots, tables[0]))
 
     def design(self, inputs: Point, folder: Path) -> str:
         return mif.with_defaults(self._text, self._spelt(inputs))
@@ -105,6 +112,7 @@ class Oommf(Adapter):
         """The MIF's spelling of each input, by lower-case name. Tcl tells H from h."""
         file = self._path.name
         declared = {found.name: found for found in mif.read_declarations(code)}
+        self._set_in_text = {name for name, found in declared.items() if not found.is_parameter}
         self.inputs.refuse_unknown(declared, f"{file} has no Parameter", "It has")
         spellings = {}
         for name, key in self.inputs.study_keys().items():
@@ -112,7 +120,7 @@ class Oommf(Adapter):
             if name not in alike and len(alike) > 1:
                 raise SpecError(f"{key}: {file} has both {' and '.join(alike)}. Spell it as one.")
             found = declared[name if name in alike else alike[0]]
-            if not re.search(rf"\$\{{?(?:::)?{found.name}\b|\[set {found.name}\]", code):
+            if not mif.is_used(found.name, code):
                 raise SpecError(
                     f'{key}: {file} declares "{found.name}" but never uses it, so it would have '
                     f"no effect. Write ${found.name} where the value belongs, or remove it here."
@@ -120,7 +128,9 @@ class Oommf(Adapter):
             spellings[name.lower()] = found.name
             if found.default:
                 self.own_values[name.lower()] = found.value
-        required = [name for name, found in declared.items() if not found.default]
+        required = [
+            name for name, found in declared.items() if found.is_parameter and not found.default
+        ]
         self.inputs.refuse_unsupplied(required, "simulator.file", f"{file} has no default for")
         return spellings
 

@@ -12,6 +12,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -41,6 +42,8 @@ class Child:
         folder: Path,
         environment: Mapping[str, str] | None = None,
         pass_fds: Sequence[int] = (),
+        stdin: IO[bytes] | None = None,
+        stdout: IO[bytes] | None = None,
     ) -> None:
         _watchdog.start()
         self._serial = str(next(_serials))
@@ -53,8 +56,8 @@ class Child:
                 words,
                 cwd=folder,
                 env=variables,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdin=stdin or subprocess.DEVNULL,
+                stdout=stdout or subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 pass_fds=pass_fds,
                 start_new_session=True,
@@ -83,10 +86,14 @@ class Child:
         return self._process.returncode is None
 
     def wait(
-        self, timeout: float | None, stop: threading.Event, reply: int | None = None
+        self,
+        timeout: float | None,
+        stop: threading.Event,
+        reply: int | None = None,
+        spent: float = 0,
     ) -> Output:
         """Collect output until the process exits, or the descriptor `reply` can be read."""
-        deadline = time.monotonic() + (timeout or math.inf)
+        deadline = time.monotonic() + (timeout or math.inf) - spent
         endings = {self._exit.fileno()} | (set() if reply is None else {reply})
         with selectors.PollSelector() as selector:
             for descriptor in (*self._captures, *endings):
@@ -136,9 +143,9 @@ class Child:
         return ready
 
     def _take_output(self) -> Output:
-        stdout, stderr = (capture.text() for capture in self._captures.values())
+        *piped, stderr = (capture.text() for capture in self._captures.values())
         self._captures = {descriptor: Capture() for descriptor in self._captures}
-        return Output(stdout, stderr, self._process.returncode)
+        return Output("".join(piped), stderr, self._process.returncode)
 
 
 def run_program(
@@ -147,10 +154,20 @@ def run_program(
     timeout: float | None,
     stop: threading.Event,
     environment: Mapping[str, str] | None = None,
+    *,
+    stdin: Path | None = None,
+    stdout: Path | None = None,
+    spent: float = 0,
 ) -> Output:
-    """Run to the end, and leave no process behind."""
-    child = Child(words, folder, environment)
+    """Run to the end, and leave no process behind. `spent` seconds of `timeout` are gone."""
+    if stdout:
+        stdout.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        stdin.open("rb") if stdin else nullcontext() as source,
+        stdout.open("wb") if stdout else nullcontext() as sink,
+    ):
+        child = Child(words, folder, environment, stdin=source, stdout=sink)
     try:
-        return child.wait(timeout, stop)
+        return child.wait(timeout, stop, spent=spent)
     finally:
         child.kill()

@@ -25,7 +25,7 @@ class Function(Adapter):
     def __init__(self, study: StudyFile) -> None:
         settings = read_table(_Settings, study.simulator, "simulator")
         super().__init__(study, settings)
-        self._outputs = read_output_names(settings, "gain")
+        self._outputs = read_output_names(settings.outputs, "gain")
         self._name = self.decisive["function"] = settings.function
         path = self.files.add(settings.file, "simulator.file")
         if definition := _find_definition(path, settings.function):

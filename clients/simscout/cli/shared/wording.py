@@ -17,6 +17,12 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text)
 
 
+def last_lines(log: str) -> str:
+    """The end of a simulator's output, to follow a message."""
+    lines = [line for line in log.splitlines() if line.strip()]
+    return "".join(f"\n    {line}" for line in lines[-20:])
+
+
 def columns(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

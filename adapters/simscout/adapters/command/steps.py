@@ -1,0 +1,80 @@
+"""The commands of a run, one after another: their words, standard input and standard output."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from simscout.adapters.command.templates import fields, tighten
+from simscout.adapters.input_files import check_inside_run
+from simscout.problem.errors import SpecError
+from simscout.problem.tables import read_table
+
+_SHELLS = {"sh", "bash", "dash", "ksh", "zsh", "csh", "tcsh", "fish"}
+_SHELL_SYNTAX = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
+_INSTEAD = {
+    "<": "Name the file in `stdin`",
+    ">": "Name the file in `stdout`",
+    "&&": "List the commands in `steps`",
+    ";": "List the commands in `steps`",
+}
+
+
+class WrittenStep(msgspec.Struct):
+    command: str | list[str]
+    stdin: str | None = None
+    stdout: str | None = None
+    exit_codes: list[int] = msgspec.field(default_factory=lambda: [0])
+
+
+@dataclass(frozen=True)
+class Step:
+    key: str
+    words: list[str]
+    stdin: str | None
+    stdout: str | None
+    exit_codes: list[int]
+
+    @property
+    def name(self) -> str:
+        return Path(self.words[0]).name
+
+    @property
+    def shell_fields(self) -> set[str]:
+        """The fields inside the script of a `sh -c`."""
+        words = self.words
+        shell = next((i for i, word in enumerate(words) if Path(word).name in _SHELLS), len(words))
+        for option, script in zip(words[shell:], words[shell + 1 :], strict=False):
+            if re.fullmatch(r"-[a-z]*c[a-z]*", option):
+                return {name.lower() for name in fields(script)}
+        return set()
+
+
+def read_step(entry: object, key: str) -> Step:
+    """A command, or a table that has one."""
+    table = {"command": entry} if isinstance(entry, str | list) else entry
+    written = read_table(WrittenStep, table, key)
+    if written.stdout is not None:
+        check_inside_run(written.stdout, f"{key}.stdout")
+    words = _split(written.command, f"{key}.command")
+    return Step(key, words, written.stdin, written.stdout, written.exit_codes)
+
+
+def _split(command: str | list[str], key: str) -> list[str]:
+    if isinstance(command, str):
+        command = tighten(command)
+        try:
+            words = shlex.split(command)
+        except ValueError as error:
+            raise SpecError(f"{key}: {str(error).lower()}. Mend it, or give a list.") from None
+        for sign in sorted(_SHELL_SYNTAX.intersection(shlex.split(command, posix=False))):
+            raise SpecError(
+                f'{key}: "{sign}" needs a shell, and the command runs without one. '
+                f"{_INSTEAD.get(sign, 'Put it in a script')}, or put it inside sh -c '...'."
+            )
+        command = words
+    if not command or not command[0] or fields(command[0]) or "\0" in "".join(command):
+        raise SpecError(f'{key}: start with the name of a program, as in "./solver {{{{x}}}}".')
+    return command

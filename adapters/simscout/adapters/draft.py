@@ -1,0 +1,27 @@
+"""What a simulator's file offers a study: values that could vary, and results to measure."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    value: float | None
+    """None if the file needs it and gives it none."""
+    source: str = ""
+    """Where it stands, if that is not plain from its name."""
+    doubt: str = ""
+    """Why it is probably not for a study to vary."""
+    is_count: bool = False
+    is_least: bool = False
+    """It may be at the limit of what a process allows, as a channel length often is."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    candidates: list[Candidate]
+    outputs: dict[str, Any] = field(default_factory=dict)
+    """Entries to try. Those that give a value are kept."""
+    likely_metrics: tuple[str, ...] = ()
+    """To show where the file cannot be run."""

@@ -1,0 +1,1 @@
+"""Numbers from waveforms and tables, by measurements that the study file declares."""

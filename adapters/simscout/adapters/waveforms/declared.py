@@ -1,0 +1,141 @@
+"""Entries of `outputs` such as `bw = { measure = "bandwidth", of = "v(out)" }`."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from simscout.adapters.final_row import TableError
+from simscout.adapters.input_files import InputFiles, check_inside_run, find_output
+from simscout.adapters.simulator import Measurement
+from simscout.adapters.waveforms.curve import Curve
+from simscout.adapters.waveforms.measures import MEASURES, OF_FREQUENCY, OF_TIME
+from simscout.adapters.waveforms.plot import Plot, choose_plot
+from simscout.adapters.waveforms.tables import read_plots
+from simscout.adapters.waveforms.target import read_target
+from simscout.problem.errors import SpecError, choices
+from simscout.problem.tables import read_number, read_table
+from simscout.problem.trial import Value
+
+_Column = (
+    Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]+\Z")] | Annotated[int, msgspec.Meta(ge=1)]
+)
+_IN_DB = re.compile(r"^\s*v?db\(.*\)\s*$|[_ (\[]db[)\]]?$|^db$", re.IGNORECASE)
+_OPTIONS = "at", "level", "edge", "nth", "drop", "within", "target"
+
+
+class _Written(msgspec.Struct, rename={"start": "from", "end": "to"}):
+    measure: str
+    of: _Column
+    file: str | None = None
+    analysis: str = ""
+    against: _Column = 1
+    phase: _Column | None = None
+    db: bool | None = None
+    start: Any = None
+    end: Any = None
+    at: Any = None
+    level: Any = None
+    edge: Literal["rising", "falling", "either"] | None = None
+    nth: int | None = None
+    drop: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    within: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
+    target: Any = None
+
+
+@dataclass(frozen=True)
+class Measure:
+    written: _Written
+    options: dict[str, Any]
+
+    @property
+    def signals(self) -> list[str]:
+        named = self.written.of, self.written.against, self.written.phase
+        return [name for name in named if isinstance(name, str)]
+
+    def take(self, plots: Sequence[Plot]) -> float:
+        written, name = self.written, self.written.measure
+        is_response = name in OF_FREQUENCY or _IN_DB.search(str(written.of))
+        hint = "ac" if is_response else "tran" if name in OF_TIME else ""
+        plot = choose_plot(plots, written.of, written.analysis, hint)
+        signal = plot.signal(written.of)
+        in_db = signal.in_db or any(map(_IN_DB.search, signal.names))
+        in_db = in_db if written.db is None else written.db
+        curve = Curve.of(plot.signal(written.against).values, signal.values, in_db)
+        if len(curve.xs) < 2 and name != "value":
+            raise TableError("it has one sample. Have the simulator save a row at each step")
+        if written.phase is not None:
+            curve = replace(curve, phases=Curve.of([], plot.signal(written.phase).values, False).ys)
+        return MEASURES[name](curve.between(written.start, written.end), **self.options)
+
+
+class Measures:
+    def __init__(self, outputs: Mapping[str, Any], files: InputFiles) -> None:
+        self.declared = {
+            metric: _read(entry, f"simulator.outputs.{metric}", files)
+            for metric, entry in outputs.items()
+            if isinstance(entry, Mapping) and {"measure", "of"} & {*map(str.lower, entry)}
+        }
+        self.others = {metric: x for metric, x in outputs.items() if metric not in self.declared}
+        self.files = {measure.written.file for measure in self.declared.values()} - {None}
+
+    def signals(self, file: str | None) -> list[str]:
+        """Those wanted from `file`, or with None from the simulator's own results."""
+        measures = [measure for measure in self.declared.values() if measure.written.file == file]
+        return list(dict.fromkeys(name for measure in measures for name in measure.signals))
+
+    def add_to(
+        self, measured: Measurement, folder: Path, own: Callable[[list[str]], list[Plot]]
+    ) -> Measurement:
+        """`own` gives the simulator's own waveforms, for measurements that name no file."""
+
+        @cache
+        def plots_in(file: str | None) -> list[Plot]:
+            if file is None:
+                return own(self.signals(None))
+            try:
+                return read_plots(find_output(folder, file), self.signals(file))
+            except LookupError as error:
+                raise TableError(f"{file} {error}") from None
+
+        hidden = set(map(str.lower, self.declared))
+        metrics: dict[str, Value | None] = {
+            name: x for name, x in measured.metrics.items() if name.lower() not in hidden
+        }
+        reasons = []
+        for metric, measure in self.declared.items():
+            try:
+                metrics[metric] = measure.take(plots_in(measure.written.file))
+            except (TableError, OverflowError) as error:
+                metrics[metric] = None
+                reasons.append(f"{metric}, of {measure.written.of}: {str(error).rstrip('.')}")
+        reason = "; ".join(filter(None, [*reasons, measured.reason]))
+        return replace(measured, metrics=metrics, reason=reason)
+
+
+def _read(entry: Mapping[str, Any], key: str, files: InputFiles) -> Measure:
+    written = read_table(_Written, entry, key)
+    name = written.measure = re.sub(r"[ -]", "_", written.measure.lower())
+    if name not in MEASURES:
+        raise SpecError(f'{key}.measure: "{name}" is unknown. {choices(name, MEASURES)}')
+    for field, spelt in ("start", "from"), ("end", "to"), ("at", "at"), ("level", "level"):
+        if (given := getattr(written, field)) is not None:
+            setattr(written, field, float(read_number(given, f"{key}.{spelt}")))
+    if None not in (written.start, written.end) and written.start >= written.end:
+        raise SpecError(f"{key}: `from` is not below `to`. Swap them.")
+    if written.nth == 0:
+        raise SpecError(f"{key}.nth: count from 1, or back from -1 for the last.")
+    if written.file is not None:
+        check_inside_run(written.file, f"{key}.file")
+    options = {option: x for option in _OPTIONS if (x := getattr(written, option)) is not None}
+    _, *taken = inspect.signature(MEASURES[name]).parameters
+    for option in options.keys() - taken:
+        raise SpecError(f"{key}.{option}: {name} takes no such key. Remove it.")
+    if "target" in taken:
+        options["target"] = read_target(written.target, f"{key}.target", files)
+    return Measure(written, options)

@@ -1,0 +1,86 @@
+"""A first study file, as commented TOML."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simscout.adapters.draft import Candidate
+from simscout.cli.shared.wording import columns, printable
+from simscout.problem.trial import Value
+from simscout.problem.units import show
+
+_MOST_LISTED = 40
+
+
+def range_around(candidate: Candidate) -> dict[str, Any]:
+    """From half the present value to twice it. Nothing tells the scale of a 0."""
+    value = candidate.value
+    if not value:
+        return {"low": 0, "high": 1}
+    low, high = sorted((value if candidate.is_least else value / 2, value * 2))
+    if candidate.is_count:
+        return {"low": int(low) or 1, "high": int(high), "step": 1}
+    return {"low": low, "high": high} | ({"log": True} if value > 0 else {})
+
+
+def study_text(
+    simulator: Mapping[str, Any],
+    varied: Sequence[Candidate],
+    others: Sequence[Candidate],
+    metrics: Mapping[str, Value | None],
+) -> str:
+    """`metrics` are those of the file as it is, or None where it could not be run."""
+    numbers = {name: x for name, x in metrics.items() if isinstance(x, float) and x}
+    names = list(numbers or metrics) or ["metric"]
+    first, last = names[0], names[-1]
+    listed = [(name, "" if x is None else show(x)) for name, x in metrics.items()]
+    lines = [
+        f"# A study of {_comment(simulator['file'])}. `simscout check` tries it once.",
+        "budget = 50  # the most simulations to spend",
+        "",
+        "# Say what you want. With no goal, the study explores the ranges.",
+        f'# require = ["{first} >= {show(numbers.get(first, 0), 3)}"]',
+        f'# minimize = ["{last}"]  # or maximize',
+        *(["#", "# The metrics, with the file as it is:"] if metrics else []),
+        *map(_comment, columns(listed[:_MOST_LISTED], "#   ")),
+        "",
+        "[parameters]  # around the file's own values, which are tried first",
+        *_parameter_lines(varied, ""),
+        *(["# These can vary too:"] if others else []),
+        *_parameter_lines(others[:_MOST_LISTED], "# "),
+        *([f"# ... and {len(others) - _MOST_LISTED} more"] if others[_MOST_LISTED:] else []),
+        "",
+        "[simulator]",
+        *(f"{key} = {_toml(value)}" for key, value in simulator.items() if key != "outputs"),
+    ]
+    if outputs := simulator.get("outputs"):
+        lines += ["", "[simulator.outputs]"]
+        lines += [f"{_key(name)} = {_toml(entry)}" for name, entry in outputs.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _parameter_lines(candidates: Sequence[Candidate], prefix: str) -> list[str]:
+    rows = []
+    for candidate in candidates:
+        now = "needs a range" if candidate.value is None else f"now {show(candidate.value, 6)}"
+        remarks = filter(None, [now, candidate.doubt, candidate.source[:40]])
+        entry = f"{_key(candidate.name)} = {_toml(range_around(candidate))}"
+        rows.append((entry, _comment(f"# {'; '.join(remarks)}")))
+    return columns(rows, prefix)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_toml(x)}' for key, x in value.items())} }}"
+    if isinstance(value, float):
+        text = show(value, 12)
+        return text if text[-1].isdigit() else f'"{text}"'
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _key(name: str) -> str:
+    return name if name.isascii() else _toml(name)
+
+
+def _comment(text: str) -> str:
+    return printable(text).replace("\n", " ")
