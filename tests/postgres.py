@@ -81,3 +81,14 @@ def sql(url, statement):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else None
+
+
+def fill_disk(url):
+    """Every write of a trial fails from now on, with the error of a full disk."""
+    body = "BEGIN RAISE disk_full USING MESSAGE = ''disk is full''; END"
+    sql(url, f"CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS '{body}'")
+    sql(url, "CREATE TRIGGER refuse BEFORE INSERT ON trials EXECUTE FUNCTION fail()")
+
+
+def free_disk(url):
+    sql(url, "DROP FUNCTION fail CASCADE")

@@ -59,11 +59,11 @@ class Shell:
     def export(self, *words):
         return list(csv.DictReader(io.StringIO(self.run("export", *words).stdout)))
 
-    def start(self, *words, **environment):
+    def start(self, *words, program=(SIMSCOUT,), **environment):
         log = self.folder / f"process-{len(self.started)}.log"
         with log.open("w") as file:
             process = subprocess.Popen(
-                [SIMSCOUT, *map(str, words)],
+                [*program, *map(str, words)],
                 cwd=self.folder,
                 env=self.environment | environment,
                 stdout=file,

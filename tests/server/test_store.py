@@ -10,6 +10,7 @@ from simscout.client import connect
 from simscout.problem.errors import SimscoutError
 from simscout.server.store.opening import open_database
 from simscout.server.store.tables import metadata
+from tests.postgres import fill_disk, free_disk
 from tests.postgres import sql as postgres_sql
 
 
@@ -161,16 +162,14 @@ def test_a_write_that_fails_is_not_acknowledged_or_remembered(server):
     server.create()
     server.ask()
     if is_file := isinstance(server.store, Path):
-        refuse = "BEGIN SELECT RAISE(ABORT, 'disk is full'); END"
+        refuse = "BEFORE UPDATE ON trials BEGIN SELECT RAISE(ABORT, 'disk is full'); END"
+        sql(server.store, f"CREATE TRIGGER refuse {refuse}")
     else:
-        body = "BEGIN RAISE disk_full USING MESSAGE = ''disk is full''; END"
-        sql(server.store, f"CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS '{body}'")
-        refuse = "EXECUTE FUNCTION fail()"
-    sql(server.store, f"CREATE TRIGGER refuse BEFORE UPDATE ON trials {refuse}")
+        fill_disk(server.store)
     refusal = server.refusal("Tell", study="s", results=[{"trial": 1}])
     assert refusal.startswith("UNAVAILABLE")
     assert "disk is full" in refusal
     assert server.study().simulations == 0
-    sql(server.store, "DROP TRIGGER refuse" + " ON trials" * (not is_file))
+    sql(server.store, "DROP TRIGGER refuse") if is_file else free_disk(server.store)
     assert server.tell(1, 2.0) == "ACCEPTED"
     assert server.study().simulations == 1

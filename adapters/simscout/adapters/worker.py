@@ -11,10 +11,11 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from simscout.adapters.outbox import deliver_leftovers, noted
 from simscout.adapters.simulator import Simulator, SimulatorBrokenError
 from simscout.adapters.trial_runs import run_trial
 from simscout.client import LeasedTrial, Study, StudyPausedError
-from simscout.problem.trial import Ending
+from simscout.problem.trial import Ending, Outcome
 
 _ASK_SECONDS = 1.0
 _MOST_LOSSES_IN_A_ROW = 3
@@ -35,6 +36,7 @@ class Crew:
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="worker")
 
     def __enter__(self) -> Self:
+        deliver_leftovers(self._study, self._folder)
         self._threads = [self._pool.submit(self._work) for _ in range(self._workers)]
         return self
 
@@ -79,11 +81,17 @@ class Crew:
             trial.stop.set()
         # The lease is in the name, since an expired trial may still run beside its retry.
         folder = self._folder / f"{trial.id}-{trial.lease[:6]}"
+        with noted(self._study, trial, folder) as keep:
+            outcome = self._run(trial, folder)
+            keep(outcome)
+            trial.report(trial, outcome)
+        return outcome.ending, outcome.reason
+
+    def _run(self, trial: LeasedTrial, folder: Path) -> Outcome:
         problem = self._study.problem
         outcome = run_trial(problem, self._simulator, trial.parameters, folder, trial.stop)
         if problem.networks and folder.exists() and next(self._kept) > _MOST_NETWORKS_KEPT:
             shutil.rmtree(folder, ignore_errors=True)
         if outcome.reason and folder.exists():
             outcome = replace(outcome, log=f"{outcome.log.rstrip()}\nKept in {folder}".lstrip())
-        trial.report(trial, outcome)
-        return outcome.ending, outcome.reason
+        return outcome

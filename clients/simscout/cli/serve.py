@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import resource
 import sys
 import time
 
@@ -73,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.store}: another server holds this store: {lock}. "
             "Use that server, stop it, or choose another --store."
         )
+    _allow_many_connections()
     start_logging(arguments.log_format == "json", arguments.log_level)
     limits = arguments.proposers, arguments.proposal_timeout
     settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS)
@@ -90,6 +92,14 @@ def run(arguments: argparse.Namespace) -> int:
                 time.sleep(0.5)  # a signal that another thread receives ends no longer wait
         log("stopping")
     return 0
+
+
+def _allow_many_connections() -> None:
+    """Each worker takes a file descriptor, and a shell commonly allows only 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError):  # macOS has a ceiling below its hard limit
+        most = 65536 if hard == resource.RLIM_INFINITY else hard
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def _check_loopback(option: str, address: str) -> None:

@@ -17,6 +17,7 @@ from simscout.problem.goals import (
     read_objective,
     read_requirement,
 )
+from simscout.problem.limits import check_size
 from simscout.problem.network import Network
 from simscout.problem.scope import Scope
 from simscout.problem.space import (
@@ -151,6 +152,12 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     """Check a table in the shape of a study file, without `name` and `simulator`."""
     written = read_table(Written, table, "")
     _check_sections(written)
+    written.require, written.minimize, written.maximize = (
+        [texts] if isinstance(texts, str) else texts
+        for texts in (written.require, written.minimize, written.maximize)
+    )
+    goal = [*written.require, *written.minimize, *written.maximize, written.map or ""]
+    check_size(written.parameters, written.corners, [*goal, *written.metrics.values()])
     read = {name: read_parameter(name, given) for name, given in written.parameters.items()}
     written.parameters = {name: entry for name, (_, entry) in read.items()}
     written.corners = {
@@ -161,10 +168,6 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     method = {"name": written.method} if isinstance(written.method, str) else written.method
     written.method = {"name": "auto"} | {key.lower(): value for key, value in method.items()}
     written.method["name"] = str(written.method["name"]).lower()
-    written.require, written.minimize, written.maximize = (
-        [texts] if isinstance(texts, str) else texts
-        for texts in (written.require, written.minimize, written.maximize)
-    )
     if written.map is not None and (written.minimize or written.maximize):
         raise SpecError("map: a study either maps or optimises. Remove `map` or the objectives.")
 

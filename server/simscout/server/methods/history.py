@@ -4,19 +4,21 @@ import math
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from simscout.problem.assessment import Assessment
 from simscout.problem.goals import number
 from simscout.problem.problem import Problem
-from simscout.problem.space import Continuous
+from simscout.problem.space import Composite, Continuous, Parameter
 from simscout.problem.trial import Point, TrialState, Value
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
 
 OUTSIDE = "outside the ranges"
 """The name of the entry of `History.earlier` that holds such trials of the study itself."""
 _MOST_OUTSIDE = 5000
+_FEW, _PLACED_TOGETHER = 16, 500
 
 
 class Status(IntEnum):
@@ -135,6 +137,8 @@ class Recorder:
         self._rows: dict[int, int] = {}
         self._pending: dict[int, Point] = {}
         """Points whose place in the cube is in the table already, and need not be found again."""
+        self._unplaced: dict[int, Point] = {}
+        """Rows whose place is yet to be found, which is quicker for many at once."""
         self._classes: dict[Value, int] = {}
         self._outside: dict[int, list[float]] = {}
         self._beyond: tuple[Earlier, ...] | None = ()
@@ -152,7 +156,9 @@ class Recorder:
                 self._table = np.concatenate([self._table, np.empty_like(self._table)])
         entry, (first, second, *_) = self._table[row], self._edges
         if self._pending.pop(trial, None) is not point:
-            entry[first:second] = self._cube.to_row(point)
+            self._unplaced[row] = point
+            if len(self._unplaced) == _PLACED_TOGETHER:
+                self._place()
         if assessment is None:
             entry[:first] = _STATUS[state], math.inf, math.nan, math.nan
             entry[second:] = math.nan
@@ -192,7 +198,8 @@ class Recorder:
     def history(
         self, remaining: int, start: Point | None = None, earlier: tuple[Earlier, ...] = ()
     ) -> History:
-        """A view of the table, which later changes show through."""
+        """A view of the table, which later changes may show through."""
+        self._place()
         table = self._table[: len(self.ids)]
         table.flags.writeable = False
         first, second, third, fourth, _ = self._edges
@@ -222,6 +229,18 @@ class Recorder:
             self._beyond = (Earlier(OUTSIDE, points, measurements, np.zeros(len(table), bool)),)
         return self._beyond
 
+    def _place(self) -> None:
+        rows, points = list(self._unplaced), list(self._unplaced.values())
+        first, second, *_ = self._edges
+        self._unplaced = {}
+        if len(rows) < _FEW:
+            for row, point in zip(rows, points, strict=True):
+                self._table[row, first:second] = self._cube.to_row(point)
+            return
+        for parameter in self._problem.parameters:
+            own, values = self._cube.columns[parameter.name], [p[parameter.name] for p in points]
+            self._table[rows, first + own.start : first + own.stop] = _units(parameter, values)
+
     def _in_row_order(self, labels: Floats) -> tuple[Floats, tuple[Value, ...]]:
         """Number the classes by row, not by arrival, so that a restart gives the same numbers."""
         if not self._classes:
@@ -233,6 +252,16 @@ class Recorder:
         renumbered[known] = np.argsort(order)[inverse]
         names = list(self._classes)
         return renumbered, tuple(names[int(code)] for code in codes[order])
+
+
+def _units(parameter: Parameter, values: list[Any]) -> Floats:
+    """A row for each value, with the very bits of `Cube.to_row`; NumPy's logarithm may differ."""
+    if isinstance(parameter, Composite):
+        return np.array([parameter.to_units(value) for value in values])
+    if isinstance(parameter, Continuous) and not parameter.log:
+        low, high = parameter.low, parameter.high
+        return (np.clip(np.array(values, float)[:, None], low, high) - low) / (high - low)
+    return np.array([parameter.to_unit(value) for value in values])[:, None]
 
 
 def _unclipped(axis: Continuous, value: float) -> float:

@@ -83,7 +83,10 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
         )
     if trusted and not keep_results:
         check_simulator(study, fingerprint)
-    trials = list(study.store.trials(study.name))
+    only_budget = all(change.startswith("budget:") for change in changes)
+    # The commonest revision touches no trial, and reading them all would hold up the server.
+    is_light = only_budget and not (is_paused or edited)
+    trials = [] if is_light else list(study.store.trials(study.name))
     anew = Ledger(wanted.problem, StudyRecord(name=study.name), trials).probation
     if is_proven and (objection := anew.bad_label or ("" if keep_results else anew.unreported())):
         raise SpecError(objection)
@@ -103,11 +106,10 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
             trial.state = TrialState.WITHDRAWN
             study.store.save(trial)
 
-    only_budget = all(change.startswith("budget:") for change in changes)
     measured = sum(trial.state is TrialState.MEASURED for trial in trials)
-    if not only_budget or measured != ledger.counts[TrialState.MEASURED]:
+    if not is_light and (not only_budget or measured != ledger.counts[TrialState.MEASURED]):
         sharing.enrol(study.store, record, wanted.problem, trials)
-    keeps_state = only_budget and not study.memory.done and len(trials) == ledger.last_id
+    keeps_state = only_budget and not study.memory.done and len(trials) <= ledger.last_id
     study.remember(study.memory if keeps_state else Memory())
     record.resumes = 0 if is_new else min(record.resumes + 1, 30)
     record.trusted, record.broken = trusted, ""

@@ -1,0 +1,1 @@
+"""The server as a shared service: its rate, its scale, a crowd of workers, and faults."""
