@@ -1,18 +1,14 @@
 """Measure a method of simscout's against its peers, or fill the cache of the peers' runs."""
 
 import argparse
-import os
 import tomllib
 from functools import partial
 from pathlib import Path
 
-for _variable in "OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "TF_NUM_INTRAOP", "TF_NUM_INTEROP":
-    os.environ[f"{_variable}_THREADS"] = "1"  # before numpy loads, so that CPU times compare
-
-from benchmarks.sizing.cases import CASES, FOLDER, Case  # noqa: E402
-from benchmarks.sizing.measures import compare  # noqa: E402
-from benchmarks.sizing.peers import CACHE, ONE_OBJECTIVE_ONLY, PEERS, load_peer  # noqa: E402
-from benchmarks.sizing.runs import BUDGET, fill_in, read_runs  # noqa: E402
+from benchmarks.sizing.cases import CASES, FOLDER, Case
+from benchmarks.sizing.measures import compare
+from benchmarks.sizing.peers import CACHE, ONE_OBJECTIVE_ONLY, PEERS, load_peer
+from benchmarks.sizing.runs import BUDGET, fill_in, read_runs
 
 
 def fill_cache(arguments: argparse.Namespace, cases: list[Case]) -> None:

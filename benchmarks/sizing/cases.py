@@ -115,3 +115,4 @@ def _read_catalog() -> Iterator[Case]:
 
 
 CASES = {case.name: case for case in _read_catalog()}
+CIRCUITS = [name for name, case in CASES.items() if case.is_circuit and not case.reference]

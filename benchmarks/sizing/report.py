@@ -38,14 +38,14 @@ def _tables(method: str, group: Sequence[Comparison]) -> Iterator[str]:
         for each in group
         if each.ours and _CPU_PEER in each.peers
     }
-    yield _table(
+    yield table(
         [f"{method} over the best peer", "Problems", "Geometric mean", "Worst"],
         (_summary_row(title, values) for title, values in ratios.items() if values),
     )
     for title, races in measures.items():
         rows = (_race_row(name, race, peers) for name, race in races.items())
-        yield _table([title, method, *peers, "Ratio"], rows)
-    yield _table(
+        yield table([title, method, *peers, "Ratio"], rows)
+    yield table(
         [f"Median score at {BUDGET}", method, *peers], (_score_row(each, peers) for each in group)
     )
 
@@ -77,5 +77,5 @@ def _score_row(comparison: Comparison, peers: Sequence[str]) -> list[str]:
     return row
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])

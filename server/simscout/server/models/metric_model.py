@@ -75,6 +75,12 @@ class MetricModel:
         misses = self.units * (self.process.targets - means)
         return np.asarray(misses / (self.amplitudes * np.sqrt(variances)))
 
+    def without(self, count: int) -> "MetricModel":
+        """The same model, had its first points never come in."""
+        variances = self.process.variances.copy()
+        variances[:, :count] = _MISSING
+        return replace(self, process=replace(self.process, variances=variances))
+
     def told(self, features: Floats, scaled: Floats) -> "MetricModel":
         """The same model, had these results come in too."""
         old = self.process

@@ -8,15 +8,11 @@ from simscout.server.models.cube import Floats, Indices
 _OF_ALL_TRIALS = 0.3
 
 
-def reference(front: Floats, seen: Floats) -> Floats:
-    """The costs from which volume is measured: past the front's worst by the front's own size.
-
-    While the front is small, a share of the spread of all costs `seen` stands in for its size.
-    """
+def extent(front: Floats, seen: Floats) -> Floats:
+    """The front's size in each objective. While it is small, all costs `seen` stand in."""
     spreads = np.subtract(*np.nanquantile(np.vstack([front, seen]), [0.9, 0.1], axis=0))
     least = 1e-3 * np.abs(front).max(axis=0) + 1e-100
-    sizes = np.max([np.ptp(front, axis=0), _OF_ALL_TRIALS * spreads, least], axis=0)
-    return np.asarray(front.max(axis=0) + sizes)
+    return np.asarray(np.max([np.ptp(front, axis=0), _OF_ALL_TRIALS * spreads, least], axis=0))
 
 
 def openings(

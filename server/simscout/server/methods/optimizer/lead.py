@@ -6,7 +6,7 @@ import moocore
 import numpy as np
 
 from simscout.server.methods.optimizer.acquisition import acquire
-from simscout.server.methods.optimizer.front import reference
+from simscout.server.methods.optimizer.front import extent
 from simscout.server.methods.optimizer.outlook import Outlook
 from simscout.server.models.cube import Floats, Indices
 
@@ -21,8 +21,8 @@ class Lead:
     features: Floats
     costs: Floats | None = None
     """For each design; None while none meets the specs."""
-    worst: Floats | None = None
-    """For a front, the costs from which volume is measured."""
+    extent: Floats | None = None
+    """For a front, its size in each objective."""
 
     def joined(self, features: Floats, costs: Floats, seen: Floats) -> "Lead":
         """With more feasible designs, of which the best stay."""
@@ -34,8 +34,8 @@ class Lead:
 def best_of(features: Floats, costs: Floats, seen: Floats) -> Lead:
     """Of feasible designs. `seen` holds the costs of all trials."""
     kept = unbeaten(costs)
-    worst = reference(costs[kept], seen) if costs.shape[1] > 1 else None
-    return Lead(features[kept], costs[kept], worst)
+    size = extent(costs[kept], seen) if costs.shape[1] > 1 else None
+    return Lead(features[kept], costs[kept], size)
 
 
 def unbeaten(costs: Floats) -> Indices:
@@ -58,7 +58,7 @@ def nearest_miss(outlook: Outlook, features: Floats, lacks: Indices) -> Lead:
 
 def with_hint(lead: Lead, outlook: Outlook, hints: Floats) -> Lead:
     """Also set out from the earlier design that seems likeliest to beat the lead."""
-    if lead.costs is None or lead.worst is not None or not len(hints):
+    if lead.costs is None or lead.extent is not None or not len(hints):
         return lead
     acquisition = acquire(outlook, hints, np.repeat(lead.costs, len(hints), axis=0))
     margins = acquisition.margins(hints, with_slopes=True)

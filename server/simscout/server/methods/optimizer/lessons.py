@@ -4,6 +4,7 @@ import numpy as np
 
 from simscout.server.methods.history import Earlier, History
 from simscout.server.methods.optimizer.evidence import Evidence
+from simscout.server.methods.optimizer.outlook import Outlook
 from simscout.server.methods.optimizer.targets import LIMIT, Targets
 from simscout.server.models.coordinates import Coordinates
 from simscout.server.models.cube import Floats
@@ -12,6 +13,8 @@ from simscout.server.models.neighbourhood import around
 _MOST_STUDIES = 3
 _ROWS = 90
 _NEWEST = 30
+_FIRST_VERDICT, _LAST_VERDICT = 3, 40
+"""In trials of the study's own. With more, those outweigh any lesson."""
 
 
 def lessons_from(history: History, coordinates: Coordinates, targets: Targets) -> list[Evidence]:
@@ -31,6 +34,17 @@ def lessons_from(history: History, coordinates: Coordinates, targets: Targets) -
             Evidence(rows, study.features[rows], study.values[:, rows], study.lacks[rows])
         )
     return lessons
+
+
+def mislead(outlook: Outlook, own: Evidence) -> bool:
+    """Whether the lessons alone foretell how most metrics vary worse than a constant would."""
+    if not _FIRST_VERDICT <= len(own.rows) <= _LAST_VERDICT:
+        return False
+    count = len(own.values)
+    foretold = outlook.model.without(len(own.rows)).beliefs(own.features).means[:count]
+    found = np.ma.masked_invalid(outlook.model.scales[np.arange(count)](own.values))
+    is_helped = (found - foretold).var(axis=1) <= found.var(axis=1)
+    return bool((is_helped.filled(False) & (found.count(axis=1) > 1)).mean() < 0.5)
 
 
 def _read(earlier: Earlier, usual: Floats, coordinates: Coordinates, targets: Targets) -> Evidence:

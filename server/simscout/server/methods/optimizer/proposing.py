@@ -5,12 +5,12 @@ import numpy as np
 from numpy.random import Generator
 
 from simscout.server.methods.history import History
-from simscout.server.methods.method import Proposal, State, pack, unpack
+from simscout.server.methods.method import Proposal, State, no_points, pack, unpack
 from simscout.server.methods.optimizer.course import Course, has_front
 from simscout.server.methods.optimizer.evidence import Evidence, gather, learn
 from simscout.server.methods.optimizer.imagining import imagine
 from simscout.server.methods.optimizer.lead import Lead, best_of, nearest_miss, unbeaten, with_hint
-from simscout.server.methods.optimizer.lessons import lessons_from
+from simscout.server.methods.optimizer.lessons import lessons_from, mislead
 from simscout.server.methods.optimizer.opening import needs_opening, opening
 from simscout.server.methods.optimizer.outlook import Outlook
 from simscout.server.methods.optimizer.search import Search
@@ -28,7 +28,7 @@ _SAME = 1e-7
 def propose(history: History, state: State, count: int, rng: Generator) -> Proposal:
     coordinates = Coordinates(history.cube)
     targets = Targets(history, coordinates)
-    lessons = lessons_from(history, coordinates, targets)
+    lessons = [] if state.get("misled") else lessons_from(history, coordinates, targets)
     if needs_opening(history) and not lessons:
         return Proposal(opening(history, count, rng), state)
     course = msgspec.convert(state["course"], Course).next(history, rng)
@@ -37,8 +37,10 @@ def propose(history: History, state: State, count: int, rng: Generator) -> Propo
     own = gather(history, coordinates, targets, coordinates.row(origin))
     settings = unpack(state["settings"]) if "settings" in state else None
     outlook = learn(own, lessons, targets, coordinates, origin, settings)
+    if lessons and mislead(outlook, own):
+        return Proposal(no_points(history), state | {"misled": True})
     settings = outlook.model.process.settings
-    state = {"course": msgspec.to_builtins(course), "settings": pack(settings)}
+    state = state | {"course": msgspec.to_builtins(course), "settings": pack(settings)}
 
     lead = _lead(history, course, coordinates, outlook, own, lessons) or Lead(origin[None])
     pending = coordinates.features(history.points[history.pending])

@@ -15,9 +15,7 @@ from simscout.server.models.coordinates import Coordinates
 from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.neighbourhood import around
 
-_CANDIDATES = 128
-_STARTS = 6
-_FRONT_STARTS = 14
+_CANDIDATES = 200
 _MOST_LEADS = 80
 _ROUNDINGS = 12
 _NEIGHBOURS = 4
@@ -31,12 +29,15 @@ class _Manner:
     spring: float
     """The distance from the centre that costs as much as one deviation of bad luck."""
     optimism: float
+    starts: int = 6
 
 
 # Of the many ways to meet the specs, the shortest is the safest. Once they are met, a trial just
 # outside them teaches as much as one inside, and lets the next go farther.
 _TO_SPECS = _Manner(box=0.35, spring=0.1, optimism=0.0)
 _TO_IMPROVE = _Manner(box=0.25, spring=0.25, optimism=0.7)
+# Every trial on a front counts, so each should meet the specs. There are many gaps to try.
+_TO_SPREAD = _Manner(box=0.25, spring=0.25, optimism=0.0, starts=30)
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,9 @@ class Search:
         centres = bases = lead.features[firsts]
         costs = None if lead.costs is None else lead.costs[firsts]
         scatter = 10 ** rng.uniform(-2, 0, (_CANDIDATES, 1))
-        if lead.costs is not None and lead.worst is not None:
-            costs, neighbours = openings(lead.costs, lead.worst, firsts, rng)
+        if lead.costs is not None and lead.extent is not None:
+            worst = lead.costs.max(axis=0) + lead.extent  # as far again is worth extending it
+            costs, neighbours = openings(lead.costs, worst, firsts, rng)
             between = rng.uniform(0, 0.6, (_CANDIDATES, 1)) * coordinates.is_ordered
             bases = centres + between * (lead.features[neighbours] - centres)
             scatter[::2] = _NARROW_BLUR
@@ -91,7 +93,7 @@ class Search:
 
     def _choose(self, acquisition: Acquisition, values: Floats) -> Indices:
         """Some candidates by chance, and then the best, with other openings before repeats."""
-        count = _STARTS if self.lead.worst is None else _FRONT_STARTS
+        count = self._manner.starts
         order = np.argsort(-values, kind="stable")
         firsts = np.unique(acquisition.bounds[:, order], axis=1, return_index=True)[1]
         order = np.append(order[np.sort(firsts)], np.delete(order, firsts))
@@ -133,7 +135,9 @@ class Search:
 
     @property
     def _manner(self) -> _Manner:
-        return _TO_SPECS if self.lead.costs is None else _TO_IMPROVE
+        if self.lead.costs is None:
+            return _TO_SPECS
+        return _TO_IMPROVE if self.lead.extent is None else _TO_SPREAD
 
     @cached_property
     def _radii(self) -> Floats:
