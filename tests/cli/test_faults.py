@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from simscout.adapters.outbox import deliver_leftovers, noted
 from simscout.client import connect
+from simscout.problem.trial import Ending, Outcome
 from tests.processes import until
 
 BUDGET = 24
@@ -93,6 +95,54 @@ def test_workers_outlast_a_killed_server_and_keep_their_results(shell):
     assert worker.wait() == 0
     assert_whole(shell)
     assert runs(shell) == BUDGET
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_result_that_came_while_the_server_was_down_outlasts_its_worker(shell, how):
+    server = shell.serve()
+    worker = shell.start("work", "s.toml", "--server", server.address)
+    hangs(shell)
+    server.kill()
+    server.wait()
+    goes_on(shell)
+    [note] = shell.folder.glob("simscout-runs/s/*.held")
+    until(lambda: "measured" in note.read_text())
+    worker.send_signal(how)
+    worker.wait()
+    shell.serve(address=server.address)
+    assert (
+        "trial 9, which was kept" in shell.run("work", "s.toml", "--server", server.address).stderr
+    )
+    assert_whole(shell)
+    assert runs(shell) == BUDGET
+    assert not note.exists()
+
+
+def test_a_kept_result_of_a_simulator_that_was_since_mended_does_not_count(client, tmp_path):
+    table = {"name": "s", "parameters": {"x": {"low": 0, "high": 1}}, "method": "random"}
+    study = client.study(table, fingerprint={"model": "1"})
+    trial = study.ask()
+    with pytest.raises(KeyboardInterrupt), noted(study, trial, tmp_path / "1") as keep:
+        keep(Outcome(Ending.MEASURED, {"y": 1}))
+        deliver_leftovers(study, tmp_path)  # as by another worker, while this one lives
+        raise KeyboardInterrupt
+    trial.release()
+    study = client.study(table, fingerprint={"model": "2"}, revise=True)
+    deliver_leftovers(study, tmp_path)
+    assert [trial.state for trial in study.trials()] == ["queued"]
+
+
+def test_a_restarted_worker_takes_up_its_trial_even_if_the_server_cannot_see_it_die(
+    client, tmp_path
+):
+    study = client.study(
+        {"name": "s", "parameters": {"x": {"low": 0, "high": 1}}, "method": "random"}
+    )
+    trial = study.ask()
+    with pytest.raises(KeyboardInterrupt), noted(study, trial, tmp_path / "1"):
+        raise KeyboardInterrupt
+    deliver_leftovers(study, tmp_path)
+    assert study.ask().id == trial.id
 
 
 def test_one_ctrl_c_ends_a_worker_whose_server_is_frozen(shell):

@@ -5,9 +5,11 @@ import grpc
 import numpy as np
 import pytest
 
-from simscout.client import Added, StudyPausedError, connect
+from simscout.client import Added, StudyPausedError, TrialState, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem import read_problem
+from simscout.server.methods.history import Recorder
+from simscout.server.models.cube import Cube
 from simscout.server.store.records import StudyRecord, TrialRecord
 from simscout.server.studies.ledger import Ledger
 from simscout.v1 import service_pb2 as api
@@ -160,7 +162,7 @@ def test_methods_see_results_beyond_the_ranges_where_they_truly_are():
         for n, point in enumerate(points, 1)
     ]
     for trial in trials:
-        trial.state, trial.metrics = type(trial.state).MEASURED, {"y": trial.id}
+        trial.state, trial.metrics = TrialState.MEASURED, {"y": trial.id}
     recorder = Ledger(problem, StudyRecord(name="s"), trials).recorder
     [outside] = recorder.results_outside()
     assert len(recorder.history(0)) == 1
@@ -187,3 +189,19 @@ def test_the_commands_queue_and_withdraw(shell):
         assert "already" in shell.run("queue", "--like", "best").stdout
         assert "2 trials" in shell.run("withdraw", 1, 2).stdout
         assert study.ask().parameters == {"x": 0.5}
+
+
+def test_rows_placed_together_have_the_very_bits_of_rows_placed_alone():
+    kinds = {
+        "a": {"low": -3, "high": 7.1},
+        "b": {"low": "1n", "high": 3, "log": True},
+        "c": {"low": 1, "high": 9, "step": 2},
+        "d": {"categories": ["u", "v"]},
+        "e": {"bits": 3},
+    }
+    problem = read_problem({"parameters": kinds})
+    cube, recorder = Cube(problem), Recorder(problem)
+    points = [cube.to_point(row) for row in np.random.default_rng(1).random((600, 7))]
+    for number, point in enumerate(points):
+        recorder.record(number, TrialState.QUEUED, point, None)
+    assert recorder.history(0).points.tolist() == [cube.to_row(point) for point in points]

@@ -1,11 +1,13 @@
 import os
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
 from simscout.server.methods.method import Method, Proposal, no_points
 from simscout.server.methods.registry import METHODS
+from simscout.server.studies.ledger import Ledger
 from simscout.v1 import service_pb2 as api
 from tests.processes import until
 
@@ -104,3 +106,33 @@ def test_a_method_that_raises_or_waits_for_nothing_cannot_stall_the_study(server
     first, second = (trial.origin for trial in server.trials())
     assert "nothing to wait for" in first
     assert "ZeroDivisionError: by zero" in second
+
+
+def test_the_search_for_the_last_free_points_is_left_to_a_proposer(client):
+    levels = {"low": 1, "high": 3000, "step": 1}
+    study = client.study({"name": "s", "parameters": {"x": levels}, "method": "random", "seed": 1})
+    study.add_results(({"x": x}, {}) for x in range(3, 3001))
+    assert sorted(trial.parameters["x"] for trial in study if trial.tell({})) == [1, 2]
+    assert "every point" in study.progress().reason
+    assert proposers()
+
+
+def test_other_studies_are_served_while_a_large_one_is_read(server, monkeypatch):
+    server.create(budget=100)
+    server.ask(count=100)
+    server.restart()
+    server.call("CreateStudy", study="small", spec=server.spec())
+    reading, served = threading.Event(), threading.Event()
+
+    def add(*arguments, original=Ledger.add, **keys):
+        reading.set()
+        served.wait(0.2)
+        original(*arguments, **keys)
+
+    monkeypatch.setattr(Ledger, "add", add)
+    with ThreadPoolExecutor(1) as pool:
+        large = pool.submit(server.study)
+        reading.wait()
+        server.call("GetStudy", study="small")
+        assert not large.done()
+        served.set()
