@@ -75,6 +75,7 @@ def test_a_node_with_other_files_is_an_error_that_cancels_the_jobs(shell, slurm)
     complaint = shell.run(*RUN, "--cluster-option", edit, status=1).stderr
     assert "model.py is not what `run` started with" in complaint
     assert not slurm.jobs("pending,running")
+    until(lambda: not shell.leftovers())
     assert shell.json("status")["simulations"] == 0
 
 

@@ -12,8 +12,9 @@ from typing import Any
 
 import dask
 from dask_jobqueue import JobQueueCluster, lsf, pbs, sge, slurm
-from distributed import Status
+from distributed import SchedulerPlugin, Status
 
+from simscout.adapters.cluster import node
 from simscout.adapters.values import is_plain_word
 from simscout.problem.errors import SimscoutError, SpecError
 
@@ -22,6 +23,13 @@ logger = logging.getLogger("simscout")
 QUEUES = {"slurm": slurm.SLURMJob, "pbs": pbs.PBSJob, "sge": sge.SGEJob, "lsf": lsf.LSFJob}
 PRIVATE_HTTP = "127.0.0.1:0"
 """Every Dask process serves HTTP, by default to the whole network."""
+
+
+class _Doorbell(SchedulerPlugin):  # type: ignore[misc]
+    has_rung = False
+
+    def add_worker(self, scheduler: object, worker: str) -> None:
+        self.has_rung = True
 
 
 class Jobs:
@@ -36,7 +44,8 @@ class Jobs:
             )
         self._queue = queue
         self._refusals: list[str] = []
-        self._has_submitted = self._has_connected = False
+        self._has_submitted = False
+        self._doorbell = _Doorbell()
         settings = _settings(queue, options, folder)
         self._logs = settings["log_directory"]
         self._count = -(-workers // settings["cores"])
@@ -51,6 +60,7 @@ class Jobs:
         dask.config.set({key: dask.config.get(key, None, config=dask.config.collect())})
         # The scheduler faces the network and runs what it is sent, so both ends prove who they are.
         self.cluster = JobQueueCluster(job_cls=self._reporting(kind), security=True, **settings)
+        self.cluster.scheduler.add_plugin(self._doorbell, name="doorbell")
 
     def close(self) -> None:
         with self._mailbox:
@@ -58,8 +68,7 @@ class Jobs:
 
     def tend(self, room: int) -> None:
         """Keep the number of jobs up. A job's trouble is an error if nothing can run meanwhile."""
-        self._has_connected |= bool(room)
-        if not self._has_connected and Path(self._mailbox.name, "ended").exists():
+        if not self._doorbell.has_rung and Path(self._mailbox.name, "ended").exists():
             raise SimscoutError(
                 f"--cluster {self._queue}: a job ended before it reached this host, at "
                 f"{self.cluster.scheduler_address}. Its log in {self._logs} says why. If nodes "
@@ -129,7 +138,7 @@ def _settings(queue: str, options: Mapping[str, Any], folder: Path) -> dict[str,
             f"cd {shlex.quote(str(Path.cwd()))}",
         ],
         "worker_extra_args": [
-            *("--no-dashboard", "--dashboard-address", PRIVATE_HTTP),
+            *("--preload", node.__name__, "--no-dashboard", "--dashboard-address", PRIVATE_HTTP),
             *lines("worker_extra_args"),
         ],
         "scheduler_options": {"dashboard": False, "dashboard_address": PRIVATE_HTTP}

@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import signal
 import socket
 import threading
 from collections import Counter
@@ -37,6 +38,11 @@ class Order:
     file: bytes
     """The pickled study file, which is read only to open the simulator."""
     fingerprint: Mapping[str, str]
+
+
+def dask_setup(worker: object) -> None:
+    """Dask calls this in a job's worker. Its own handler can hang for ever on a cancelled job."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def simulate(order: Order, inputs: Point, folder: Path) -> Measurement | Exception:
