@@ -82,6 +82,13 @@ def test_a_paused_study_ends_the_loop_until_it_is_revised(served):
     assert ask(served, "--revise")["trial"] == 1
 
 
+def test_the_files_earlier_results_are_imported_once(served):
+    served.write("old.csv", "x,gain\n0.5,7\n")
+    served.edit("amp.toml", "seed = 1", 'data = "old.csv"')
+    assert [ask(served)["trial"] for _ in range(2)] == [2, 3]
+    assert served.json("best")["best"]["metrics"] == {"gain": 7}
+
+
 def test_an_edited_file_or_another_simulator_is_refused(served):
     assert ask(served, "--count", 0, "--fingerprint", "solver=1") == []
     assert "cannot be checked" in served.run("ask", "amp").stderr

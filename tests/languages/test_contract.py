@@ -175,6 +175,16 @@ def test_tls_trusts_the_given_authority_and_no_other(start, shell, name):
         assert "SIMSCOUT_CA_FILE" in doubter.answer()
 
 
+def test_a_workers_token_is_enough_until_it_is_revoked(start, study, remote, name):
+    reader = start(SIMSCOUT_TOKEN=remote.create_token(f"{name} reads", "read-only"))
+    assert reader("open", 30) == "open" and "read-only" in reader("ask", 1)
+    worker = start(SIMSCOUT_TOKEN=remote.create_token(name, "worker"))
+    assert (worker("open", 30), worker("ask", 1), worker("tell", 1)) == ("open", "1", "accepted")
+    remote.revoke_token(name)
+    assert "revoked" in worker("ask", 1)
+    assert states(study) == ["measured"]
+
+
 def test_a_proxy_in_the_environment_is_not_used(start, study):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

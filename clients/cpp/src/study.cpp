@@ -75,8 +75,9 @@ class Session : public std::enable_shared_from_this<Session> {
     for (auto next = results.begin(); next != results.end();) {
       v1::TellRequest request;
       request.set_study(name_);
-      for (std::size_t size = 0; next != results.end() && size < 1 << 21; ++next) {
-        size += (*request.add_results() = *next).ByteSizeLong();
+      std::size_t size = 0;
+      while (next != results.end() && size < 1 << 21 && request.results_size() < 20'000) {
+        size += (*request.add_results() = *next++).ByteSizeLong();
       }
       v1::TellResponse reply;
       link_.call("Tell", request, reply);

@@ -11,6 +11,7 @@ from simscout.cli.shared.wording import printable
 from simscout.client import Client, Study, StudyPausedError, detached
 from simscout.problem.errors import NotFoundError, SpecError, UnavailableError
 from simscout.problem.problem import differences
+from simscout.problem.results_file import import_data
 from simscout.problem.study_file import StudyFile, read_study
 from simscout.problem.trial import Ending, Outcome
 
@@ -61,12 +62,15 @@ def run(arguments: argparse.Namespace) -> int:
             study = _join(client, file, arguments) if file else client.open(arguments.study)
             if study.changes:
                 _say("\n  ".join([f"Revised {study.name}:", *study.changes]))
+            if file and file.data and (arguments.revise or not study.progress().counts):
+                for remark in import_data(file, study.add_results):
+                    _say(remark)
             return _hand_out(study, arguments)
     except (TimeoutError, UnavailableError) as error:
         _say(str(error))
         return scripting.TIMED_OUT
     except StudyPausedError as error:
-        _say(f"{error}\nIf the simulator paused it, mend that and ask once with --revise.")
+        _say(f"{error}\nMend it, and then ask once with --revise.")
         return 1
 
 
@@ -109,7 +113,7 @@ def _hand_out(study: Study, arguments: argparse.Namespace) -> int:
     try:
         print(json.dumps(trials if arguments.count else trials[0]), flush=True)
     except BaseException:
-        detached.tell(study, [(trial, lease, Outcome(Ending.RELEASED)) for trial in points])
+        study.deliver((trial, lease, Outcome(Ending.RELEASED)) for trial in points)
         raise
     return 0
 

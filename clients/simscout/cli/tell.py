@@ -90,8 +90,7 @@ def _complete(told: list[Told], study: str, arguments: argparse.Namespace) -> No
 
 
 def _tell(study: Study, told: list[Told], outcomes: list[Outcome]) -> list[Receipt]:
-    results = [(x.trial, x.lease, outcome) for x, outcome in zip(told, outcomes, strict=True)]
-    return detached.tell(study, results)
+    return study.deliver((x.trial, x.lease, y) for x, y in zip(told, outcomes, strict=True))
 
 
 def _renew(study: Study, told: list[Told]) -> list[Receipt]:

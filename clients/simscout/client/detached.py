@@ -4,13 +4,13 @@ import logging
 import socket
 import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from simscout.client.study import Study, StudyPausedError, _parts
-from simscout.problem.trial import Outcome, Point, Receipt, TrialState
+from simscout.client.study import Study, StudyPausedError
+from simscout.problem.trial import Point, TrialState
 from simscout.v1 import service_pb2 as api
-from simscout.wire.trials import RECEIPTS, decode_point, put_outcome
+from simscout.wire.trials import decode_point
 
 logger = logging.getLogger("simscout")
 
@@ -51,24 +51,11 @@ def ask(study: Study, terms: Terms, timeout: float) -> tuple[str, dict[int, Poin
             return request.request_id, points
         if time.monotonic() >= deadline:
             raise TimeoutError(f'"{study.name}" had no trial to give within {timeout:g} s.')
-        if (running := progress.counts.get(TrialState.RUNNING)) and not has_explained:
+        running = progress.counts.get(TrialState.RUNNING)
+        if (reply.reason or running) and not has_explained:
             has_explained = True
-            logger.warning(
-                "%s: waiting, perhaps for its %d running trials to be told or their leases to end.",
-                study.name,
-                running,
-            )
-
-
-def tell(study: Study, outcomes: Sequence[tuple[int, str, Outcome]]) -> list[Receipt]:
-    """Each outcome comes after its trial's id and lease."""
-    results = []
-    for trial, lease, outcome in outcomes:
-        results.append(api.Result(trial=trial, request_id=lease))
-        put_outcome(results[-1], outcome)
-    requests = (api.TellRequest(study=study.name, results=part) for part in _parts(results))
-    replies = (study._link.call("Tell", request) for request in requests)
-    return [RECEIPTS.member[receipt] for reply in replies for receipt in reply.receipts]
+            cause = reply.reason or f"other trials are out: {running}"
+            logger.warning("%s: waiting, because %s.", study.name, cause)
 
 
 def extend(study: Study, leases: Mapping[int, str]) -> set[int]:

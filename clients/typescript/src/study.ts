@@ -125,7 +125,7 @@ export class Study {
     const parts: Result[][] = [];
     let size = Infinity;
     for (const [trial, metrics] of results) {
-      if (size > REQUEST_CHARACTERS) {
+      if (size > REQUEST_CHARACTERS || parts.at(-1)!.length === 20_000) {
         parts.push([]);
         size = 0;
       }

@@ -2,11 +2,9 @@
 
 import argparse
 import math
-from pathlib import Path
 
 from simscout.cli.shared import options
 from simscout.client import Client, connect
-from simscout.problem.errors import NotFoundError
 
 NOT_WANTED = 4
 """The study is finished, or it did not take a result."""
@@ -38,7 +36,7 @@ def names_a_file(arguments: argparse.Namespace) -> bool:
 
 def patient_client(arguments: argparse.Namespace, may_create: bool) -> Client:
     store = None if arguments.server else arguments.store
-    if store and not may_create and "://" not in store and not Path(store).expanduser().exists():
-        raise NotFoundError(f"{store}: no such store. Give --store or --server.")
+    if store and not may_create:
+        options.existing(store, "Give --store or --server.")
     wait = arguments.timeout
     return connect(arguments.server, store=store, wait=wait, patience=wait)

@@ -18,6 +18,7 @@ from simscout.cli.shared import options
 from simscout.cli.shared.wording import has_goal, headline, printable
 from simscout.client import Client, Progress, Study, StudyState
 from simscout.problem.assessment import assess
+from simscout.problem.results_file import import_data
 from simscout.problem.study_file import StudyFile, naming
 
 HAS_SERVER = importlib.util.find_spec("simscout.server") is not None
@@ -82,6 +83,8 @@ def work_on(
     )
     if study.changes:
         _say("\n  ".join([f"Revised {study.name}:", *study.changes]))
+    for remark in import_data(file, study.add_results):
+        _say(remark)
     if base := study.problem.cases:  # a misspelt name makes a new base, and this shows it
         _say(f'Earlier studies in the case base "{base}": {study.progress().earlier_studies}')
     folder = arguments.runs.absolute() / file_stem(study.name)
