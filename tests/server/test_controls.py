@@ -125,10 +125,12 @@ def test_a_result_past_the_limits_is_refused_with_the_limit(client):
     assert trial.tell({"y": 1}) == "accepted"
 
 
-def test_the_commands_pause_resume_stop_and_delete(shell):
+def test_the_commands_pause_resume_stop_cap_and_delete(shell):
     with connect(store=shell.folder / "simscout.db") as client:
         client.study(STUDY)
         for command, state in ("pause", "paused"), ("resume", "active"), ("stop", "finished"):
             assert shell.run(command).stdout.startswith(f"s is {state}")
+        assert "At most 2 trials" in shell.run("cap", 2).stdout
+        assert "Add --yes" in shell.run("delete", "s", status=2).stderr
         assert "Deleted" in shell.run("delete", "s", "--yes").stdout
         assert client.studies() == []

@@ -1,13 +1,25 @@
+import re
+import ssl
+from contextlib import closing
+from http.client import HTTPSConnection
+
 import pytest
 
 from simscout.client import SimscoutError, connect
+from simscout.wire.access import server_token
 from tests.certificates import write_certificate
 
 
 def test_a_client_talks_only_to_a_server_that_it_can_verify(shell, monkeypatch):
     certificate, key = write_certificate(shell.folder)
     other, _ = write_certificate(shell.folder, "other")
-    address = shell.serve("--tls-cert", certificate, "--tls-key", key).address
+    words = "--tls-cert", certificate, "--tls-key", key, "--metrics-listen", "127.0.0.1:0"
+    server = shell.serve(*words)
+    address, port = server.address, re.search(r"https://\S+:(\d+)/metrics", server.output())[1]
+    context = ssl.create_default_context(cafile=certificate)
+    with closing(HTTPSConnection("127.0.0.1", int(port), context=context)) as scraper:
+        scraper.request("GET", "/metrics", headers={"Authorization": f"Bearer {server_token()}"})
+        assert b"simscout_proposer_jobs" in scraper.getresponse().read()
     assert address.startswith("https://127.0.0.1:")
     for ca in certificate, str(certificate), certificate.read_bytes():
         with connect(address, ca=ca) as client:

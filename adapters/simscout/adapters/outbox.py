@@ -50,8 +50,9 @@ def noted(study: Study, trial: LeasedTrial, folder: Path) -> Iterator[Callable[[
         with contextlib.suppress(OSError):
             path.unlink()
     finally:
-        with contextlib.suppress(OSError):
-            file and file.close()
+        if file:
+            with contextlib.suppress(OSError):
+                file.close()
 
 
 def deliver_leftovers(study: Study, folder: Path) -> None:

@@ -116,7 +116,7 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         fingerprint=progress.fingerprint,
         earlier_studies=progress.earlier_studies,
         imported=progress.imported,
-        cap=progress.cap,
+        cap=progress.cap or 0,
     )
     for state, trials in progress.counts.items():
         message.counts.add(state=TRIAL_STATES.number[state], trials=trials)

@@ -7,7 +7,7 @@ import secrets
 import socket
 import tempfile
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -76,6 +76,8 @@ class Host:
         async with self._turn:
             if lock.dead_holder and lock.dead_holder.is_here:
                 _remove_socket(Path(lock.dead_holder.socket))
+            if settings.listen:
+                _check_free(settings.listen)
             pool = Pool(settings.proposers, settings.proposal_timeout)
             catalog = Catalog(Store(lock.store), pool)
             self._cleanup.push_async_callback(catalog.close)
@@ -109,23 +111,33 @@ async def _add_services(server: grpc.aio.Server, service: Any) -> Any:
     return checks
 
 
-def _listen(server: grpc.aio.Server, settings: Settings) -> str:
-    """The address as clients write it."""
-    host, port = split_address(settings.listen)
+@contextlib.contextmanager
+def _listening(address: str) -> Iterator[tuple[str, int]]:
+    host, port = split_address(address)
     try:
-        # gRPC gives no cause, and is content with any one of a name's addresses.
-        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
-        family, *_, first = min(found, key=lambda entry: entry[0])
-        socket.create_server(first, family=family).close()
-        if not settings.certificate:
-            return f"{host}:{server.add_insecure_port(f'{host}:{port}')}"
-        credentials = grpc.ssl_server_credentials([(settings.key, settings.certificate)])
-        return f"{SCHEME}{host}:{server.add_secure_port(f'{host}:{port}', credentials)}"
+        yield host, port
     except (OSError, RuntimeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise SimscoutError(
             f"Cannot listen on {host}:{port}: {cause}. Choose another address with --listen."
         ) from None
+
+
+def _check_free(address: str) -> None:
+    """gRPC gives no cause, and is content with any one of a name's addresses."""
+    with _listening(address) as (host, port):
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, *_, first = min(found, key=lambda entry: entry[0])
+        socket.create_server(first, family=family).close()
+
+
+def _listen(server: grpc.aio.Server, settings: Settings) -> str:
+    """The address as clients write it."""
+    with _listening(settings.listen) as (host, port):
+        if not settings.certificate:
+            return f"{host}:{server.add_insecure_port(f'{host}:{port}')}"
+        credentials = grpc.ssl_server_credentials([(settings.key, settings.certificate)])
+        return f"{SCHEME}{host}:{server.add_secure_port(f'{host}:{port}', credentials)}"
 
 
 def _remove_socket(path: Path) -> None:

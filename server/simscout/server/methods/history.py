@@ -260,7 +260,9 @@ def _units(parameter: Parameter, values: list[Any]) -> Floats:
         return np.array([parameter.to_units(value) for value in values])
     if isinstance(parameter, Continuous) and not parameter.log:
         low, high = parameter.low, parameter.high
-        return (np.clip(np.array(values, float)[:, None], low, high) - low) / (high - low)
+        return np.asarray(
+            (np.clip(np.array(values, float)[:, None], low, high) - low) / (high - low)
+        )
     return np.array([parameter.to_unit(value) for value in values])[:, None]
 
 
