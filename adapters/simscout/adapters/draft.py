@@ -24,4 +24,4 @@ class Draft:
     outputs: dict[str, Any] = field(default_factory=dict)
     """Entries to try. Those that give a value are kept."""
     likely_metrics: tuple[str, ...] = ()
-    """To show where the file cannot be run."""
+    """Those of interest among the metrics that every such file has."""

@@ -13,6 +13,7 @@ from simscout.cli.shared.working import HAS_SERVER, simulator_of
 from simscout.client import Trial, TrialState, connect
 from simscout.problem.assessment import assess
 from simscout.problem.errors import SimscoutError
+from simscout.problem.results_file import read_results
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Ending, Outcome, Point
 from simscout.problem.units import show
@@ -26,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     file = options.study_file(arguments)
     problem = file.problem
+    with naming(f"{file.source}: data"):
+        earlier = sum(len(read_results(data, problem).rows) for data in file.data)
     with simulator_of(file) as simulator:
         if HAS_SERVER:
             _check_method(file)
@@ -36,6 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             problem, simulator, point, folder, threading.Event(), keep=arguments.keep
         )
         lines = _lines(file, point, outcome) + [f"It took {time.monotonic() - started:.3g} s."]
+    lines += [f"Its data holds {wording.plural(earlier, 'earlier result')}."] * bool(file.data)
     if outcome.reason or arguments.keep:
         lines += [f"The run's files are in {folder}"] * folder.exists()
     else:

@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
         metrics = dict.fromkeys([*simulator["outputs"], *draft.likely_metrics])
     simulator["outputs"] = {n: x for n, x in simulator["outputs"].items() if n in metrics}
     with target.open("x", encoding="utf-8") as file:
-        file.write(study_text(simulator, varied, others, metrics))
+        file.write(study_text(simulator, varied, others, metrics, draft.likely_metrics))
     if obstacle:
         print(printable(f"{path}: {obstacle}\nSo the draft is untried."), file=sys.stderr)
     print(

@@ -9,9 +9,8 @@ from typing import TypeVar
 from simscout.problem.errors import SpecError
 from simscout.problem.sheets import Sheet
 from simscout.problem.space import Choice, Composite, Parameter, is_categorical, read_value
-from simscout.problem.tables import read_number
 from simscout.problem.trial import Value
-from simscout.problem.units import read_float
+from simscout.problem.units import parse_number, read_float
 
 _Read = TypeVar("_Read")
 
@@ -103,7 +102,7 @@ class Cells:
             if digits.count(",") + digits.count(".") <= 1:
                 text = digits.replace(",", ".") + ending
         number = read_float(text)
-        return read_number(text, "") if number is None else number
+        return parse_number(text) if number is None else number
 
     def _settle(self, digits: str, mark: str, index: int, fits: Callable[[str], bool]) -> str:
         """In 1,234 the mark may set off decimals or thousands. The other cells may tell which."""

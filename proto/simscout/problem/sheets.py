@@ -186,7 +186,8 @@ def _find_in_workbook(content: bytes, names: Collection[str], wanted: str | None
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = [title for title in book.sheet_names if fold(wanted or title) == fold(title)]
-        grids = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False) for t in titles}
+        found = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        grids = {title: sheet.to_python(skip_empty_area=False) for title, sheet in found.items()}
     except CalamineError as error:
         raise SpecError(f"it is no workbook ({error}). Save it again as xlsx or CSV.") from None
     if not grids:

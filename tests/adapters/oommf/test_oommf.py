@@ -117,7 +117,7 @@ def test_a_field_that_is_no_number_gives_no_metric(bench):
 @pytest.mark.parametrize(
     ("old", "new", "table", "message"),
     [
-        ("", "", {"constants": {"strat": 1}}, 'no Parameter "strat". It has: H, T, start. Did you'),
+        ("", "", {"constants": {"strat": 1}}, 'no value called "strat". It has: H, T, '),
         ("$H", "1", {}, 'parameters.h: spin.mif declares "H" but never uses it'),
         ('start ""', "start", {}, 'no default for "start", but the study gives it no value'),
         ("# MIF 2.2", "#", {}, 'does not start with "# MIF 2.1"'),

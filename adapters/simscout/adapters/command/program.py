@@ -52,12 +52,8 @@ class Program(Adapter):
         self._checks = read_checks(settings.invalid, "simulator.invalid", is_wanted=False)
         self._checks += read_checks(settings.valid, "simulator.valid", is_wanted=True)
         steps = _read_steps(settings)
-        sources = *self._declared.values(), *self._checks
-        self._written = [
-            *(x.file for x in sources),
-            *self._measures.files,
-            *(x.stdout for x in steps),
-        ]
+        self._written = {step.stdout for step in steps} | self._measures.files
+        self._written |= {x.file for x in self._declared.values()} | {x.file for x in self._checks}
         self._templates: dict[Path, str] = {}
         for index, name in enumerate(settings.templates):
             self._add_template(name, f"simulator.templates[{index}]")

@@ -9,21 +9,24 @@ from simscout.adapters.waveforms.plot import Plot
 from simscout.adapters.waveforms.raw_file import read_raw
 
 _FILE = "simscout.raw"
-_VECTOR = "simscout_signal_"
+_START = "simscout_next_analysis"
 
 
 def capture(signals: Sequence[str]) -> list[str]:
     """Commands for the end of the deck. An analysis need not have every signal."""
     if not signals:
         return []
-    # `write` writes nothing if one vector is missing, so each starts as a single number.
-    vectors = {f"{_VECTOR}{index}": text for index, text in enumerate(signals)}
+    # `write` writes nothing if one of its vectors is missing, so each has its own.
+    texts = {_START: "0"} | _vectors(signals)
     return [
         *("set filetype=binary", "set appendwrite", "foreach simscout_plot $plots"),
         *("strcmp simscout_other $simscout_plot const", "if $simscout_other <> 0"),
         "setplot $simscout_plot",
-        *(f"let {vector} = {x}" for vector, text in vectors.items() for x in ("-1e300", text)),
-        f"write {_FILE} {' '.join(vectors)}",
+        *(
+            x
+            for name, text in texts.items()
+            for x in (f"let {name} = {text}", f"write {_FILE} {name}")
+        ),
         *("end", "end"),
     ]
 
@@ -31,14 +34,19 @@ def capture(signals: Sequence[str]) -> list[str]:
 def read_captured(folder: Path, signals: Sequence[str]) -> list[Plot]:
     if not (folder / _FILE).exists():
         raise TableError("the deck left no analysis. Does it `destroy` its plots?")
-    names = {f"{_VECTOR}{index}": text for index, text in enumerate(signals)}
-    plots = []
-    for plot in read_raw((folder / _FILE).read_bytes()):
+    texts, plots = _vectors(signals), list[Plot]()
+    for part in read_raw((folder / _FILE).read_bytes()):
         # ngspice writes a voltage called x as v(x).
-        named = [
-            replace(x, names=(names.get(x.names[0].rstrip(")").rpartition("(")[2], x.names[0]),))
-            for x in plot.signals
-            if x.values[0] != -1e300
-        ]
-        plots.append(Plot(named, plot.kind))
+        named = {x.names[0].rstrip(")").rpartition("(")[2]: x for x in part.signals}
+        if _START in named or not plots:
+            plots.append(Plot(part.signals[:1], part.kind))
+        plots[-1].signals.extend(
+            replace(signal, names=(texts[name],))
+            for name, signal in named.items()
+            if name in texts and not signal.is_padded
+        )
     return plots
+
+
+def _vectors(signals: Sequence[str]) -> dict[str, str]:
+    return {f"simscout_signal_{index}": text for index, text in enumerate(signals)}

@@ -96,7 +96,7 @@ class Knobs:
         )
 
     def _check(self, keys: Mapping[str, str]) -> None:
-        file, taken = self._netlist.path.name, {}
+        file, taken = self._netlist.path.name, dict[Site, str]()
         for name, sites in self.sites.items():
             for site in sites:
                 if taken.setdefault(site, name) != name:

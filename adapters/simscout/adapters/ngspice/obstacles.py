@@ -21,7 +21,6 @@ _FOREIGN = {
     r"[clvi]\S*\s.*\b(rser|rpar|cpar|lser)\s*=": (
         "Rser, Rpar, Cpar and Lser are LTspice's own. Write each as an element"
     ),
-    r"\.lib\s+(\S+|\"[^\"]*\")$": "ngspice needs a section after `.lib FILE`. Write `.include`",
     r"\.(alter|data|protect|prot|hdl)\b": "this card is HSPICE's own. Remove it",
     r"simulator\s+lang": "this is a netlist for Spectre. Export it as SPICE",
 }
@@ -71,6 +70,8 @@ def has_analysis(cards: list[Card]) -> bool:
 
 def way_out(complaint: str) -> str | None:
     """Advice for one of ngspice's complaints."""
+    if re.search(r": \.lib .*unimplemented", complaint):
+        return "ngspice needs a section after `.lib FILE`. Write `.include` for a whole file"
     if "ac input not found" in complaint:
         return "Unlike LTspice, ngspice needs `ac 1` on the input source of a noise analysis"
     if not re.search(r"unknown subckt|(?:find|valid) (?:definition of )?model", complaint):

@@ -99,6 +99,8 @@ class Ngspice(Adapter):
             capture(self._measures.signals(None)),
             names_columns=bool(self._measures.files),
         )
+        if self._measures.signals(None):  # the deck's own `.save` may leave them out
+            self._ending.insert(0, ".save all")
         if (start_up := path.with_name(".spiceinit")).is_file():
             self.files.add_copy(start_up, "simulator.file", Path(start_up.name))
         for card in self._netlist.cards:

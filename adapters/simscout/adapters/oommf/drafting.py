@@ -12,6 +12,8 @@ _CONTROL = re.compile(
     r"\b(?:if|elseif|for|switch|RandomSeed|stopping_\w+|\w+_(?:count|limit))\s(.*)"
 )
 _ASSIGNMENT = re.compile(r"\b(?:set|Parameter)[ \t]+(\w+)(.*)")
+_SETTING = re.compile(r"stopping_\w+|\w+_(?:count|limit|precess|timestep|dm|error)|multiplier")
+_DIRECTION = re.compile(r"axis\d?|m0|vector|norm|mp")
 _CONSTANT = re.compile(r"pi|mu_?0|gamma\w*|gyro\w*|hbar|k_?b", re.IGNORECASE)
 
 
@@ -24,20 +26,18 @@ def draft_mif(path: Path, files: InputFiles) -> Draft:
     for name, found in declared.items():
         value = found.value
         doubts = {
-            "the mesh must still fit": name in mesh,
-            "it steers the run": name in control,
+            "the mesh must still fit": name in mesh or found.kind == "cellsize",
+            "it steers the run": name in control or _SETTING.fullmatch(found.kind),
             "a constant of nature": _CONSTANT.fullmatch(name),
+            "a direction": _DIRECTION.fullmatch(found.kind),
             "another name differs only in case": folded.count(name.lower()) > 1,
         }
         doubt = next((cause for cause, holds in doubts.items() if holds), "")
         if not found.default:
             candidates.append(Candidate(name, None))
-        elif isinstance(value, float) and mif.is_used(name, code):
-            candidates.append(
-                Candidate(
-                    name, value, doubt=doubt, is_count=bool(doubt) and found.default.isdecimal()
-                )
-            )
+        elif isinstance(value, float) and found.is_used(code):
+            is_count = doubt.startswith(("the mesh", "it steers")) and found.default.isdecimal()
+            candidates.append(Candidate(name, value, doubt=doubt, is_count=is_count))
     return Draft(candidates, likely_metrics=("mx", "my", "mz", "total_energy"))
 
 

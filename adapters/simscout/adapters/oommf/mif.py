@@ -1,9 +1,9 @@
-"""The `Parameter` and `Schedule` lines of a MIF file."""
+"""The values in a MIF file that have names."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simscout.adapters.values import is_plain_word
 from simscout.problem.trial import Value
@@ -17,10 +17,12 @@ _SET = re.compile(
     r"(?:^|[;{\[\r])[ \t]*(?:set|incr|append|lappend|foreach)[ \t]+(\w+)(?=[ \t])", re.M
 )
 _NUMBER_IN_EXPR = re.compile(r"\[expr\s*\{?\s*([\d.eE+-]+)\s*\}?\s*\]")
-_DESTINATION = re.compile(r"\bDestination[ \t]+(\w+)[ \t]+(mm[A-Za-z]+)")
-_SENDING = re.compile(
-    r"""\b(?:Destination[ \t]+(\w+)|Schedule[ \t]+(?:"[^"]*"|\{[^}]*\}|\S+)[ \t]+(\w+))"""
-    r"(?:\$\{\w+\}|\[[^\]]*\]|[^;}\r\n])*"
+_SPECIFY = re.compile(r"^[ \t]*Specify[ \t]+(?:Oxs_)?([\w:]+)[ \t]+", re.MULTILINE)
+_NUMBER = r"([+-]?[\d.]+(?:[eE][+-]?\d+)?)"
+_LABELLED = re.compile(
+    r"""\bcomment\s+(?:"[^"]*"|\{[^{}]*\})|(?<=[\s{])([A-Za-z]\w*)[ \t]+"""
+    rf"(?:{_NUMBER}|\{{\s*{_NUMBER}\s*\}}|\{{\s*{_NUMBER}\s+{_NUMBER}\s+{_NUMBER}\s*\}})"
+    r"(?=[ \t]*[\r\n};]|[ \t]+[A-Za-z#])"
 )
 _GAP = re.compile(r"(?:[ \t]|\\\r?\n)*")
 # A MIF passes values through `subst` and `expr`, so quoting them once would not be enough.
@@ -34,8 +36,12 @@ class Declaration:
     """As written, or "" if there is none."""
     span: tuple[int, int]
     """From the end of the name to the end of the default."""
-    is_parameter: bool
-    """False for a `set`, which only a change of the text can override."""
+    kind: str
+    """`Parameter`, `set`, or the label of a number in a Specify block."""
+
+    def is_used(self, code: str) -> bool:
+        uses = rf"\$\{{?(?:::)?{self.name}\b|\[set {self.name}\]"
+        return self.kind not in ("Parameter", "set") or bool(re.search(uses, code))
 
     @property
     def value(self) -> Value | None:
@@ -55,7 +61,7 @@ def without_comments(text: str) -> str:
 
 
 def read_declarations(code: str) -> list[Declaration]:
-    """Each `Parameter`, and each variable that is `set` once, outside any block."""
+    """Each `Parameter`, each variable `set` once outside any block, and Specify blocks' numbers."""
     parameters, settings = list(_PARAMETER.finditer(code)), list(_SET.finditer(code))
     counts = Counter(match[1] for match in (*parameters, *settings))
     lone = [
@@ -71,41 +77,19 @@ def read_declarations(code: str) -> list[Declaration]:
         start = gap.end() if gap else match.end()
         end = _word_end(code, start)
         span = match.end(), end if end > start else match.end()
-        declarations.append(Declaration(match[1], code[start:end], span, match.re is _PARAMETER))
-    return declarations
+        kind = "Parameter" if match.re is _PARAMETER else "set"
+        declarations.append(Declaration(match[1], code[start:end], span, kind))
+    return declarations + _labelled(code, {name.lower() for name in counts})
 
 
 def with_defaults(text: str, values: Mapping[str, Value]) -> str:
-    for declaration in reversed(read_declarations(without_comments(text))):
+    declarations = read_declarations(without_comments(text))
+    for declaration in sorted(declarations, key=lambda found: found.span, reverse=True):
         if declaration.name in values:
             start, end = declaration.span
-            gap = text[start : end - len(declaration.default)] or " "
+            gap = text[start : end - len(declaration.default)] if declaration.default else " "
             text = text[:start] + gap + tcl_word(values[declaration.name]) + text[end:]
     return text
-
-
-def for_batch(text: str) -> str:
-    """The MIF without windows, and with its final state as the last row of a table.
-
-    With no display, OOMMF waits for ever for a window. And after `Schedule ... Step 100`, the
-    last row may be 99 steps old.
-    """
-    code = without_comments(text)
-    programs = {tag: program.lower() for tag, program in _DESTINATION.findall(code)}
-    for match in reversed(list(_SENDING.finditer(code))):
-        if programs.get(match[1] or match[2], "mmarchive") != "mmarchive":
-            text = text[: match.start()] + text[match.end() :]
-    archive = next((tag for tag, program in programs.items() if program == "mmarchive"), "none")
-    # The file's own archive, unless an `if` left it out: two would write over each other.
-    return (
-        f"{text}\nif {{[catch {{Schedule DataTable {archive} Done}} simscout_error]"
-        " && [string match {Unknown Destination*} $simscout_error]} "
-        "{Destination simscout mmArchive; Schedule DataTable simscout Done}\n"
-    )
-
-
-def is_used(name: str, code: str) -> bool:
-    return bool(re.search(rf"\$\{{?(?:::)?{name}\b|\[set {name}\]", code))
 
 
 def is_data(text: str) -> bool:
@@ -116,6 +100,27 @@ def tcl_word(value: Value) -> str:
     if isinstance(value, str):
         return value if is_plain_word(value) else f"{{{value}}}"
     return str(int(value) if isinstance(value, bool) else value)
+
+
+def _labelled(code: str, taken: set[str]) -> list[Declaration]:
+    """`alpha 0.5` is `alpha`, or `evolver_alpha` if that is taken. A vector has `field_x`."""
+    found = []
+    for block in _SPECIFY.finditer(code):
+        owner = block[1].rstrip(":").rpartition(":")[2]
+        for match in _LABELLED.finditer(code, block.end(), _word_end(code, block.end())):
+            for group, axis in enumerate(("", "", "_x", "_y", "_z"), 2):
+                if number := match[group]:
+                    name = match[1] + axis
+                    found.append((owner, Declaration(name, number, match.span(group), match[1])))
+    counts = Counter([*taken, *(number.name.lower() for _, number in found)])
+    named = [
+        replace(number, name=f"{owner}_{number.name}")
+        if counts[number.name.lower()] > 1
+        else number
+        for owner, number in found
+    ]
+    counts = Counter([*taken, *(number.name.lower() for number in named)])
+    return [number for number in named if counts[number.name.lower()] == 1]
 
 
 def _word_end(code: str, start: int) -> int:

@@ -16,6 +16,7 @@ from simscout.adapters.adapter import Adapter, Settings, find_program, read_outp
 from simscout.adapters.final_row import TableError, read_metrics
 from simscout.adapters.input_files import read_source, write_source
 from simscout.adapters.oommf import mif
+from simscout.adapters.oommf.batch import complaint, for_batch
 from simscout.adapters.oommf.odt import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError
@@ -31,8 +32,6 @@ _INSTALLING = (
     "Install it (`conda install -c conda-forge oommf`), or give the path of oommf.tcl as "
     "simulator.program."
 )
-_ERROR = re.compile(r"^(?:\*\*\* |ERROR:? )(.*?)(?=^ See log|^\[\d|^ +in file:|\Z)", re.M | re.S)
-_THROWN = re.compile(r'Error thrown from inside "\w+" ---|--- ERROR$')
 
 
 class _Settings(Settings):
@@ -68,7 +67,7 @@ class Oommf(Adapter):
     def simulate(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
         spelt = self._spelt(inputs)
         edited = {name: spelt.pop(name) for name in self._set_in_text & spelt.keys()}
-        write_source(folder / self._path.name, mif.for_batch(mif.with_defaults(self._text, edited)))
+        write_source(folder / self._path.name, for_batch(mif.with_defaults(self._text, edited)))
         (folder / _RESULTS).mkdir(exist_ok=True)
         values = " ".join(f"{name} {mif.tcl_word(x)}" for name, x in spelt.items())
         words = [*self._words, "-outdir", str(folder / _RESULTS), "-restartfiledir", str(folder)]
@@ -77,7 +76,7 @@ class Oommf(Adapter):
             variables = {"OOMMF_HOSTPORT": str(port), "OOMMF_OXSLOGDIR": str(folder)}
             output = run_program(words, folder, self.timeout, stop, variables)
         if output.status:
-            raise output.failure("OOMMF", _complaint(output.log))
+            raise output.failure("OOMMF", complaint(output.log))
         tables = list((folder / _RESULTS).rglob("*.odt"))
         try:
             if len(tables) != 1:
@@ -112,15 +111,15 @@ class Oommf(Adapter):
         """The MIF's spelling of each input, by lower-case name. Tcl tells H from h."""
         file = self._path.name
         declared = {found.name: found for found in mif.read_declarations(code)}
-        self._set_in_text = {name for name, found in declared.items() if not found.is_parameter}
-        self.inputs.refuse_unknown(declared, f"{file} has no Parameter", "It has")
+        self._set_in_text = {name for name, found in declared.items() if found.kind != "Parameter"}
+        self.inputs.refuse_unknown(declared, f"{file} has no value called", "It has")
         spellings = {}
         for name, key in self.inputs.study_keys().items():
             alike = [other for other in declared if other.lower() == name.lower()]
             if name not in alike and len(alike) > 1:
                 raise SpecError(f"{key}: {file} has both {' and '.join(alike)}. Spell it as one.")
             found = declared[name if name in alike else alike[0]]
-            if not mif.is_used(found.name, code):
+            if not found.is_used(code):
                 raise SpecError(
                     f'{key}: {file} declares "{found.name}" but never uses it, so it would have '
                     f"no effect. Write ${found.name} where the value belongs, or remove it here."
@@ -129,7 +128,9 @@ class Oommf(Adapter):
             if found.default:
                 self.own_values[name.lower()] = found.value
         required = [
-            name for name, found in declared.items() if found.is_parameter and not found.default
+            name
+            for name, found in declared.items()
+            if found.kind == "Parameter" and not found.default
         ]
         self.inputs.refuse_unsupplied(required, "simulator.file", f"{file} has no default for")
         return spellings
@@ -146,8 +147,3 @@ def _private_port() -> Iterator[int]:
         if sys.platform != "linux":
             holder.close()
         yield port
-
-
-def _complaint(log: str) -> str:
-    match = _ERROR.search(log)
-    return " ".join(_THROWN.sub("", match[1]).split())[:500] if match else ""

@@ -4,21 +4,18 @@ import cmath
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from simscout.adapters.final_row import TableError, find_column
 from simscout.adapters.waveforms.curve import decibels
 
 _CALL = re.compile(r"(\w+)\((.+)\)")
 _PARTS: dict[str, Callable[[complex], float]] = {
-    name: part
-    for names, part in {
-        "db vdb": decibels,
-        "mag abs vm": abs,
-        "ph phase vp": cmath.phase,
-        "real vr": lambda z: z.real,
-        "imag vi": lambda z: z.imag,
-    }.items()
-    for name in names.split()
+    **dict.fromkeys(["db", "vdb"], decibels),
+    **dict.fromkeys(["mag", "abs", "vm"], abs),
+    **dict.fromkeys(["ph", "phase", "vp"], cmath.phase),
+    **dict.fromkeys(["real", "vr"], attrgetter("real")),
+    **dict.fromkeys(["imag", "vi"], attrgetter("imag")),
 }
 
 
@@ -28,6 +25,8 @@ class Signal:
     """What it may be called, from the full name to the shortest."""
     values: Sequence[complex]
     in_db: bool = False
+    is_padded: bool = False
+    """It is not as long as the sweep, so that ngspice filled it up with zeros."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Plot:
         call = _CALL.fullmatch(name)
         is_known = any(name.lower() in map(str.lower, signal.names) for signal in self.signals)
         if is_known or not call or not (part := _PARTS.get(call[1].lower())):
-            return find_column(self.signals, name)
+            return find_column([x for x in self.signals if not x.is_padded], name)
         whole = self.signal(f"v({call[2]})" if call[1][0] in "vV" else call[2])
         return Signal((name,), list(map(part, whole.values)))
 
@@ -66,7 +65,8 @@ def choose_plot(plots: Sequence[Plot], name: str | int, analysis: str, hint: str
         except TableError as error:
             complaint = complaint or error
     if complaint and not fitting:
-        raise complaint
+        where = f"{analysis} lacks" if analysis else "no analysis has"
+        raise TableError(f"{where} it. Check its name") if plots[0].kind else complaint
     swept = [label for label, (_, length) in fitting.items() if length > 1] or list(fitting)
     likely = [label for label in swept if fitting[label][0].kind == hint] or swept
     if len(likely) > 1:

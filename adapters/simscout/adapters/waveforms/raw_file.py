@@ -30,16 +30,16 @@ def read_raw(content: bytes) -> list[Plot]:
         else:
             position = end if (end := content.find(b"Title:", header.end())) > 0 else len(content)
             numbers = _ascii(content[header.end() : position], len(variables) * (1 + is_complex))
-        if len(numbers) != size or not size or not all(len(words) > 1 for words in variables):
+        if len(numbers) != size or not size:
             raise TableError("the raw file is cut short")
         values: Sequence[complex] = numbers
         if is_complex:
             values = list(map(complex, numbers[::2], numbers[1::2]))
+        if not all(len(words) > 1 for words in variables):
+            raise TableError("the raw file is not in ngspice's format")
         signals = [
-            Signal((name,), values[index :: len(variables)], "decibel" in "".join(about))
-            for index, (name, *about) in enumerate(variables)
-            # A vector of another length than the sweep is padded with zeros.
-            if "dims=" not in "".join(about) or "," in "".join(about)
+            Signal((name,), values[index :: len(variables)], "decibel" in about, "dims=" in about)
+            for index, (name, about, *_) in enumerate(variables)
         ]
         kind = "".join(title.lower().split()[:1])
         plots.append(Plot(signals, _KINDS.get(kind, kind)))

@@ -28,10 +28,11 @@ def study_text(
     varied: Sequence[Candidate],
     others: Sequence[Candidate],
     metrics: Mapping[str, Value | None],
+    likely: Sequence[str],
 ) -> str:
     """`metrics` are those of the file as it is, or None where it could not be run."""
     numbers = {name: x for name, x in metrics.items() if isinstance(x, float) and x}
-    names = list(numbers or metrics) or ["metric"]
+    names = [name for name in likely if name in metrics] or list(numbers or metrics) or ["metric"]
     first, last = names[0], names[-1]
     listed = [(name, "" if x is None else show(x)) for name, x in metrics.items()]
     lines = [

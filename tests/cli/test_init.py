@@ -1,0 +1,80 @@
+"""From a user's file to a study that runs."""
+
+import re
+import shutil
+import tomllib
+
+from pytest import approx
+
+from tests.processes import ROOT
+
+TESTS = ROOT / "tests/adapters"
+
+
+def drafted(shell, name, *words):
+    shell.run("init", name, *words)
+    text = (shell.folder / name).with_suffix(".toml").read_text()
+    # Each line that is offered in a comment must be valid too.
+    offered = tomllib.loads(re.sub(r"^# (?=\w+ = )", "", text, flags=re.MULTILINE))
+    return tomllib.loads(text), offered
+
+
+def test_a_deck_with_only_waveforms_reaches_its_spec_with_one_edited_line(shell):
+    shutil.copy(TESTS / "ngspice/awkward/waveform-only.cir", shell.folder / "rc.cir")
+    study, offered = drafted(shell, "rc.cir")
+    assert study["parameters"] == {"r": {"low": 500, "high": "2k", "log": True}}
+    assert list(offered["parameters"]) == ["r", "v1", "c1"]
+    shell.edit("rc.toml", "budget", 'require = "v_out_bw >= 150k"\nbudget')
+    assert shell.json("run", "rc.toml")["best"]["metrics"]["v_out_bw"] == approx(159155, rel=1e-4)
+    before = (shell.folder / "rc.toml").read_text()
+    assert "overwrites nothing" in shell.run("init", "rc.cir", status=2).stderr
+    assert (shell.folder / "rc.toml").read_text() == before
+
+
+def test_parameters_are_found_in_includes_but_not_among_models(shell):
+    shell.write("sizes.inc", ".param w=2u l=1u n=2 spare=1\n")
+    shell.write("models.inc", ".param vt=0.5\n.model nch nmos vto={vt}\n")
+    cards = ".include sizes.inc\n.include models.inc\n.param vdd=2\nv1 in 0 {vdd}\nr1 in out 1k\n"
+    shell.write("a.sp", f"title\n{cards}m1 out in 0 0 nch w={{w}} l={{l}} m={{n}}\n.op\n.end\n")
+    study, _ = drafted(shell, "a.sp")
+    assert study["parameters"] == {
+        "w": {"low": "1u", "high": "4u", "log": True},
+        "l": {"low": "1u", "high": "2u", "log": True},
+        "n": {"low": 1, "high": 4, "step": 1},
+    }
+    assert re.search(r"v_out_op +1.91\n", shell.run("check", "a.toml").stdout)
+
+
+def test_a_deck_without_parameters_varies_its_elements(shell):
+    cards = "v1 in 0 ac 1\nl1 in a 1m\nc1 a out 1n\nr1 out 0 100\n.ac dec 200 10k 1meg\n.backanno"
+    shell.write("a.net", f"* band-pass\n{cards}\n.end\n")
+    study, _ = drafted(shell, "a.net")
+    assert list(study["parameters"]) == ["l1", "c1", "r1"]
+    assert list(study["simulator"]["outputs"]) == ["v_out_peak_db", "v_out_passband"]
+
+
+def test_an_obstacle_is_named_and_no_file_is_written(shell):
+    shell.write("a.cir", "title\nv1 a 0 1\nr1 a 0 1\n.tran 1m\n")
+    assert "line 4: `.tran 1m`: only LTspice" in shell.run("init", "a.cir", status=1).stderr
+    assert "--kind" in shell.run("init", "a.dat", status=2).stderr
+    assert 'Did you mean "a.cir"' in shell.run("init", "b.cir", status=2).stderr
+    assert [path.name for path in shell.folder.iterdir()] == ["a.cir"]
+
+
+def test_a_mif_varies_its_physics_and_leaves_its_mesh(shell):
+    shutil.copy(TESTS / "oommf/spin.mif", shell.folder)
+    study, offered = drafted(shell, "spin.mif")
+    assert list(study["parameters"]) == ["H", "Ms"]
+    assert {"T", "cellsize_x"} < set(offered["parameters"])
+    assert re.search(r"#   my +0.2193\n", (shell.folder / "spin.toml").read_text())
+
+
+def test_a_script_is_drafted_with_or_without_its_program(shell):
+    shell.write("a.mx3", "by := -5e-3\nunused := 1\nB_ext = vector(0, by, 0)\nTableSave()\n")
+    assert "untried" in shell.run("init", "a.mx3", "--program", "./absent").stderr
+    (shell.folder / "a.toml").unlink()
+    shell.write("mumax3", f'#!/bin/sh\nexec python3 "{TESTS}/mumax3/stand_in.py" "$@"\n')
+    (shell.folder / "mumax3").chmod(0o755)
+    study, _ = drafted(shell, "a.mx3", "--program", "./mumax3")
+    assert study["parameters"] == {"by": {"low": "-10m", "high": "-2.5m"}}
+    assert re.search(r"my +-0.462117", shell.run("check", "a.toml").stdout)

@@ -1,0 +1,129 @@
+"""Earlier results as people save them give the rows of a clean file, or name the cause."""
+
+import datetime
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simscout.problem.errors import SpecError
+from simscout.problem.problem import read_problem
+from simscout.problem.results_file import read_results
+from simscout.problem.study_file import DataFile
+
+TABLE = {
+    "parameters": {"r": {"low": 1, "high": 9000}, "kind": {"categories": ["lvt", "hvt"]}},
+    "require": ["gain >= 1", "bw >= 1"],
+}
+CLEAN = [
+    ({"r": 1500.5, "kind": "lvt"}, {"gain": -1.125, "bw": 2e6}),
+    ({"r": 20, "kind": "hvt"}, {"gain": 3.5, "bw": None}),
+]
+CELLS = [["R", "Kind", "Gain", "bw"], [1500.5, "lvt", -1.125, 2e6], [20, "hvt", "3,5"]]
+
+
+def read(tmp_path, content, table=TABLE, **options):
+    if isinstance(content, dict):
+        book = openpyxl.Workbook()
+        for title, rows in content.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(path := tmp_path / "old.xlsx")
+    else:
+        path = tmp_path / "old.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_results(DataFile(str(path), **options), read_problem(table))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "r,kind,gain,bw\n1500.5,lvt,-1.125,2e6\n20,hvt,3.5,\n",
+        "\ufeffR;KIND;Gain (dB);BW [Hz]\r\n1.500,5;LVT;-1,125;2.000.000\r\n;;;\r\n20;hvt;3,5\r\n",
+        "Runs of r, kind, gain and bw\n\nbw\tgain\tkind\tr\n2meg\t-1.125\tlvt\t1.5005k\n"
+        "#N/A\t3.5\thvt\t20\n",
+        ',r,kind,gain,bw,note\n0,"1,500.5",lvt,\u22121.125,"2,000,000","a,\nb"\n1,20,hvt,3.5,n/a,\n'
+        "2,30,hvt,,,to do\n",
+        "# r kind gain bw\n 1.5005D+03 lvt -1.125 2E6\n 20 hvt 3.5 NaN\n",
+        "at 25 °C\nr,kind,gain,bw\n1500.5,lvt,-1.125,2e6\n20,hvt,3.5,-\n".encode("cp1252"),
+        "trial,state,r,kind,gain,bw\n1,measured,1500.5,lvt,-1.125,2e6\n2,withdrawn,9,lvt,1,1\n"
+        "3,measured,20,hvt,3.5,\n",
+        {"Notes": [["r is in ohms"]], "Runs": [["My runs"], [], *([None, *row] for row in CELLS)]},
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_rows_of_a_clean_one(tmp_path, content):
+    assert read(tmp_path, content).rows == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("r;kind;gain\n20;lvt;1,125", 'line 2, gain: "1,125" may mean 1.125 or 1125'),
+        ("r,kind,gain\n20,lvt,12 dB", 'line 2, gain: "12 dB" has the unknown suffix'),
+        ("r,kind,gain\n20,lvt,1\n\n2M,lvt,1", 'line 4, r: "2M" is ambiguous'),
+        ("r,kind,gain\nohm,,dB\n20,lvt,1", 'line 2, r: "ohm" is not a number'),
+        ("r,kind,gain\n,lvt,1", "line 2, r: the cell is empty"),
+        ("r,kind,gain\n20,lvt,1,5", "line 2 has 4 cells under a header of 3"),
+        ('r,kind,gain,note\n20,lvt,1,"a\n30,lvt,2,b', "line 2 has a quote"),
+        ("r (kOhm),kind,gain\n2,lvt,1", 'the column "r \\(kOhm\\)" has a unit'),
+        ("r,kind,gain,bw (MHz)\n2,lvt,1,1", 'the column "bw \\(MHz\\)" has a unit'),
+        ("r,kind,gian,bw\n2,lvt,1,1", 'there is no column "gain".*Did you mean "gian"'),
+        ("who,r,kind,gain\nme,2,lvt,1\nAverage,2,lvt,1", "line 3 is a summary"),
+        ("r,kind,gain\n2,lvt,", "no row holds a result"),
+        ("r,kind,gain\n2,lvt,4µ".encode("cp1252"), "line 2, gain: .* is not in UTF-8"),
+        ({"A": [*CELLS, [datetime.date(2020, 5, 1), "lvt", 1]]}, 'row 4, R: "2020-05-01" is not'),
+        ({"A": CELLS, "B": CELLS}, "these sheets all have the columns: A, B"),
+    ],
+)
+def test_a_doubtful_file_names_the_row_and_the_cause(tmp_path, content, message):
+    with pytest.raises(SpecError, match=rf"old\.\w+: {message}"):
+        read(tmp_path, content)
+
+
+def test_a_sheet_and_columns_can_be_named(tmp_path):
+    renamed = [["Load", "kind", "bw", "gain"], *CELLS[1:]]
+    columns = {"r": "load", "gain": "bw", "bw": "gain"}
+    assert read(tmp_path, {"A": CELLS[:2], "B": renamed}, sheet="b", columns=columns).rows == CLEAN
+
+
+def test_failures_and_spare_numbers_are_kept_and_the_rest_is_reported(tmp_path):
+    text = "state,r,kind,gain,Noise Floor,who,reason\n,2,lvt,1,3n,me,\nfailed,4,lvt,,,,diverged\n"
+    results = read(tmp_path, text)
+    assert [outcome for _, outcome in results.rows] == [
+        {"gain": 1, "noise_floor": 3e-9},
+        "diverged",
+    ]
+    assert [remark.rpartition(" ")[2] for remark in results.remarks] == ["bw.", "who."]
+
+
+def test_classes_and_corners_have_their_columns(tmp_path):
+    table = {"parameters": {"x": {"bits": 3}}, "corners": {"hot": {}}, "map": "hot.mode"}
+    rows = read(tmp_path, "x,Hot.Mode\n001,BUF\n'010,2\n011,none\n", table).rows
+    assert [(point["x"], metrics["hot.mode"]) for point, metrics in rows] == [
+        ("001", "BUF"),
+        ("010", 2),
+        ("011", "none"),
+    ]
+
+
+@settings(derandomize=True, max_examples=120, deadline=None, database=None)
+@given(
+    st.lists(st.decimals(-(10**7), 10**7, places=3), min_size=1, max_size=4),
+    st.sampled_from([",.", ".,", " ,", "',"]),
+    st.booleans(),
+    st.sampled_from(";\t,"),
+)
+def test_a_number_in_any_locale_is_right_or_refused(tmp_path_factory, numbers, marks, groups, sep):
+    cells = [
+        f"{x.normalize():{',' * groups}f}".translate(str.maketrans(",.", marks)) for x in numbers
+    ]
+    lines = [["r", "kind", "gain"], *([f"2{marks[1]}5", "lvt", cell] for cell in cells)]
+    text = "\n".join(sep.join(f'"{cell}"' for cell in line) for line in lines)
+    try:
+        rows = read(tmp_path_factory.getbasetemp(), text).rows
+    except SpecError as error:
+        assert "may mean" in str(error)
+    else:
+        assert [metrics["gain"] for _, metrics in rows] == list(map(float, numbers))
