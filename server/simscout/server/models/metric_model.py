@@ -15,6 +15,10 @@ _MISSING = 1e12
 """The variance of a value that was not obtained."""
 _COLD_STEPS = 12
 _WARM_STEPS = 4
+_LATE_STEPS = 2
+_LATE = 50
+"""From this many points on, one more hardly moves the settings."""
+_MOST_DIRECTIONS = 16
 _RANGE_EFFECT = 0.4
 """A parameter that spans more decades is expected to matter more, by this power."""
 _LEAST_VARIATION = 0.05
@@ -46,7 +50,8 @@ class MetricModel:
     scales: Scales
     origin: Floats
     """The features at which the trend pivots. Those that a point leaves off the end are 0."""
-    weights: Floats
+    basis: Floats
+    """Its rows are the directions in the features that the process sees."""
     offsets: Floats
     units: Floats
     """The process's targets are the scaled values, less `offsets`, in these units."""
@@ -54,10 +59,10 @@ class MetricModel:
 
     def beliefs(self, features: Floats, with_slopes: bool = False) -> Beliefs:
         """On each metric's own scale."""
-        placed = _place(features, self.origin, self.weights)
+        placed = _place(features, self.origin, self.basis)
         if with_slopes:
             means, variances, *slopes = self.process.predict_with_slopes(placed)
-            slopes = [(slope * self.weights)[..., : features.shape[1]] for slope in slopes]
+            slopes = [slope @ self.basis[:, : features.shape[1]] for slope in slopes]
         else:
             means, variances = self.process.predict(placed)
             slopes = [np.empty((*means.shape, 0))] * 2
@@ -68,6 +73,11 @@ class MetricModel:
             self.units[..., None] * slopes[0],
             (deviations / variances / 2)[..., None] * slopes[1],
         )
+
+    def steepest(self, features: Floats) -> Floats:
+        """For each of the first metrics, the direction in which it changes most at these points."""
+        slopes = self.beliefs(features, with_slopes=True).mean_slopes[:_MOST_DIRECTIONS]
+        return np.asarray(np.linalg.svd(np.nan_to_num(slopes), full_matrices=False).Vh[:, 0])
 
     def surprises(self) -> Floats:
         """By how many deviations each of its values would be missed, were it left out."""
@@ -86,7 +96,7 @@ class MetricModel:
         old = self.process
         process = replace(
             old,
-            features=np.vstack([old.features, _place(features, self.origin, self.weights)]),
+            features=np.vstack([old.features, _place(features, self.origin, self.basis)]),
             targets=np.hstack([old.targets, (scaled - self.offsets) / self.units]),
             variances=np.hstack([old.variances, np.zeros_like(scaled)]),
         )
@@ -100,10 +110,12 @@ def fit_metrics(
     origin: Floats,
     ranges: Floats,
     settings: Floats | None = None,
+    directions: Floats | None = None,
 ) -> MetricModel:
     """`values` and `bounds` have a row for each metric, and NaN where there is none.
 
-    `ranges` are those of Coordinates. A similar fit's `settings` make this one faster.
+    `ranges` are those of Coordinates. A similar fit's `settings` make this one faster. Each of
+    the `directions` becomes one more feature, for ridges that run across the axes.
     """
     known = ~np.isnan(values)
     distances = np.where(known, np.square(features - origin).sum(axis=1), np.inf)
@@ -117,11 +129,16 @@ def fit_metrics(
     units = np.maximum(np.abs(changes).max(axis=-1, keepdims=True), floors)
     targets = changes / units
 
-    weights = ranges**_RANGE_EFFECT
-    steps, cold = _WARM_STEPS, np.tile(PRIOR.settings(len(origin)), (len(values), 1))
+    basis = np.diag(ranges**_RANGE_EFFECT)
+    if directions is not None:
+        basis = np.vstack([basis, _padded(directions, len(origin))])
+    steps, cold = (
+        _WARM_STEPS if len(features) < _LATE else _LATE_STEPS,
+        np.tile(PRIOR.settings(len(basis)), (len(values), 1)),
+    )
     if settings is None or settings.shape != cold.shape:
         steps, settings = _COLD_STEPS, cold
-    placed = _place(features, origin, weights)
+    placed = _place(features, origin, basis)
     process = GaussianProcess(PRIOR, settings, placed, targets[0], np.where(known, 0, _MISSING))
     freedoms = np.maximum(known.sum(axis=1, keepdims=True) - 1, 1)
 
@@ -137,7 +154,7 @@ def fit_metrics(
     process = _tuned(process, steps)
     squares = process.misfit(process.targets)[:, None] * units[chosen] ** 2 + floors[chosen] ** 2
     scales, amplitudes = Scales(candidates.knees[chosen]), np.sqrt(squares / freedoms)
-    return MetricModel(process, scales, origin, weights, offsets[chosen], units[chosen], amplitudes)
+    return MetricModel(process, scales, origin, basis, offsets[chosen], units[chosen], amplitudes)
 
 
 def _tuned(process: GaussianProcess, count: int) -> GaussianProcess:
@@ -151,7 +168,9 @@ def _tuned(process: GaussianProcess, count: int) -> GaussianProcess:
     return process
 
 
-def _place(features: Floats, origin: Floats, weights: Floats) -> Floats:
-    padded = np.zeros((len(features), len(origin)))
-    padded[:, : features.shape[1]] = features
-    return 0.5 + weights * (padded - origin)
+def _place(features: Floats, origin: Floats, basis: Floats) -> Floats:
+    return 0.5 + (_padded(features, len(origin)) - origin) @ basis.T
+
+
+def _padded(rows: Floats, width: int) -> Floats:
+    return np.hstack([rows, np.zeros((len(rows), width - rows.shape[1]))])

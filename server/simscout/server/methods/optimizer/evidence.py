@@ -50,6 +50,7 @@ def learn(
     coordinates: Coordinates,
     origin: Floats,
     settings: Floats | None,
+    directions: Floats | None,
 ) -> Outlook:
     """Each earlier study gets a feature of its own, whose length scale says how alike it is."""
     studies = [own, *lessons]
@@ -68,7 +69,7 @@ def learn(
         windows = np.vstack([windows, [np.nan, 0]])
     origin = np.append(origin, np.zeros(len(lessons)))
     ranges = np.append(coordinates.ranges, np.ones(len(lessons)))
-    model = fit_metrics(features, values, windows, origin, ranges, settings)
+    model = fit_metrics(features, values, windows, origin, ranges, settings, directions)
 
     scales = Scales(candidate_scales(computed, computed_windows).knees[0])
     scaled = scales(np.hstack([computed, computed_windows]))

@@ -23,6 +23,7 @@ from simscout.server.models.neighbourhood import around
 _MOST_AT_ONCE = 16
 _MOST_IMAGINED = 48
 _SAME = 1e-7
+_KEPT = "settings", "directions"
 
 
 def propose(history: History, state: State, count: int, rng: Generator) -> Proposal:
@@ -35,12 +36,17 @@ def propose(history: History, state: State, count: int, rng: Generator) -> Propo
     focus = _focus(history, course, rng)
     origin = lessons[0].features[0] if focus is None else coordinates.features(focus[None])[0]
     own = gather(history, coordinates, targets, coordinates.row(origin))
-    settings = unpack(state["settings"]) if "settings" in state else None
-    outlook = learn(own, lessons, targets, coordinates, origin, settings)
+    settings, directions = (unpack(state[key]) if key in state else None for key in _KEPT)
+    outlook = learn(own, lessons, targets, coordinates, origin, settings, directions)
     if lessons and mislead(outlook, own):
         return Proposal(no_points(history), state | {"misled": True})
     settings = outlook.model.process.settings
     state = state | {"course": msgspec.to_builtins(course), "settings": pack(settings)}
+    # Specs that hold out this long are narrow ridges. Elsewhere the extra features only distract.
+    is_slow = len(own.rows) >= 10 + 1.5 * coordinates.width and not history.feasible.any()
+    if is_slow or directions is not None:
+        near = own.features[around(own.features, origin, 20)]
+        state["directions"] = pack(outlook.model.steepest(near))
 
     lead = _lead(history, course, coordinates, outlook, own, lessons) or Lead(origin[None])
     pending = coordinates.features(history.points[history.pending])
