@@ -8,11 +8,13 @@ from 1 to 40 s, so many outlast the lease of 30 s.
 
 import argparse
 import asyncio
+import os
 import random
 import resource
 import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import numpy as np
@@ -58,6 +60,23 @@ async def crowd(address, names, workers, seconds):
     return tells, troubles
 
 
+def probe(path, halt):
+    """The times of a bare write and sync, which no tell on this machine can beat."""
+    times = []
+    with path.open("wb", buffering=0) as file:
+        while not halt.wait(0.05):
+            start = time.perf_counter()
+            os.pwrite(file.fileno(), bytes(4096), 0)
+            os.fdatasync(file.fileno())
+            times.append(time.perf_counter() - start)
+    return times
+
+
+def spread(times):
+    median, slow, slowest = 1000 * np.percentile(times, [50, 99, 100])
+    return f"median {median:.1f} ms, 99th percentile {slow:.1f} ms, most {slowest:.0f} ms"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--store", choices=["sqlite", "postgresql"], default="sqlite")
@@ -77,8 +96,8 @@ def main():
                 while not halt.is_set():
                     run_trials(heavy, 1, 1)
 
-            fitter, process = threading.Thread(target=fit), psutil.Process(server.pid)
-            fitter.start()
+            process, pool = psutil.Process(server.pid), ThreadPoolExecutor(2)
+            fitter, syncs = pool.submit(fit), pool.submit(probe, shell.folder / "probe", halt)
             process.cpu_percent()
             names = [study.name for study in studies]
             terms = names, arguments.workers, arguments.seconds
@@ -87,11 +106,11 @@ def main():
                 share, memory = process.cpu_percent(), process.memory_info().rss / 1e6
             finally:
                 halt.set()
-                fitter.join()
+                fitter.result()
             fitted = heavy.trials()[30:]
         lost = server.output().count("trial lost")
-    median, slow, slowest = 1000 * np.percentile(tells, [50, 99, 100])
-    print(f"{len(tells)} tells: median {median:.1f} ms, 99th {slow:.1f} ms, most {slowest:.0f} ms")
+    print(f"{len(tells)} tells: {spread(tells)}")
+    print(f"A bare sync meanwhile: {spread(syncs.result())}")
     print(f"Leases lost: {lost}; trials stopped or results not accepted: {len(troubles)}")
     print(f"The server took {share:.0f}% of a core and {memory:.0f} MB")
     print(f"Meanwhile {len(fitted)} proposals of {sorted({trial.origin for trial in fitted})}")

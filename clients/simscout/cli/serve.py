@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import resource
 import sys
 import time
@@ -80,6 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS)
     with contextlib.ExitStack() as stack:
         holder = stack.enter_context(contextlib.closing(Host(lock, settings))).holder
+        gc.freeze()  # or each full collection would pause to walk all that the imports made
         lines = [f"Serving {store_label(lock.store)} on {holder.listen}"]
         if address := arguments.metrics_listen:
             url = stack.enter_context(metrics_page(address, holder.socket, files))

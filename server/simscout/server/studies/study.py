@@ -86,6 +86,7 @@ class Study:
 
     def retire(self) -> None:
         self._is_retired = True
+        self.on_lease = lambda trial: None  # the ring would keep all its trials in memory
         self.notify()
 
     @property
