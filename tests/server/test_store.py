@@ -73,9 +73,12 @@ def test_text_that_a_database_cannot_hold_costs_no_result(server):
     server.create()
     server.ask(worker="a\0")
     assert server.tell(1, 1.0, log="core\0dumped", reason="\0") == "ACCEPTED"
+    server.ask()
+    server.call("Tell", study="s", results=[{"trial": 2, "metrics": {"y\0": {"text": "\0"}}}])
     assert server.refusal("GetStudy", study="s\0").startswith(("NOT_FOUND", "INVALID_ARGUMENT"))
     server.restart()
     assert server.trials()[0].log.endswith("dumped")
+    assert server.trials()[1].metrics["y\0"].text == "\0"
 
 
 def test_every_commit_is_synced(tmp_path):

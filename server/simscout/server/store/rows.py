@@ -1,5 +1,6 @@
 """Records to and from the rows of their tables, in either database."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -28,29 +29,50 @@ _STATES = {str(state): state for state in TrialState}
 
 
 class Writer:
-    """Inserts or replaces records of one kind.
+    """Inserts or replaces records of one kind in SQLite.
 
-    The statement is compiled once and the values go straight to the driver, which halves the cost.
+    The statement is compiled once and the values go straight to the driver.
     """
 
     def __init__(self, table: sa.Table, dialect: sa.Dialect) -> None:
-        self._is_postgresql = dialect.name == "postgresql"
-        insert = postgresql.insert(table) if self._is_postgresql else sqlite.insert(table)
+        insert = self._insert(table)
         changes = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
         upsert = insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
         self.statement = str(upsert.compile(dialect=dialect))
         self._json = [c.name for c in table.c if isinstance(c.type, sa.JSON)]
         self._texts = [c.name for c in table.c if isinstance(c.type, sa.Text)]
+        self._key = operator.itemgetter(*table.primary_key.c.keys())
 
-    def rows(self, changed: Iterable[Record]) -> list[dict[str, Any]]:
+    def values(self, changed: Iterable[Record]) -> list[dict[str, Any]]:
         rows = list(map(msgspec.structs.asdict, changed))
         for row in rows:
             for name in self._json:
                 row[name] = msgspec.json.encode(row[name]).decode()
-            # PostgreSQL's text cannot hold NUL, and a simulator's output can.
-            for name in self._texts if self._is_postgresql else ():
-                row[name] = row[name] and str(row[name]).replace("\0", "\ufffd")
         return rows
+
+    def _insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table)
+
+
+class PostgresWriter(Writer):
+    """Sends all the rows as one JSON text, since a statement for each costs several times more."""
+
+    def values(self, changed: Iterable[Record]) -> list[dict[str, Any]]:
+        rows = {self._key(row): row for row in super().values(changed)}  # a row may come only once
+        for row in rows.values():
+            for name in self._texts:  # its text cannot hold NUL, and a simulator's output can
+                row[name] = row[name] and row[name].replace("\0", "\ufffd")
+        return [{"rows": msgspec.json.encode(list(rows.values())).decode()}]
+
+    def _insert(self, table: sa.Table) -> postgresql.Insert:
+        # JSON columns travel as text, which the database does not look into for NUL.
+        fields = (
+            sa.column(c.name, sa.Text if isinstance(c.type, sa.JSON) else c.type) for c in table.c
+        )
+        given = sa.func.json_to_recordset(sa.cast(sa.bindparam("rows", type_=sa.Text), sa.JSON))
+        rows = given.table_valued(*fields).render_derived(with_types=True)
+        typed = sa.select(*(sa.cast(rows.c[c.name], c.type) for c in table.c))
+        return postgresql.insert(table).from_select(list(table.c), typed)
 
 
 def records_of(kind: type[Kind], rows: Sequence[Sequence[Any]]) -> list[Kind]:

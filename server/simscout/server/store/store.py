@@ -13,7 +13,7 @@ from simscout.problem.errors import SpecError, UnavailableError
 from simscout.problem.stores import is_url, store_label
 from simscout.server.store.opening import cause_of, open_database
 from simscout.server.store.records import Record, RevisionRecord, StudyRecord, TrialRecord
-from simscout.server.store.rows import TABLES, Kind, Writer, records_of
+from simscout.server.store.rows import TABLES, Kind, PostgresWriter, Writer, records_of
 from simscout.server.store.tables import IS_SHARED, revisions, studies, trials
 
 Query = sa.Select[*tuple[Any, ...]]
@@ -36,8 +36,8 @@ class Store:
         """Grows when changes are dropped. Whatever was built on them must be read again."""
         self.last_failure = ""
         self._connection = open_database(place)
-        dialect = self._connection.dialect
-        self._writers = {kind: Writer(table, dialect) for kind, table in TABLES.items()}
+        dialect, writer = self._connection.dialect, PostgresWriter if self.is_shared else Writer
+        self._writers = {kind: writer(table, dialect) for kind, table in TABLES.items()}
         self.locked: StudyRecord | None = None
         self._unsaved: dict[type, dict[int, Any]] = {}
         self._statements: list[sa.Executable] = []
@@ -166,8 +166,8 @@ class Store:
         for kind, writer in self._writers.items():
             changed = list(self._unsaved.get(kind, {}).values())
             for start in range(0, len(changed), PAGE):
-                rows = writer.rows(changed[start : start + PAGE])
-                self._connection.exec_driver_sql(writer.statement, rows)
+                values = writer.values(changed[start : start + PAGE])
+                self._connection.exec_driver_sql(writer.statement, values)
         self._unsaved, self._statements = {}, []
 
     @contextlib.contextmanager

@@ -42,6 +42,7 @@ class Catalog:
 
     async def find(self, name: str) -> Desk | None:
         while not ((desk := self.desks.get(name)) and desk.study.hold()):
+            del desk  # or a stale study would stay in memory beside the new one
             if name not in self._loading:
                 self._loading[name] = asyncio.create_task(self._load(name))
             if not await asyncio.shield(self._loading[name]):
@@ -131,8 +132,8 @@ class Catalog:
     async def _load(self, name: str) -> bool:
         """Whether there is such a study."""
         try:
-            if old := self.desks.pop(name, None):
-                old.study.retire()
+            if name in self.desks:
+                self.desks.pop(name).study.retire()
             if not (record := self.store.study(name)):
                 return False
             study = Study(self.store, record)
