@@ -1,12 +1,17 @@
 """Two servers on one PostgreSQL database."""
 
+import asyncio
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from simscout.client import connect
+from simscout.server.store import tokens
+from simscout.server.store.store import Store
+from simscout.server.studies.study import Study
 from simscout.v1 import service_pb2 as api
 from tests.processes import until
 from tests.server.test_proposers import proposers, stall
@@ -127,3 +132,17 @@ def test_a_database_restart_loses_no_result_and_no_lease(server, postgres):
         postgres.start()
     time.sleep(0.3)
     assert server.states() == ["measured", "running"]
+
+
+def test_a_server_that_is_behind_does_not_write_a_deleted_study_back(server):
+    async def look_and_write():
+        with closing(Store(server.store)) as store:
+            study = Study(store, store.study("s"))
+            server.call("DeleteStudy", study="s")
+            assert not study.hold()
+            tokens.remove(store, "any")
+            store.commit()
+            return store.study_names()
+
+    server.create()
+    assert asyncio.run(look_and_write()) == []

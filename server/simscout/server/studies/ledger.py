@@ -83,7 +83,7 @@ class Ledger:
         elif known := self.queued.get(trial.id) or self.running.get(trial.id):
             state, trial.state = trial.state, known.state
             self.move(trial, state)
-        elif trial.id in self._lost:  # a late result
+        elif trial.id in self._lost and trial.state in SPENDING:  # a late result
             state, trial.state = trial.state, TrialState.LOST
             self.move(trial, state)
 

@@ -59,7 +59,8 @@ class Study:
         if self.store.is_shared and self.store.locked is not self.record and not self.is_stale:
             stored = self.store.lock(self.record)
             asyncio.get_running_loop().call_soon(self._let_go)
-            self.catch_up(stored)
+            if not self.catch_up(stored):
+                self.store.commit()  # or any other write would take this old record along
         return not self.is_stale
 
     def catch_up(self, stored: StudyRecord | None) -> bool:
