@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from simscout.problem.errors import SpecError
-from simscout.problem.sheets import Sheet
+from simscout.problem.sheet import Sheet
 from simscout.problem.space import Choice, Composite, Parameter, is_categorical, read_value
 from simscout.problem.trial import Value
 from simscout.problem.units import parse_number, read_float
@@ -19,7 +19,9 @@ _MARKED = re.compile(r"([+-]?[\d.,]*\d)((?:[eEdD][+-]?\d+)?\s*[^\W\d]*)")
 _DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _SPACED = re.compile(r"[+-]?\d{1,3}(?:[\s'\N{RIGHT SINGLE QUOTATION MARK}]\d{3})+(?:[.,]\d+)?")
-_GAP = re.compile(r"|[-–?]+|none|null|n/?a|n\.a\.|missing|failed|#[\w/]+[!?]?", re.IGNORECASE)
+_GAP = re.compile(r"|[-–?]+|null|n/?a|n\.a\.|#[\w/]+[!?]?", re.IGNORECASE)
+_GAP_WORD = re.compile("none|missing|failed", re.IGNORECASE)
+"""Where text is allowed, these may be classes."""
 
 
 class Cells:
@@ -46,9 +48,9 @@ class Cells:
                 cell = alike[0] if len(alike) == 1 else cell
             elif not isinstance(parameter, Composite):
                 number = self._number(cell, index, fits)
-                if not in_range and math.isfinite(number):
-                    return float(number)
-                return read_value(parameter, float(number), "")
+                if not math.isfinite(number):
+                    raise ValueError(f'"{cell}" is no finite number. Mend it, or remove the row.')
+                return read_value(parameter, float(number), "") if in_range else float(number)
             return read_value(parameter, cell, "")
 
         return self._each(index, read)
@@ -60,9 +62,7 @@ class Cells:
             except ValueError:
                 if cell.lower() in ("true", "false"):
                     return cell.lower() == "true"
-                if may_be_text and cell.isalpha() and cell.lower() not in ("failed", "na"):
-                    return cell
-                if _GAP.fullmatch(cell):
+                if _GAP.fullmatch(cell) or (not may_be_text and _GAP_WORD.fullmatch(cell)):
                     return None
                 if may_be_text and not re.fullmatch(r"[\d\s.,+-]+", cell):
                     return cell

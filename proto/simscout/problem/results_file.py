@@ -9,7 +9,8 @@ from simscout.problem.cells import Cells
 from simscout.problem.errors import SpecError, closest
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added
-from simscout.problem.sheets import Sheet, fold, read_sheet, without_unit
+from simscout.problem.sheet import Sheet, fold, without_unit
+from simscout.problem.sheets import read_sheet
 from simscout.problem.study_file import DataFile, StudyFile, naming
 from simscout.problem.trial import Metrics, Point, TrialState, Value
 
@@ -127,7 +128,7 @@ def _other_columns(
                 metrics[name] = cells.metric(index)
     if left_out := [cells.sheet.header[i] for i, name in others.items() if name not in metrics]:
         remarks.append(f"unused columns that are not numbers were left out: {', '.join(left_out)}")
-    return metrics
+    return {name: values for name, values in metrics.items() if set(values) != {None}}
 
 
 def _endings(sheet: Sheet, taken: Collection[int]) -> list[str | None]:

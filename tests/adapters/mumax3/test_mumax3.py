@@ -108,3 +108,10 @@ def test_a_table_cut_inside_its_last_row_gives_no_metric(tmp_path):
         (tmp_path / "table.txt").write_text(start + row[:length])
         with pytest.raises(TableError, match="cut short"):
             read_last_row(tmp_path / "table.txt")
+
+
+def test_a_measurement_takes_the_rows_of_the_table(bench):
+    rows = 'TableSave()\nTablePrint("on")\nB_ext = vector(0, by, 0)\nRun(2e-9)\nTableSave()\n'
+    bench.write("a.mx3", f"by := 0.0\n{rows}")
+    outputs = {"half": {"measure": "crossing", "of": "my", "level": 0.5}}
+    assert bench.open(**MUMAX, outputs=outputs).run(by=1).metrics["half"] == pytest.approx(1e-9)

@@ -94,7 +94,7 @@ def test_a_timeout_leaves_no_daemon(bench):
 @pytest.mark.parametrize(
     ("old", "new", "outputs", "reason"),
     [
-        ("FixedZeeman:off", "FixedZeman", {}, "Unrecognized Specify Block: Oxs_FixedZeman"),
+        ("FixedZeeman:off", "FixedZeman", {}, "has no class Oxs_FixedZeman"),
         ("Stage 1", "Stage 1\nunknown 1", {}, 'invalid command name "unknown"'),
         ("basename spin", "basename ../spin", {}, "OOMMF wrote no tables"),
         ("", "", {"e": "Energy"}, '"Oxs_FixedZeeman:bias:Energy", "Oxs_FixedZeeman:off:Energy"'),
@@ -117,7 +117,7 @@ def test_a_field_that_is_no_number_gives_no_metric(bench):
 @pytest.mark.parametrize(
     ("old", "new", "table", "message"),
     [
-        ("", "", {"constants": {"strat": 1}}, 'no value called "strat". It has: H, T, '),
+        ("", "", {"constants": {"strat": 1}}, 'no value called "strat". It has: H, Ms, T, alpha'),
         ("$H", "1", {}, 'parameters.h: spin.mif declares "H" but never uses it'),
         ('start ""', "start", {}, 'no default for "start", but the study gives it no value'),
         ("# MIF 2.2", "#", {}, 'does not start with "# MIF 2.1"'),

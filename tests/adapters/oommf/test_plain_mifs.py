@@ -44,7 +44,7 @@ def test_they_vary_and_the_table_is_measured(bench):
     ("old", "new", "message"),
     [
         ('start ""', "start relaxed.omf", "needs the file relaxed.omf"),
-        ("Oxs_FixedZeeman:off", "Lab_Strain:off", "lacks the extension Lab_Strain"),
+        ("Oxs_FixedZeeman:off", "Lab_Strain:off", "has no class Lab_Strain"),
         (":off {field", ":off\n{field", "a Specify command lacks its block"),
     ],
 )

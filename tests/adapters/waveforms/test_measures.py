@@ -105,7 +105,9 @@ def test_what_a_waveform_does_not_show_is_not_guessed(curve, measure, options, c
 RAMP = [(0, 0), (1, 0.5), (3, 1.5)]
 TABLES = {
     "csv": "Ramp\nt;My\n" + "".join(f"{t};{str(y).replace('.', ',')}\n" for t, y in RAMP),
-    "spaces": "# t my\n" + "".join(f" {t} {y:.3E}\n".replace("E", "D") for t, y in RAMP),
+    "spaces": "# t my\n"
+    + "".join(f" {t} {y:.3E}\n".replace("E", "D") for t, y in RAMP)
+    + "Done.\n",
     "mumax3": "# t (s)\tmy ()\nnote\n" + "".join(f"{t}\t{y}\n" for t, y in RAMP),
     "odt": "# ODT 1.0\n# Table Start\n# Columns: Oxs_D::my {Oxs_D::Simulation time}\n"
     + "".join(f"{y} {t}\n" for t, y in RAMP)
@@ -123,7 +125,7 @@ def copying(bench, text, **outputs):
 
 @pytest.mark.parametrize("kind", TABLES)
 def test_one_declaration_serves_every_kind_of_file(bench, kind):
-    bench.write("target.csv", "time;wanted\n1;1,5\n2;2\n")
+    bench.write("target.csv", "time;wanted;note\n1;1,5;ok\n2;2;\n")
     signal = {"of": "my", "file": "out"}
     outcome = copying(
         bench,
@@ -133,8 +135,8 @@ def test_one_declaration_serves_every_kind_of_file(bench, kind):
         off={"measure": "distance", "target": "target.csv", **signal},
     )
     assert outcome.metrics == {"t": 1.5, "late": 1, "off": 1}
-    cut = copying(bench, TABLES[kind].rpartition("1.5")[0], top={"measure": "max", **signal})
-    assert kind == "csv" or cut.metrics == {"top": None}
+    short = TABLES[kind][: max(map(TABLES[kind].rfind, ("1.5", "1,5")))]
+    assert copying(bench, short, top={"measure": "max", **signal}).metrics == {"top": None}
 
 
 def test_a_table_without_a_header_goes_by_numbers_and_may_be_printed(bench):

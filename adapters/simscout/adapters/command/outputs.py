@@ -63,7 +63,7 @@ def read_cell(text: str, column: str) -> Value | None:
         [value] = Cells(last, typed=False).metric(index, may_be_text=True)
     except SpecError as error:
         raise LookupError(f"cannot be read: {error}") from None
-    if value is None:
+    if value is None or (isinstance(value, str) and read_value(value) is None):
         raise LookupError(f'ends with "{last.rows[0][1][index]}" in "{column}"')
     return value
 

@@ -2,15 +2,14 @@
 
 import json
 import os
-import re
-import shutil
 import threading
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from simscout.adapters.adapter import Adapter, Settings, find_program
+from simscout.adapters.adapter import Adapter, Settings
+from simscout.adapters.command.locating import Locator
 from simscout.adapters.command.outputs import measure, read_declared
 from simscout.adapters.command.steps import Step, WrittenStep, read_step
 from simscout.adapters.command.templates import check_fields, fill, rounded
@@ -18,7 +17,6 @@ from simscout.adapters.command.validity import read_checks
 from simscout.adapters.input_files import read_source, write_source
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.processes.output import Output
-from simscout.adapters.python.imports import local_imports
 from simscout.adapters.simulator import Measurement, RunFailedError
 from simscout.adapters.values import is_plain_word, read_value
 from simscout.adapters.waveforms.declared import Measures
@@ -28,8 +26,6 @@ from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
 from simscout.problem.units import read_float
-
-_SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
 
 
 class _Settings(Settings):
@@ -58,7 +54,9 @@ class Program(Adapter):
         for index, name in enumerate(settings.templates):
             self._add_template(name, f"simulator.templates[{index}]")
         steps = [replace(step, stdin=self._supply_input(step, step is steps[0])) for step in steps]
-        self._steps = [self._locate(step) for step in steps]
+        for step in steps:
+            check_fields(" ".join(step.words), self.inputs, f"{step.key}.command", "it")
+        self._steps = list(map(Locator(self.files, self._templates, self._written).locate, steps))
         self._texts = [*self._templates.values(), *(x for step in steps for x in step.words)]
         self.check_text_inputs()
         commands = [
@@ -144,58 +142,6 @@ class Program(Adapter):
         if is_first or (self.study.folder / step.stdin).is_file():
             return str(self._add_template(step.stdin, f"{step.key}.stdin"))
         return step.stdin
-
-    def _locate(self, step: Step) -> Step:
-        key = f"{step.key}.command"
-        program, *arguments = step.words
-        check_fields(" ".join(arguments), self.inputs, key, "it")
-        words = [self._find(program, key), *(self._supply(word, key) for word in arguments)]
-        return replace(step, words=words)
-
-    def _find(self, program: str, key: str) -> str:
-        if "/" in program and Path(program) in self._templates:
-            return program
-        folder = self.study.folder
-        if "/" not in program and not shutil.which(program) and (folder / program).is_file():
-            program = f"./{program}"
-        advice = f"Install it, or correct {key}."
-        if "/" in program and (folder / program).is_file():
-            advice = "Allow it to run with chmod +x, or put its interpreter first."
-        found = Path(find_program(program, folder, advice))
-        # An interpreter in a virtual environment is installed software, not the user's model.
-        if "/" in program and not program.startswith(("/", "~")):
-            if not (found.parent.parent / "pyvenv.cfg").exists():
-                self._watch_script(found, key)
-        elif found.parent == folder:
-            self._watch_script(found, key)
-        return str(found)
-
-    def _supply(self, word: str, key: str) -> str:
-        """Make a word that names a file beside the study mean that file in a run's folder too."""
-        name = re.sub(r"^-[\w-]+=", "", word)
-        option = word.removesuffix(name)
-        path = self.study.folder / name
-        place = self.files.place(path) if name else Path()
-        if (
-            not os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a very long word)
-            or place in (*self._templates, Path("parameters.json"))
-            or any(place.match(file) for file in self._written if file)
-        ):
-            return word
-        if path.suffix.lower() in _SCRIPTS:
-            # A script runs where it is, so that it finds the modules and data beside it.
-            self._watch_script(path, key)
-            return f"{option}{path}"
-        if name.startswith("/"):
-            return word
-        # A copy, because the program may write to it.
-        self.files.add_copy(name, key)
-        return word if place == Path(name) else f"{option}{place}"
-
-    def _watch_script(self, path: Path, key: str) -> None:
-        self.files.add(path, key)
-        for module in local_imports(path) if path.suffix == ".py" else ():
-            self.files.add(module, key)
 
 
 def _read_steps(settings: _Settings) -> list[Step]:

@@ -1,6 +1,7 @@
 """The values and waveforms of a netlist, for a first study file."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -40,13 +41,16 @@ def _params(netlist: Netlist) -> Iterator[Candidate]:
         for card in own
         if not card.in_control and card.keyword[1:] not in (*ANALYSES, "meas", "measure", "temp")
     )
-    mentions = re.findall(r"\w+", circuit)
+    mentions = Counter(re.findall(r"\w+", circuit))
+    keys_of = defaultdict(set)
+    for key, name in re.findall(r"\b(\w+)\s*=\s*[{']?\s*(\w+)", circuit):
+        keys_of[name].add(key)
     for name, definition in netlist.definitions.items():
         value = read_literal(definition.expression)
         if name not in with_effect or definition.file in foreign or not isinstance(value, float):
             continue
-        keys = set(re.findall(rf"\b(\w+)\s*=\s*[{{']?\s*{name}\b", circuit))
-        doubt = "a test condition" if _CONDITION.search(name) or mentions.count(name) < 2 else ""
+        keys = keys_of[name]
+        doubt = "a test condition" if _CONDITION.search(name) or mentions[name] < 2 else ""
         source = "" if definition.file == netlist.path else f"in {definition.file.name}"
         is_count = bool(keys) and keys <= {*_COUNTS} and value.is_integer()
         yield Candidate(name, value, source, doubt, is_count, "l" in keys)

@@ -38,17 +38,16 @@ class Knobs:
             names = [listed] if isinstance(listed, str) else listed
             self.sites[name.lower()] = [self._site(other, key) for other in names]
         others = [name for name in keys if name not in params and name not in self.sites]
-        for name in others:
+        for name in (name for name in others if name not in _TEMPERATURE):
             if name in netlist.definitions:
                 raise SpecError(
                     f'{keys[name]}: {netlist.path.name} defines "{name}" but never uses it, so it '
                     f"would have no effect. Write {{{name}}} where the value belongs, or remove it "
                     "here."
                 )
-            if name not in _TEMPERATURE:
-                known = netlist.definitions.keys() & params
-                self.sites[name] = [self._site(name, keys[name], known)]
+            self.sites[name] = [self._site(name, keys[name], netlist.definitions.keys() & params)]
         self._temperature = _TEMPERATURE.intersection(others)
+        self._no_params = (self._temperature | self.sites.keys()) - {*params, *netlist.definitions}
         self._check(keys)
 
     @property
@@ -74,8 +73,7 @@ class Knobs:
             for site in self.sites.get(name.lower(), ())
         ]
         added = [f".temp {x}" for name, x in inputs.items() if name.lower() in self._temperature]
-        placed = self._temperature | (self.sites.keys() - self._netlist.definitions.keys())
-        left = {name: x for name, x in inputs.items() if name.lower() not in placed}
+        left = {name: x for name, x in inputs.items() if name.lower() not in self._no_params}
         return left, rewrite(self._netlist.text, values), added
 
     @cached_property

@@ -13,13 +13,12 @@ from simscout.adapters.ngspice.cards import (
     names_in,
     names_read,
     read_cards,
-    split_lines,
 )
 from simscout.adapters.ngspice.obstacles import missing_include, schematic_kind
 from simscout.problem.errors import SpecError, choices
 
 _KEY = "simulator.file"
-_INCLUDE = re.compile(
+INCLUDE = re.compile(
     r"""\.(inc\w*|lib\w*)\s+(?:"([^"]+)"|'([^']+)'|(\S+))\s*(\S*)""", re.IGNORECASE
 )
 _EXPRESSION = re.compile(r"\{[^{}]*\}|'[^']*'")
@@ -49,9 +48,10 @@ class Netlist:
         self.libraries: list[tuple[Path, Card]] = []
         """The cards that choose a section of a library, less those inside one."""
         self.library_files: set[Path] = set()
-        self._targets: dict[tuple[Path, Card], Path] = {}
+        self.targets: dict[tuple[Path, Card], Path] = {}
+        """The file that each `.include` or `.lib` leads to."""
         self._files = files
-        self._library_cards: dict[Path, list[Card]] = {}
+        self.included_cards: dict[Path, list[Card]] = {}
         self._search = list(_source_path(path.parent))
         self._read: set[str] = set()
         self._in_expressions: set[str] = set()
@@ -62,38 +62,11 @@ class Netlist:
 
     def add_section(self, card: Card, section: str, key: str) -> None:
         """Put the files of another section of the library on `card` under watch."""
-        file = self._targets[self.path, card]
+        file = self.targets[self.path, card]
         try:
-            list(self._expand(file, self._library_cards[file], section.lower(), []))
+            list(self._expand(file, self.included_cards[file], section.lower(), []))
         except SpecError as error:
             raise SpecError(key + str(error).removeprefix(_KEY)) from None
-
-    def with_inline(self, wanted: Collection[Path]) -> "Netlist":
-        """The same circuit with the text of these includes in the file itself, to be edited."""
-        if not set(wanted) - {self.path}:
-            return self
-        return Netlist(self.path, self._files, self._inline(self.path, self.text, wanted)[0])
-
-    def _inline(self, file: Path, text: str, wanted: Collection[Path]) -> tuple[str, bool]:
-        lines, is_wanted = split_lines(text), file in wanted
-        for card in self.cards if file == self.path else self._library_cards[file]:
-            new = None
-            if card.keyword == ".end" and file != self.path:
-                new = ""
-            elif (target := self._targets.get((file, card))) and (
-                words := _INCLUDE.match(card.text)
-            ):
-                if file != self.path:
-                    name = os.path.relpath(target, self.path.parent)
-                    name = f'"{name}"' if " " in name else name
-                    new = f"{card.keyword} {name} {words[5]}\n"
-                if target not in self.library_files:
-                    inner, needed = self._inline(target, read_source(target), wanted)
-                    new = f"* {card.text}\n{inner.removeprefix(chr(0xFEFF))}\n" if needed else new
-                    is_wanted |= needed
-            if new is not None:
-                lines[card.first : card.last + 1] = [new] + [""] * (card.last - card.first)
-        return "".join(lines), is_wanted
 
     def parameters_with_effect(self, overridden: Collection[str], cards: str = "") -> set[str]:
         """Those that the circuit or further `cards` read, directly or through others that are not
@@ -148,7 +121,7 @@ class Netlist:
         inside = None
         sections = []
         for card in cards:
-            match = _INCLUDE.match(card.text)
+            match = INCLUDE.match(card.text)
             name = match and (match[2] or match[3] or match[4])
             is_library = card.keyword.startswith(".lib")
             if name and is_library and section and len(card.text.split()) == 2:
@@ -167,10 +140,10 @@ class Netlist:
                     self.library_files |= {target} - {self.path}
                 if step in chain:
                     raise SpecError(f"{_KEY}: {name} includes itself. Remove that line.")
-                if target not in self._library_cards:
-                    self._library_cards[target] = read_cards(read_source(target), has_title=False)
+                if target not in self.included_cards:
+                    self.included_cards[target] = read_cards(read_source(target), has_title=False)
                 yield from self._expand(
-                    target, self._library_cards[target], step[1], [*chain, step]
+                    target, self.included_cards[target], step[1], [*chain, step]
                 )
             else:
                 yield file, card
@@ -187,7 +160,7 @@ class Netlist:
         key = f"{_KEY}: {file.name}, line {card.first + 1}"
         if not target.is_file() and (advice := missing_include(name, self.path.parent)):
             raise SpecError(f'{key}: cannot read "{name}": {advice}')
-        self._targets[file, card] = self._files.add(target, key, name)
+        self.targets[file, card] = self._files.add(target, key, name)
         if file == self.path and not written.is_absolute() and target == places[0]:
             self.includes[card] = name
         return target

@@ -13,6 +13,7 @@ from simscout.adapters.adapter import Adapter, Settings, find_program, read_outp
 from simscout.adapters.input_files import write_source
 from simscout.adapters.ngspice.capture import capture, read_captured
 from simscout.adapters.ngspice.cards import read_literal
+from simscout.adapters.ngspice.inlining import inline
 from simscout.adapters.ngspice.knobs import Knobs
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.obstacles import foreign_cards, has_analysis, way_out
@@ -77,8 +78,8 @@ class Ngspice(Adapter):
         edited = {site.file for sites in self._knobs.sites.values() for site in sites}
         if settings.outputs:  # they are read just before a `quit`
             edited |= {file for file, card in self._netlist.placed_cards if card.in_control}
-        if (netlist := self._netlist.with_inline(edited)) is not self._netlist:
-            self._netlist = netlist
+        if edited - {path}:
+            self._netlist = Netlist(path, self.files, inline(self._netlist, edited))
             self._knobs = self._read_knobs(settings)
         self._subcircuits = find_subcircuits(study.problem.networks, self._netlist, settings.parts)
         self.check_text_inputs()

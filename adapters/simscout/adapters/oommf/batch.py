@@ -16,7 +16,8 @@ _OBSTACLES = {
         "the MIF needs the file {}, which is missing or unreadable. Put it beside the MIF"
     ),
     r"Unrecognized Specify Block: (\w+)": (
-        "this OOMMF lacks the extension {}. Build one with it, and name that in simulator.program"
+        "this OOMMF has no class {}. Check its spelling, or name an OOMMF that was built with that "
+        "extension in simulator.program"
     ),
     r"wrong # args: should be \"\w+CreateExtObject": (
         "a Specify command lacks its block. Each needs a name, then braces, starting on one line"

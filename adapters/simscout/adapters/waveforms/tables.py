@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from simscout.adapters.final_row import TableError
@@ -12,7 +14,8 @@ from simscout.adapters.waveforms.plot import Plot, Signal
 from simscout.adapters.waveforms.raw_file import read_raw
 from simscout.problem.cells import Cells
 from simscout.problem.errors import SpecError
-from simscout.problem.sheets import Sheet, find_table, without_unit
+from simscout.problem.sheet import Sheet, without_unit
+from simscout.problem.sheets import find_table
 from simscout.problem.units import read_float
 
 
@@ -35,7 +38,9 @@ def read_plots(path: Path, names: Collection[str]) -> list[Plot]:
 def read_text_plots(text: str, names: Collection[str], source: str) -> list[Plot]:
     try:
         sheet = read_columns(text, names)
-        cells = Cells(sheet.even(may_be_short=False), typed=False)
+        # Programs print units, warnings and a closing line around their numbers.
+        rows = [row for row in sheet.rows if 2 * sum(map(is_number, row[1])) >= len(row[1])]
+        cells = Cells(replace(sheet, rows=rows).even(may_be_short=False), typed=False)
         columns = [cells.metric(index, may_be_text=True) for index in range(len(sheet.header))]
     except SpecError as error:
         raise TableError(f"{source}: {str(error).rstrip('.')}") from None
@@ -46,10 +51,15 @@ def read_text_plots(text: str, names: Collection[str], source: str) -> list[Plot
 def read_columns(text: str, names: Collection[str] = ()) -> Sheet:
     """A table with or without a header."""
     sheet = find_table(text, names)
-    if any(read_float(cell.replace(",", ".")) is None for cell in sheet.header):
+    if not all(map(is_number, sheet.header)):
         return sheet
     numbers = [f"column {index + 1}" for index in range(len(sheet.header))]
     return Sheet(numbers, [(1, sheet.header), *sheet.rows], sheet.separator)
+
+
+def is_number(cell: str) -> bool:
+    """Whether it starts like one, or is one that is not finite."""
+    return bool(re.match(r"[-+\N{MINUS SIGN}]?[.,]?\d", cell)) or read_float(cell) is not None
 
 
 def _signals(names: Sequence[tuple[str, ...]], rows: Iterable[Sequence[object]]) -> list[Signal]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from simscout.problem.cells import Cells
-from simscout.problem.sheets import Sheet, read_sheet
+from simscout.problem.sheet import Sheet
+from simscout.problem.sheets import read_sheet
 from simscout.problem.space import Parameter
 from simscout.problem.study_file import naming
 from simscout.problem.trial import Point

@@ -1,0 +1,111 @@
+"""A table as text: its header and its rows."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from simscout.problem.errors import SpecError, choices
+
+Row = tuple[int, list[str]]
+"""A line number and its cells."""
+
+HEADERS_TRIED = 200
+
+_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
+# A unit with a prefix is not here, since its column would be out by a power of ten.
+_PLAIN_UNIT = re.compile(r"(?:(?:V|A|W|Hz|s|m|F|H|T|J|K|N|Pa|[Oo]hms?|Ω|dB|deg|°C?|-)/?)*")
+_RULE = re.compile(r"[-=+:`]{2,}")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]
+    rows: list[Row]
+    """Those under the header that hold something, each as long as it was written."""
+    separator: str
+    """Empty in a workbook."""
+
+    def place(self, line: int) -> str:
+        return f"{'line' if self.separator else 'row'} {line}"
+
+    def find(self, name: str) -> list[int]:
+        """The columns of this name, in any case, and with or without a unit such as (Hz)."""
+        for names in map(fold, self.header), map(without_unit, self.header):
+            if found := [index for index, known in enumerate(names) if known == fold(name)]:
+                return found
+        return []
+
+    def index(self, name: str) -> int:
+        found = self.find(name)
+        if len(found) > 1:
+            raise SpecError(
+                f'there are {len(found)} columns "{name}". Remove or rename all but one.'
+            )
+        if found:
+            return found[0]
+        if column := self.scaled(name):
+            raise SpecError(
+                f'the column "{column}" has a unit that simscout does not convert. Put its values '
+                f'in the units of the study, and call it "{name}".'
+            )
+        known = filter(None, self.header)
+        raise SpecError(f'there is no column "{name}". {choices(name, known, "It has")}')
+
+    def scaled(self, name: str) -> str | None:
+        """A column that has this name, and then a unit such as (mW)."""
+        matches = filter(None, map(_UNIT.fullmatch, self.header))
+        return next((match[0] for match in matches if fold(match[1]) == fold(name)), None)
+
+    def even(self, may_be_short: bool = True) -> "Sheet":
+        """With each row as long as the header. Editors drop empty cells from the end of a row."""
+        width, rows = len(self.header), self.rows.copy()
+        for index, (line, cells) in enumerate(rows):
+            if len(cells) == width:
+                continue
+            is_long = any(cells[width:])
+            if is_long or (len(cells) < width and (self.separator == " " or not may_be_short)):
+                advice = f'Quote cells that hold a "{self.separator}".'
+                raise SpecError(
+                    f"{self.place(line)} has {len(cells)} cells under a header of {width}. "
+                    + (advice if is_long and self.separator else "Give each column one cell.")
+                )
+            rows[index] = line, (cells + [""] * width)[:width]
+        return Sheet(self.header, rows, self.separator)
+
+
+def fold(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def without_unit(name: str) -> str:
+    match = _UNIT.fullmatch(name)
+    return fold(match[1] if match and _PLAIN_UNIT.fullmatch(match[2]) else name)
+
+
+def sheet_of(rows: Iterable[Row], separator: str) -> Sheet:
+    """The first row is the header."""
+    rows = iter(rows)
+    written = next(rows, (0, []))[1]
+    header = [
+        cell.lstrip("#").strip() for cell in written[separator == " " and "#" in written[:1] :]
+    ]
+    while header and not header[-1]:
+        header.pop()
+    return Sheet(header, data_rows(rows, written), separator)
+
+
+def data_rows(rows: Iterable[Row], header: list[str]) -> list[Row]:
+    """Less empty rows, comments, rules and repeats of the header."""
+    return [
+        (line, cells)
+        for line, cells in rows
+        if any(cells)
+        and cells != header
+        and cells[0][:2] not in ("#", "# ", "##")
+        and not all(map(_RULE.fullmatch, filter(None, cells)))
+    ]
+
+
+def count_named(sheet: Sheet, names: Collection[str]) -> int:
+    known = {*map(fold, sheet.header), *map(without_unit, sheet.header)}
+    return len(known.intersection(map(fold, names)))
