@@ -17,7 +17,8 @@ def fill_cache(arguments: argparse.Namespace, cases: list[Case]) -> None:
         for name, (search, versions) in peers.items():
             for case in cases:
                 if not (case.reference and name in ONE_OBJECTIVE_ONLY):
-                    fill_in(CACHE / f"{name}.jsonl", search, case, seed, BUDGET, versions)
+                    path = CACHE / f"{name}.jsonl"
+                    fill_in(path, search, case, seed, BUDGET, versions, arguments.until_feasible)
 
 
 def measure(arguments: argparse.Namespace, cases: list[Case]) -> None:
@@ -54,6 +55,7 @@ def main(words: list[str] | None = None) -> None:
     add("--out", type=Path, default=FOLDER / "results", help="for the method's runs and plots")
     add("--report-only", action="store_true", help="report the saved runs and make no more")
     add("--peers", nargs="+", choices=PEERS, help="fill these peers' cache instead of measuring")
+    add("--until-feasible", action="store_true", help="stop a peer's run at its first design")
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--problems", nargs="+", choices=CASES, metavar="NAME")
     which.add_argument("--all", action="store_true", help="include the problems set aside")

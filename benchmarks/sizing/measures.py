@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import median, median_high
 
 from benchmarks.sizing.cases import Case
@@ -55,25 +56,33 @@ class Comparison:
     peers: dict[str, list[Run]]
 
     @property
+    def whole_peers(self) -> dict[str, list[Run]]:
+        """Each peer's seeds before the first that was cut. Later ones are whole by failing."""
+        kept = {
+            n: list(takewhile(lambda run: not run.is_cut, runs)) for n, runs in self.peers.items()
+        }
+        return {name: runs for name, runs in kept.items() if runs}
+
+    @property
     def target(self) -> float:
         """The best peer's median score at the end of its budget."""
-        return min(map(median_score, self.peers.values()), default=math.inf)
+        return min(map(median_score, self.whole_peers.values()), default=math.inf)
 
     @property
     def to_feasible(self) -> Race | None:
         """None where the start is feasible, so that every method needs one simulation."""
         counts = [run.simulations_to(math.inf) for runs in self.peers.values() for run in runs]
-        return None if set(counts) <= {1} else self._race(math.inf)
+        return None if set(counts) <= {1} else self._race(math.inf, self.peers)
 
     @property
     def to_target(self) -> Race | None:
         """None where no peer's median run has a feasible design."""
         if math.isinf(self.target):
             return None
-        return self._race(self.target + TOLERANCE * abs(self.target))
+        return self._race(self.target + TOLERANCE * abs(self.target), self.whole_peers)
 
-    def _race(self, score: float) -> Race:
-        peers = {name: count(runs, score) for name, runs in self.peers.items()}
+    def _race(self, score: float, runs_of: dict[str, list[Run]]) -> Race:
+        peers = {name: count(runs, score) for name, runs in runs_of.items()}
         return Race(count(self.ours, score) if self.ours else None, peers)
 
 

@@ -21,7 +21,7 @@ def draw(method: str, comparisons: Sequence[Comparison], path: Path) -> None:
     figure = Figure(figsize=(3.2 * _COLUMNS, 2.3 * rows + 0.6), layout="constrained")
     for index, comparison in enumerate(comparisons, 1):
         _draw_panel(figure.add_subplot(rows, _COLUMNS, index), method, comparison, colours)
-    shown = {method}.union(*(comparison.peers for comparison in comparisons))
+    shown = {method}.union(*(comparison.whole_peers for comparison in comparisons))
     handles = [Line2D([], [], color=c, label=name) for name, c in colours.items() if name in shown]
     figure.legend(handles=handles, loc="outside upper center", ncols=len(handles), frameon=False)
     figure.supxlabel("Simulations. A line begins once most seeds have a feasible design.")
@@ -31,7 +31,7 @@ def draw(method: str, comparisons: Sequence[Comparison], path: Path) -> None:
 
 def _draw_panel(axes: Axes, method: str, comparison: Comparison, colours: dict[str, str]) -> None:
     case = comparison.case
-    all_runs = comparison.peers | ({method: comparison.ours} if comparison.ours else {})
+    all_runs = comparison.whole_peers | ({method: comparison.ours} if comparison.ours else {})
     for name, runs in all_runs.items():
         spent = np.arange(1, max(run.budget for run in runs) + 1)
         scores = np.array([case.score_sign * median_score(runs, number) for number in spent])

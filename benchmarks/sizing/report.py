@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 from benchmarks.sizing.measures import Comparison, Count, Race, median_score
 from benchmarks.sizing.runs import BUDGET
 
 _FIRST = "Simulations to the first feasible design"
 _TARGET = f"Simulations to the best peer's score at {BUDGET}"
-_CPU_PEER = "gp-sampler"
 
 
 def write(method: str, comparisons: Sequence[Comparison]) -> str:
@@ -31,12 +30,6 @@ def _tables(method: str, group: Sequence[Comparison]) -> Iterator[str]:
     ratios = {
         title: {name: race.ratio for name, race in races.items() if race.ratio}
         for title, races in measures.items()
-    }
-    ratios[f"CPU a proposal, against {_CPU_PEER}'s cached runs"] = {
-        each.case.name: median(run.cpu for run in each.ours)
-        / median(run.cpu for run in each.peers[_CPU_PEER])
-        for each in group
-        if each.ours and _CPU_PEER in each.peers
     }
     yield table(
         [f"{method} over the best peer", "Problems", "Geometric mean", "Worst"],
@@ -67,7 +60,7 @@ def _cell(count: Count | None) -> str:
 
 def _score_row(comparison: Comparison, peers: Sequence[str]) -> list[str]:
     row = [comparison.case.name]
-    for runs in comparison.ours, *map(comparison.peers.get, peers):
+    for runs in comparison.ours, *map(comparison.whole_peers.get, peers):
         if not runs:
             row.append("")
         elif math.isinf(score := median_score(runs)):

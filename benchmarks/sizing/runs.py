@@ -15,7 +15,7 @@ from simscout.problem.trial import Metrics, Point
 BUDGET = 150
 
 
-class Run(msgspec.Struct, frozen=True):
+class Run(msgspec.Struct, frozen=True, omit_defaults=True):
     problem: str
     seed: int
     digest: str
@@ -30,6 +30,8 @@ class Run(msgspec.Struct, frozen=True):
 
     A score is the best feasible cost, or minus the hypervolume, so less is always better.
     """
+    is_cut: bool = False
+    """It was stopped at its first feasible design, so it serves that measure alone."""
 
     @property
     def is_stale(self) -> bool:
@@ -46,14 +48,19 @@ class Run(msgspec.Struct, frozen=True):
 class Referee:
     """Simulates for a method, counts what it spends and notes each improvement."""
 
-    def __init__(self, case: Case, simulate: Simulate, budget: int) -> None:
+    def __init__(self, case: Case, simulate: Simulate, budget: int, cut: bool = False) -> None:
         self.case = case
         self.budget = budget
+        self.cut = cut
         self.spent = 0
         self.improvements: list[tuple[int, float]] = []
         self.simulator_cpu = 0.0
         self._simulate = simulate
         self._feasible_costs: list[tuple[float, ...]] = []
+
+    @property
+    def is_over(self) -> bool:
+        return self.spent == self.budget or (self.cut and bool(self.improvements))
 
     def simulate(self, point: Point) -> tuple[Metrics | None, Assessment]:
         began = time.process_time()
@@ -78,16 +85,18 @@ Search = Callable[[Referee, int], None]
 """Spends a referee's budget, given a seed."""
 
 
-def run_once(search: Search, case: Case, seed: int, budget: int, versions: str) -> Run:
+def run_once(
+    search: Search, case: Case, seed: int, budget: int, versions: str, cut: bool = False
+) -> Run:
     with case.simulator() as simulate:
-        referee = Referee(case, simulate, budget)
+        referee = Referee(case, simulate, budget, cut)
         began = time.process_time()
         search(referee, seed)
         cpu = (time.process_time() - began - referee.simulator_cpu) / referee.spent
     cpu = float(f"{cpu:.2g}")
-    return Run(
-        case.name, seed, case.digest, budget, referee.spent, versions, cpu, referee.improvements
-    )
+    is_cut = cut and bool(referee.improvements)
+    spent, improvements = referee.spent, referee.improvements
+    return Run(case.name, seed, case.digest, budget, spent, versions, cpu, improvements, is_cut)
 
 
 def read_runs(path: Path) -> list[Run]:
@@ -103,16 +112,22 @@ def write_runs(path: Path, runs: Iterable[Run]) -> None:
     draft.replace(path)
 
 
-def fill_in(path: Path, search: Search, case: Case, seed: int, budget: int, versions: str) -> None:
+def fill_in(
+    path: Path, search: Search, case: Case, seed: int, budget: int, versions: str, cut: bool = False
+) -> None:
     """Run and save this entry, unless the file has it for this problem, budget and versions."""
 
     def is_this(run: Run) -> bool:
         return (run.problem, run.seed) == (case.name, seed)
 
     for run in filter(is_this, read_runs(path)):
-        if not run.is_stale and (run.budget, run.versions) == (budget, versions):
+        if (
+            not run.is_stale
+            and run.is_cut <= cut
+            and (run.budget, run.versions) == (budget, versions)
+        ):
             return
-    new = run_once(search, case, seed, budget, versions)
+    new = run_once(search, case, seed, budget, versions, cut)
     write_runs(path, [new, *(run for run in read_runs(path) if not is_this(run))])
     print(
         f"{path.stem}, {case.name}, seed {seed}: feasible at {new.simulations_to(math.inf)}, "

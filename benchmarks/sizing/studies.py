@@ -5,6 +5,7 @@ from statistics import geometric_mean
 
 from benchmarks.sizing.cases import CASES, Case, Simulate
 from benchmarks.sizing.report import table
+from benchmarks.sizing.runs import BUDGET
 from tests.methods.driver import Driver
 
 
@@ -21,13 +22,13 @@ def study(case: Case, seed: int, budget: int, earlier=(), **keys) -> Driver:
 
 
 def rounds_to_feasible(driver: Driver, simulate: Simulate, workers: int = 1) -> int:
-    """A study that finds no design counts as all the rounds of its budget."""
+    """A study that finds no design counts as BUDGET rounds, however many workers it has."""
     rounds = 0
     while not driver.history.feasible.any() and (trials := driver.ask(workers)):
         rounds += 1
         for trial in trials:
             driver.tell(trial, simulate(driver.points[trial]))
-    return rounds
+    return rounds if driver.history.feasible.any() else BUDGET
 
 
 def print_ratios(header: list[str], rows: dict[str, list[float]]) -> None:

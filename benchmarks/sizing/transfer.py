@@ -19,13 +19,12 @@ from benchmarks.sizing.studies import parser_for, print_ratios, rounds_to_feasib
 from simscout.server.studies.recalling import translate
 from tests.methods.driver import Driver
 
-_EARLIER_BUDGET = 80
-_EARLIER_SEED = 100
+_EARLIER_BUDGET = 70
 _LOAD = re.compile(r"^((?:cl\d?|cload|rl|rout) \w+ \w+ )([\d.]+)", re.MULTILINE)
 _LOAD_FACTOR = 0.6
 
 
-def other_specs(case: Case) -> Driver:
+def other_specs(case: Case, seed: int) -> Driver:
     """Bounds are 20% looser and 5% tighter in turn, and a window moves by twice its width."""
     require = []
     for index, limit in enumerate(case.problem.limits):
@@ -37,10 +36,10 @@ def other_specs(case: Case) -> Driver:
             require.append(f"{name} >= {low - room}")
         else:
             require.append(f"{name} <= {high + room}")
-    return _finished(case, require=require)
+    return _finished(case, seed, require=require)
 
 
-def other_load(case: Case) -> Driver:
+def other_load(case: Case, seed: int) -> Driver:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(shutil.copytree(case.study.folder, f"{temporary}/circuit"))
         netlist = folder / case.study.simulator["file"]
@@ -49,40 +48,43 @@ def other_load(case: Case) -> Driver:
         )
         assert count, f"{case.name} has no load"
         netlist.write_text(text)
-        return _finished(msgspec.structs.replace(case, file=str(folder / Path(case.file).name)))
+        file = str(folder / Path(case.file).name)
+        return _finished(msgspec.structs.replace(case, file=file), seed)
 
 
-def misleading(case: Case) -> Driver:
-    driver = _finished(case)
+def misleading(case: Case, seed: int) -> Driver:
+    driver = _finished(case, seed)
     cube = driver.history.cube
     driver.points = [cube.to_point(1 - row) for row in driver.history.points]
     return driver
 
 
-def _finished(case: Case, **keys) -> Driver:
+def _finished(case: Case, seed: int, **keys) -> Driver:
     with case.simulator() as simulate:
-        driver = study(case, _EARLIER_SEED, _EARLIER_BUDGET, **keys)
+        driver = study(case, 1000 + seed, _EARLIER_BUDGET, **keys)
         return driver.run(lambda **point: simulate(point))
 
 
 _KINDS = {"Other specs": other_specs, "Other load": other_load, "Misleading": misleading}
 
 
-def main(words: list[str] | None = None) -> None:
-    arguments = parser_for(__doc__, 10, CIRCUITS).parse_args(words)
-    rows = {}
-    for case in map(CASES.get, arguments.problems):
-        bases = [
-            [translate(case.problem, name, make(case).kept())] for name, make in _KINDS.items()
+def _simulations(case: Case, seed: int) -> list[int]:
+    """Cold, and then after each kind of earlier study."""
+    bases = [
+        [translate(case.problem, name, make(case, seed).kept())] for name, make in _KINDS.items()
+    ]
+    with case.simulator() as simulate:
+        return [
+            rounds_to_feasible(study(case, seed, BUDGET, base), simulate) for base in [[], *bases]
         ]
-        with case.simulator() as simulate:
-            rows[case.name] = [
-                median(
-                    rounds_to_feasible(study(case, seed, BUDGET, earlier), simulate)
-                    for seed in range(1, arguments.seeds + 1)
-                )
-                for earlier in ([], *bases)
-            ]
+
+
+def main(words: list[str] | None = None) -> None:
+    arguments = parser_for(__doc__, 5, CIRCUITS).parse_args(words)
+    rows = {}
+    for name in arguments.problems:
+        runs = [_simulations(CASES[name], seed) for seed in range(1, arguments.seeds + 1)]
+        rows[name] = list(map(median, zip(*runs, strict=True)))
     print_ratios(["Median simulations", "Cold", *_KINDS], rows)
 
 

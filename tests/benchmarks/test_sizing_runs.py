@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from benchmarks.sizing import report
+from benchmarks.sizing import report, transfer, workers
 from benchmarks.sizing.__main__ import main
 from benchmarks.sizing.cases import CASES
 from benchmarks.sizing.measures import compare
@@ -69,6 +69,25 @@ def test_each_measure_has_its_own_best_peer_and_a_failure_counts_as_its_cap():
     first, target = comparison.to_feasible, comparison.to_target
     assert (first.best_peer, first.ratio, first.ours.successes) == ("quick", 15 / 10, 2)
     assert (target.best_peer, target.ratio, target.ours.successes) == ("deep", 150 / 100, 1)
+
+
+def test_a_run_cut_at_its_first_design_serves_the_first_measure_alone():
+    search, versions = load_peer("cobyqa")
+    cut = run_once(search, SPRING, 1, 150, versions, cut=True)
+    assert cut.is_cut
+    assert cut.spent == cut.improvements[0][0] < 50
+    peers = {"cut": [cut, made(SPRING)], "whole": [made(SPRING, (120, 9.0))]}
+    comparison = compare(SPRING, [], peers)
+    assert (comparison.to_feasible.best_peer, comparison.target) == ("cut", 9.0)
+    assert list(comparison.to_target.peers) == ["whole"]
+
+
+def test_workers_and_transfer_are_measured(capsys):
+    for measure in workers, transfer:
+        measure.main(["--seeds", "1", "--problems", "tia2"])
+        first, *ratios = capsys.readouterr().out.splitlines()[-1].split("**")[1::2]
+        assert float(first) < 0.7
+        assert all(float(ratio) < 3 for ratio in ratios)
 
 
 def test_a_measure_that_tells_nothing_is_left_out():

@@ -8,7 +8,11 @@ import numpy as np
 import pytest
 
 from simscout.problem.problem import read_problem
+from simscout.server.methods.history import Earlier
 from simscout.server.methods.optimizer.front import openings
+from simscout.server.methods.optimizer.prediction import predict_metrics
+from simscout.server.methods.optimizer.targets import Targets
+from simscout.server.models.coordinates import Coordinates
 from simscout.server.studies.recalling import translate
 from tests.methods.driver import Driver
 
@@ -216,3 +220,37 @@ def test_a_misleading_study_is_outgrown():
     table = {"parameters": cube(4), "minimize": "y", "budget": 40}
     earlier = Driver(table).run(bowl(0.15))
     assert after(earlier, table, bowl(0.8)).best.costs[0] < 1.002
+
+
+@pytest.mark.parametrize("outside", [-0.5, -1 / 99, 40.0])
+def test_a_result_far_outside_the_ranges_does_no_harm(outside):
+    """The first two lie at x <= 0, where the range's logarithm has no value."""
+    points, results = np.array([[outside], [0.8], [0.9]]), np.array([[900.0], [2500], [3600]])
+    earlier = [Earlier("wider", points, results, np.zeros(3, dtype=bool))]
+    table = {"parameters": {"x": {"low": 1, "high": 100}}, "minimize": "y", "budget": 20}
+    driver = Driver(table, earlier=earlier).run(lambda x: {"y": 1 + (x - 30) ** 2})
+    assert driver.best.costs[0] < 1.1
+
+
+def test_metrics_are_shifted_together_unless_they_share_a_formula():
+    corners = {f"c{index}": {"t": index} for index in range(27)}
+    require = ["a / b >= 1", "b * c + a <= 2", "d * x0 <= 1"]
+    history = Driver({"parameters": cube(1), "corners": corners, "require": require}).history
+    targets = Targets(history, Coordinates(history.cube))
+    assert targets.shifts.shape == (4 * 27, 3)
+    assert (targets.shifts.sum(axis=1) == 1).all()
+    assert (targets.uses @ targets.shifts).max() == 1
+
+
+def test_a_thousand_bits_go_to_the_genetic_algorithm():
+    driver = Driver({"parameters": {"word": {"bits": 1000}}, "maximize": "y", "budget": 8})
+    assert set(driver.run(lambda word: {"y": word.count("1")}).origins) == {"nsga2"}
+
+
+def test_a_point_that_breaks_a_requirement_on_parameters_has_no_chance():
+    parameters = cube(1) | {"kind": {"categories": ["a", "b"]}}
+    table = {"parameters": parameters, "require": "kind == 'a' or x0 > 0.5", "minimize": "y"}
+    driver = Driver(table | {"method": "sobol", "budget": 10}).run(lambda x0, kind: {"y": x0})
+    history, points = driver.history, np.array([[0.2, 0.25], [0.2, 0.75]])
+    predictions = predict_metrics(history, np.arange(10), {"y": history.costs[:, 0]}, points)
+    assert [prediction.feasibility for prediction in predictions] == [1, 0]

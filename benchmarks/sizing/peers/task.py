@@ -66,7 +66,7 @@ class Task:
         point = {p.name: p.from_unit(float(x)) for p, x in zip(self._parameters, row, strict=True)}
         key = tuple(point.values())
         self._repeats = self._repeats + 1 if key in self._known else 0
-        if self._referee.spent == self._referee.budget or self._repeats > _MOST_REPEATS_IN_A_ROW:
+        if self._referee.is_over or self._repeats > _MOST_REPEATS_IN_A_ROW:
             raise RunEndedError
         if key not in self._known:
             values = self._scaled(self._referee.simulate(point)[1])

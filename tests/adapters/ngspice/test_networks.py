@@ -22,6 +22,7 @@ rc out GND 1k
 .ends
 """
 USED = "x1 out in f\n"
+NODE_NAMED_ALIKE = ".subckt load a params: r=1\nr1 a 0 {r}\n.ends\nx1 f load params: r=2\n"
 
 
 def arguments(bench, cards, network=(), **simulator):
@@ -32,7 +33,7 @@ def arguments(bench, cards, network=(), **simulator):
 
 @pytest.mark.parametrize("engine", ["batch", "pyspice"])
 @pytest.mark.parametrize(
-    "cards", ["", "x1 in out f\n", OWN + USED, ".subckt f out in\n.ends\n" + USED]
+    "cards", ["", "x1 in out f\n", OWN + USED, ".subckt f out in\n.ends\n" + USED, NODE_NAMED_ALIKE]
 )
 def test_a_network_takes_its_place_in_the_bench(bench, cards, engine):
     # The bench's own n1 and r1 must not meet the network's.

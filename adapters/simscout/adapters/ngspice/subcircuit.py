@@ -42,7 +42,7 @@ class Subcircuit:
         shared = _GROUND.union(*(_words(card)[1:] for card in cards if card.keyword == ".global"))
         self._ports = [node for node in network.fixed if node.lower() not in shared]
         name = network.name.lower()
-        self._is_used = any(card.keyword[0] == "x" and name in _words(card)[1:] for card in cards)
+        self._is_used = any(card.keyword[0] == "x" and _called(card) == name for card in cards)
         self._head = next((card for card in cards if _words(card)[:2] == [".subckt", name]), None)
         self._body: list[Card] = []
         if self._head:
@@ -160,6 +160,11 @@ def find_subcircuits(
             )
     folded = {name.lower(): card for name, card in parts.items()}
     return {network.name: Subcircuit(network, netlist, folded) for network in networks}
+
+
+def _called(card: Card) -> str:
+    """The subcircuit of an instance, which follows its nodes."""
+    return [word for word in _words(card) if word != "params:"][-1]
 
 
 def _words(card: Card) -> list[str]:

@@ -2,15 +2,20 @@
 
 from typing import ClassVar
 
+from simscout.problem.bits import Bits
 from simscout.problem.errors import SpecError
 from simscout.problem.problem import Problem
 from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import StopError
 from simscout.server.methods.method import Method
+from simscout.server.methods.nsga2.method import Nsga2
 from simscout.server.methods.optimizer.method import Optimizer
 from simscout.server.methods.space_filling import Sobol, Start
 from simscout.server.methods.stages import Staged
 from simscout.server.methods.structure.method import StructureSearch
+
+_MOST_BITS = 200
+"""The optimiser's cost grows with the cube of its axes."""
 
 
 class Auto(Staged, frozen=True, kw_only=True):
@@ -30,6 +35,9 @@ class Auto(Staged, frozen=True, kw_only=True):
         is_searched = problem.objectives or any(limit.needs_simulation for limit in problem.limits)
         if is_searched and problem.networks:
             return {"structure": StructureSearch(tuner=Optimizer(), tuner_name="optimizer")}
+        bits = sum(len(p.axes) for p in problem.parameters if isinstance(p, Bits))
+        if is_searched and bits > _MOST_BITS:
+            return {"start": Start(), "nsga2": Nsga2()}
         if is_searched:
             return {"start": Start(), "optimizer": Optimizer()}
         return {"start": Start(), "sobol": Sobol()}

@@ -152,6 +152,8 @@ def fit_metrics(
         process = replace(process, targets=targets[chosen])
 
     process = _tuned(process, steps)
+    if not np.isfinite(process.settings).all():
+        raise FloatingPointError("the model could not be fitted")
     squares = process.misfit(process.targets)[:, None] * units[chosen] ** 2 + floors[chosen] ** 2
     scales, amplitudes = Scales(candidates.knees[chosen]), np.sqrt(squares / freedoms)
     return MetricModel(process, scales, origin, basis, offsets[chosen], units[chosen], amplitudes)

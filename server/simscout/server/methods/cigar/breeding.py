@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from simscout.server.methods.history import History
 from simscout.server.methods.nsga2.structures import Nursery, seed_rows
-from simscout.server.methods.nsga2.variation import cross, mutate
+from simscout.server.methods.nsga2.variation import choose_mutations, cross, mutate
 from simscout.server.methods.space_filling import Random
 from simscout.server.models.cube import Floats
 
@@ -38,13 +38,7 @@ class Breeding:
         is_binary = cube.cells == 0.5
         children = cross(mothers, fathers, crossed, ~cube.categorical & ~is_binary, rng)
 
-        genes = cube.dimension - sum(len(network.axes) - 1 for network in networks)
-        chance = min(1 / genes, 0.5) if self.mutation is None else self.mutation
-        mutated = rng.random(children.shape) < chance
-        # A copy of a parent would waste a simulation, so one of its genes always mutates.
-        copies = (children == mothers).all(axis=1) | (children == fathers).all(axis=1)
-        copies &= ~mutated.any(axis=1)
-        mutated[copies, rng.integers(cube.dimension, size=copies.sum())] = True
+        mutated = choose_mutations(cube, children, mothers, fathers, self.mutation, rng)
         children = np.where(mutated & is_binary, 1 - children, mutate(cube, children, mutated, rng))
         if not networks:
             return children

@@ -62,7 +62,7 @@ class Cases:
 
     def _final_bests(self) -> Indices:
         """Newest first. They stand in until the population has a best and a worst to go by."""
-        counts = [earlier.is_case.sum() for earlier in self._history.earlier]
+        counts = [count for earlier in self._history.earlier if (count := earlier.is_case.sum())]
         return np.cumsum(counts, dtype=np.intp)[::-1] - 1
 
     def _twins(self, number: int) -> Flags:

@@ -12,7 +12,7 @@ from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, no_points
 from simscout.server.methods.nsga2.selection import survivors, tournaments
 from simscout.server.methods.nsga2.structures import Nursery, diverse_survivors, is_tried, seed_rows
-from simscout.server.methods.nsga2.variation import cross, draw_from, mutate
+from simscout.server.methods.nsga2.variation import choose_mutations, cross, draw_from, mutate
 from simscout.server.methods.optimizing import check_goal, read_seeds, read_target
 from simscout.server.methods.space_filling import Sobol, sobol_points
 from simscout.server.models.cube import Floats, Indices
@@ -119,13 +119,7 @@ class Nsga2(Method, frozen=True, kw_only=True):
         crossed = (rng.random((count, 1)) < self.crossover) & (rng.random(shape) < 0.5)
         children = cross(mothers, fathers, crossed, ~cube.categorical & (pool is None), rng)
 
-        genes = cube.dimension - sum(len(net.axes) - 1 for net in history.problem.networks)
-        mutation = min(1 / genes, 0.5) if self.mutation is None else self.mutation
-        mutated = rng.random(shape) < mutation
-        # A copy of a parent would waste a simulation, so one of its genes always mutates.
-        copies = (children == mothers).all(axis=1) | (children == fathers).all(axis=1)
-        copies &= ~mutated.any(axis=1)
-        mutated[copies, rng.integers(cube.dimension, size=copies.sum())] = True
+        mutated = choose_mutations(cube, children, mothers, fathers, self.mutation, rng)
         if pool is None:
             children = mutate(cube, children, mutated, rng)
         else:

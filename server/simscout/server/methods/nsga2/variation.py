@@ -23,6 +23,24 @@ def cross(mothers: Floats, fathers: Floats, genes: Flags, blend: Flags, rng: Gen
     return np.where(genes, np.where(blend, blended, fathers), mothers)
 
 
+def choose_mutations(
+    cube: Cube,
+    children: Floats,
+    mothers: Floats,
+    fathers: Floats,
+    chance: float | None,
+    rng: Generator,
+) -> Flags:
+    """Each gene by `chance`: by default one gene a child, with a network as one gene."""
+    genes = cube.dimension - sum(len(network.axes) - 1 for network in cube.problem.networks)
+    mutated = rng.random(children.shape) < (min(1 / genes, 0.5) if chance is None else chance)
+    # A copy of a parent would waste a simulation, so one of its genes always mutates.
+    copies = (children == mothers).all(axis=1) | (children == fathers).all(axis=1)
+    copies &= ~mutated.any(axis=1)
+    mutated[copies, rng.integers(cube.dimension, size=copies.sum())] = True
+    return mutated
+
+
 def mutate(cube: Cube, rows: Floats, genes: Flags, rng: Generator) -> Floats:
     """Polynomial mutation of `genes`. A category is drawn afresh, having no neighbours."""
     chance = rng.random(rows.shape)

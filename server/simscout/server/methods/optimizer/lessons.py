@@ -50,10 +50,12 @@ def mislead(outlook: Outlook, own: Evidence) -> bool:
 def _read(earlier: Earlier, usual: Floats, coordinates: Coordinates, targets: Targets) -> Evidence:
     values = targets.observed(earlier.measurements, None)
     is_missing = np.isnan(values)
-    rows = np.flatnonzero(~is_missing.all(axis=0))
-    points = np.where(np.isnan(earlier.points[rows]), usual, earlier.points[rows])
+    with np.errstate(all="ignore"):
+        features = coordinates.features(np.where(np.isnan(earlier.points), usual, earlier.points))
+    # A result outside the present ranges may lie far off, or where a logarithm has no value.
+    rows = np.flatnonzero(~is_missing.all(axis=0) & (np.abs(features - 0.5) < 2).all(axis=1))
     lacks = is_missing[~is_missing.all(axis=1)].sum(axis=0)  # not what it never measured
-    return Evidence(rows, coordinates.features(points), values[:, rows], lacks[rows])
+    return Evidence(rows, features[rows], values[:, rows], lacks[rows])
 
 
 def _ranks(study: Evidence, targets: Targets) -> list[tuple[float, ...]]:

@@ -53,7 +53,8 @@ class Outlook:
         steps = nudges[:, :width].T
         means = modelled.means[used, :, None] + modelled.mean_slopes[used] @ steps
         deviations = modelled.deviations[used, :, None] + modelled.deviation_slopes[used] @ steps
-        shifts = np.hstack([np.zeros((len(used), 1)), np.eye(len(used)), -np.eye(len(used))])
+        turns = self.targets.shifts[used]
+        shifts = np.hstack([np.zeros((len(used), 1)), turns, -turns])
         scaled = means[:, None] + shifts[..., None, None] * deviations[:, None]
         inputs = np.zeros((self.targets.uses.shape[1], *scaled.shape[1:]))
         inputs[used] = Scales(self.model.scales.knees[used, :, None, None]).inverse(scaled)

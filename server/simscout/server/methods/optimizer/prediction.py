@@ -73,13 +73,15 @@ def predict_metrics(
             else spreads[Name(name)].at(part, ndtri(_LEVELS))
             for name in dict.fromkeys([*metrics, *formulas])
         }
-        for index, chance in enumerate(_chances(history, targets, features[part], draws)):
+        chances = _chances(targets, features[part], draws) * history.cube.allows(points[part])
+        for index, chance in enumerate(chances.tolist()):
             estimates = {
                 name: Estimate(*figure[index].tolist())
                 for name, figure in figures.items()
                 if np.isfinite(figure[index]).all()
             }
-            predictions.append(Prediction(metrics=estimates, feasibility=chance))
+            feasibility = chance if history.problem.requirements else None
+            predictions.append(Prediction(metrics=estimates, feasibility=feasibility))
     return predictions
 
 
@@ -92,16 +94,14 @@ def _quantiles(name: str, values: dict[str, Floats], derived: Derived, count: in
 
 
 def _chances(
-    history: History, targets: Targets, features: Floats, draws: Mapping[Expression | None, Floats]
-) -> list[float | None]:
+    targets: Targets, features: Floats, draws: Mapping[Expression | None, Floats]
+) -> Floats:
     """The share of the draws in which a run gives all that is needed, and meets every bound."""
-    if not history.problem.requirements:
-        return [None] * len(features)
     shape = len(targets.modelled), len(features) * _DRAWS
     modelled = np.reshape([draws[key] for key in targets.modelled], shape)
     terms = targets.terms(np.repeat(features, _DRAWS, axis=0), modelled)
     is_met = (terms <= targets.bounds)[targets.objectives == LIMIT].all(axis=0)
-    return list((is_met.reshape(-1, _DRAWS) & (draws.get(None, 1) > 0)).mean(axis=1).tolist())
+    return np.asarray((is_met.reshape(-1, _DRAWS) & (draws.get(None, 1) > 0)).mean(axis=1))
 
 
 def _spreads(

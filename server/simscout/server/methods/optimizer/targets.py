@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -63,6 +64,15 @@ class Targets:
         sides = (self.signs[:, 0] > 0).astype(int)
         np.fmin.at(windows, (self.quantities, sides), self.bounds[:, 0])
         return np.asarray(windows * [-1, 1])
+
+    @cached_property
+    def shifts(self) -> Floats:
+        """A row for each metric, with a 1 in its turn. Those that share no formula share a turn."""
+        together = self.uses.T @ self.uses
+        turns = np.full(len(together), -1)
+        for metric in np.flatnonzero(together.diagonal()):
+            turns[metric] = min(set(range(len(turns))) - set(turns[together[metric]].tolist()))
+        return np.equal.outer(turns, np.arange(turns.max(initial=-1) + 1)).astype(float)
 
     def observed(self, measurements: Floats, rows: Indices | None) -> Floats:
         """The modelled quantities, a column for each trial. Earlier studies' have no `rows`."""
