@@ -45,10 +45,15 @@ def test_a_running_scheduler_is_used_and_left_clean_even_by_a_kill(shell, schedu
     assert scheduler.poll() is None
 
 
-def test_a_scheduler_that_dies_is_an_error_and_costs_no_budget(shell, scheduler):
+def test_a_resumed_study_runs_on_the_cluster_whose_death_costs_no_budget(shell, scheduler):
     shell.write("hold", "")
+    shell.run("ask", "square.toml", "--count", 0)
+    shell.run("pause")
     run = shell.start("run", "square.toml", "--cluster", scheduler.address)
-    until(lambda: simulators(shell))
+    until(lambda: "waiting, because" in run.output())
+    shell.run("resume")
+    [simulator] = until(lambda: simulators(shell))
+    assert "distributed.cli.dask_worker" in psutil.Process(simulator).parent().cmdline()
     scheduler.kill()
     assert run.wait() == 1
     assert "scheduler is gone" in run.output() and "Traceback" not in run.output()

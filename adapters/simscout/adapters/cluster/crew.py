@@ -34,7 +34,7 @@ _COUNT_SECONDS = 1
 def cluster_crew(
     wish: Wish, file: StudyFile, study: Study, simulator: Simulator, workers: int, folder: Path
 ) -> Iterator[Crew]:
-    if study.progress().state is not StudyState.ACTIVE:  # no job is worth queueing for that
+    if study.progress().state is StudyState.FINISHED:  # no job is worth queueing for that
         with Crew(study, simulator, 1, folder) as crew:
             yield crew
         return
