@@ -72,7 +72,7 @@ class Targets:
         turns = np.full(len(together), -1)
         for metric in np.flatnonzero(together.diagonal()):
             turns[metric] = min(set(range(len(turns))) - set(turns[together[metric]].tolist()))
-        return np.equal.outer(turns, np.arange(turns.max(initial=-1) + 1)).astype(float)
+        return np.asarray(turns[:, None] == np.arange(turns.max(initial=-1) + 1), dtype=float)
 
     def observed(self, measurements: Floats, rows: Indices | None) -> Floats:
         """The modelled quantities, a column for each trial. Earlier studies' have no `rows`."""
