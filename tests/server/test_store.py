@@ -8,6 +8,7 @@ from alembic.migration import MigrationContext
 
 from simscout.client import connect
 from simscout.problem.errors import SimscoutError
+from simscout.problem.trial import Ending, Outcome
 from simscout.server.store.opening import open_database
 from simscout.server.store.tables import metadata
 from tests.postgres import fill_disk, free_disk
@@ -88,14 +89,14 @@ def test_every_commit_is_synced(tmp_path):
             assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
 
-def write_format_1(path):
+def write_format(path, number):
     with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+        connection.executescript(Path(__file__).with_name(f"format-{number}.sql").read_text())
 
 
 def test_a_store_of_format_1_opens_whole_and_its_studies_can_join_a_case_base(tmp_path):
     path = tmp_path / "runs.db"
-    write_format_1(path)
+    write_format(path, 1)
     columns = ", ".join(row[1] for row in sql(path, "PRAGMA table_info(trials)"))
     queries = "SELECT * FROM revisions", f"SELECT {columns} FROM trials"
     before = [sql(path, query) for query in queries]
@@ -116,6 +117,15 @@ def test_a_store_of_format_1_opens_whole_and_its_studies_can_join_a_case_base(tm
         ]
 
 
+def test_a_store_of_format_2_keeps_its_leases_and_case_bases(tmp_path):
+    write_format(tmp_path / "runs.db", 2)
+    with connect(store=tmp_path / "runs.db") as client:
+        study = client.open("b")
+        assert study.deliver([(2, "old-b", Outcome(Ending.MEASURED, {"y": 1}))]) == ["accepted"]
+        assert study.progress().earlier_studies == 1
+        assert [case.metrics["y"] for case in client.cases("base")] == [2, 2, 1]
+
+
 @pytest.mark.parametrize("is_new", [True, False])
 def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypatch, is_new):
     from alembic.runtime.migration import HeadMaintainer
@@ -124,7 +134,7 @@ def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypat
         raise KeyboardInterrupt
 
     if not is_new:
-        write_format_1(tmp_path / "runs.db")
+        write_format(tmp_path / "runs.db", 1)
     before = sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master")
     monkeypatch.setattr(HeadMaintainer, "update_to_step", interrupt)
     with pytest.raises(KeyboardInterrupt):

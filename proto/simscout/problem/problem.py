@@ -17,7 +17,7 @@ from simscout.problem.goals import (
     read_objective,
     read_requirement,
 )
-from simscout.problem.limits import check_size
+from simscout.problem.limits import MOST_METRICS, check_count, check_size
 from simscout.problem.network import Network
 from simscout.problem.scope import Scope
 from simscout.problem.space import (
@@ -186,7 +186,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     check_distinct([*written.corners, *(network.name for network in networks)], "corners")
     scope = Scope(written.parameters, written.corners, written.metrics, networks)
     goals = (("minimize", 1, written.minimize), ("maximize", -1, written.maximize))
-    return Problem(
+    problem = Problem(
         table=spelt,
         parameters=tuple(parameter for parameter, _ in read.values()),
         corners=written.corners,
@@ -202,6 +202,8 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         ),
         map=None if written.map is None else read_map(written.map, scope),
     )
+    check_count("metrics in use", scope.measured, MOST_METRICS, "Combine some in the simulator.")
+    return problem
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> list[str]:
