@@ -139,3 +139,13 @@ assert not {{"tensorflow", "sklearn", "ortools", "rrcf"}} & set(sys.modules)
         [sys.executable, "script.py"], cwd=tmp_path, env=os.environ, capture_output=True, text=True
     )
     assert (result.stdout, result.stderr) == ("rrcf\n", "")
+
+
+def test_the_data_of_a_study_file_is_imported_once(tmp_path):
+    (tmp_path / "old.csv").write_text("x;y\n0,25;3\n0,5;1\n")
+    text = 'data = "old.csv"\nminimize = "y"\n[parameters]\nx = { low = 0, high = 1 }\n'
+    (tmp_path / "old.toml").write_text(text)
+    with connect(store=tmp_path / "runs.db") as client:
+        client.study(tmp_path / "old.toml")
+        study = client.study(tmp_path / "old.toml")
+        assert (len(study.trials()), study.best().parameters) == (2, {"x": 0.5})

@@ -39,8 +39,8 @@ def test_names_match_in_any_case_and_what_it_lacked_is_nan():
     ("parameter", "inside", "outside", "clipped"),
     [
         (X["x"], 10, 11, 1),
-        ({"low": 1, "high": 4, "step": 1}, 2.2, 0.9, 0.125),
-        ({"values": [1, 5]}, 2, 6, 0.75),
+        ({"low": 1, "high": 4, "step": 1}, 2.05, 0.9, 0.125),
+        ({"values": [1, 5]}, 1.02, 6, 0.75),
         ({"categories": ["a", "b"]}, "a", "c", NAN),
     ],
 )
@@ -64,7 +64,18 @@ def test_a_namesake_of_another_kind_is_a_parameter_that_it_lacked(value):
 def test_a_result_without_corners_stands_for_each_corner():
     rows = [(True, {"x": 1}, {"y": 1.0}), (True, {"x": 2}, {"HOT.y": 2.0})]
     earlier = translated(X, rows, corners={"cold": {"t": 0}, "hot": {"t": 9}})
-    np.testing.assert_equal(earlier.measurements, [[1, 1], [NAN, 2]])
+    np.testing.assert_equal(earlier.measurements, [[1, 1], [2, 2]])
+
+
+def test_the_mean_of_earlier_corners_stands_for_a_study_with_none():
+    rows = [(True, {"x": 1}, {"hot.y": 1.0, "cold.y": 3.0}), (True, {"x": 2}, {"hot.z": 2.0})]
+    np.testing.assert_equal(translated(X, rows).measurements, [[2], [NAN]])
+
+
+def test_a_result_far_between_two_levels_is_not_given_to_either():
+    rows = [(is_case, {"x": x}, {"y": 1.0}) for is_case, x in [(1, 480), (0, 480), (0, 990)]]
+    earlier = translated({"x": {"values": [1, 1000]}}, rows)
+    np.testing.assert_equal(earlier.measurements, [[NAN], [1]])
 
 
 @pytest.mark.parametrize("only_cases", [False, True])

@@ -3,8 +3,8 @@
 import argparse
 import contextlib
 import functools
+import hmac
 import sys
-from typing import Any
 
 from simscout.cli.shared import options
 from simscout.client import Client
@@ -42,13 +42,13 @@ def run(arguments: argparse.Namespace) -> int:
     token = access.server_token()
     with options.reader(arguments) as client:
         client.studies()  # a wrong address or token shows here, and not first in the browser
+        accepts = functools.partial(_accepts, token, client)
         try:
-            server = Dashboard(host, port, token, client.studies, functools.cache(client.open))
+            server = Dashboard(host, port, accepts, client.studies, functools.cache(client.open))
         except OSError as error:
             raise SimscoutError(
                 f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --listen."
             ) from None
-        _let_in_stored_tokens(server, client)
         with server, contextlib.suppress(KeyboardInterrupt):
             source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
             print(f"The dashboard is on http://{host}:{server.server_port}/", file=sys.stderr)
@@ -57,15 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _let_in_stored_tokens(server: Any, client: Client) -> None:
-    """A browser with a token of any role is treated as one with the dashboard's own."""
-
-    class Handler(server.RequestHandlerClass):  # type: ignore[misc]
-        def do_GET(self) -> None:
-            token = self.headers.get("Authorization", "").removeprefix("Bearer ")
-            with contextlib.suppress(SimscoutError):
-                if token and token != server.token and client.role_of(token):
-                    self.headers.replace_header("Authorization", f"Bearer {server.token}")
-            super().do_GET()
-
-    server.RequestHandlerClass = Handler
+def _accepts(own: str, client: Client, given: str) -> bool:
+    """The dashboard's own token, or a stored one of any role."""
+    with contextlib.suppress(SimscoutError):
+        return hmac.compare_digest(given.encode(), own.encode()) or bool(client.role_of(given))
+    return False

@@ -13,6 +13,7 @@ from simscout.client.link import Link
 from simscout.client.study import Study
 from simscout.problem.cases import CaseBase, KeptTrial
 from simscout.problem.progress import Progress
+from simscout.problem.results_file import import_data
 from simscout.problem.roles import Role, Token, digest_of
 from simscout.problem.stores import is_url
 from simscout.problem.study_file import StudyFile, StudySource, naming, read_study
@@ -89,6 +90,8 @@ class Client:
                 reply = self._link.call("CreateStudy", api.CreateStudyRequest(**fields))
         progress = decode_progress(reply.study)
         self._studies.append(Study(self._link, progress, reply.changes, fingerprint, lease_seconds))
+        if not isinstance(source, StudyFile):  # whoever read the file imports, and says so
+            import_data(file, self._studies[-1].add_results)
         return self._studies[-1]
 
     def open(self, name: str) -> Study:

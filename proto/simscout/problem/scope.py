@@ -72,8 +72,9 @@ class Scope:
     def values(self, parameters: Point, metrics: Metrics) -> dict[str, Value | None]:
         """Everything that a bound expression may read, for one trial."""
         values: dict[str, Value | None] = dict(parameters)
+        folded = {} if self.measured.keys() <= metrics.keys() else _folded(metrics)
         for name in self.measured:
-            values[name] = metrics[name] if name in metrics else _in_any_case(name, metrics)
+            values[name] = metrics[name] if name in metrics else folded.get(name.lower())
         for name, expression in self.derived.items():
             values[name] = expression.evaluate(values)
         return values
@@ -162,7 +163,10 @@ def flat_name(corner: str, name: str) -> str:
     return f"{corner}.{name}" if corner else name
 
 
-def _in_any_case(name: str, metrics: Metrics) -> Value | None:
-    """The metric's value, unless two spellings of it disagree."""
-    found = {value for reported, value in metrics.items() if reported.lower() == name.lower()}
-    return found.pop() if len(found) == 1 else None
+def _folded(metrics: Metrics) -> Metrics:
+    """Each value under its name in lower case, unless two spellings of it disagree."""
+    folded: dict[str, Value | None] = {}
+    for name, value in metrics.items():
+        if folded.setdefault(name.lower(), value) != value:
+            folded[name.lower()] = None
+    return folded

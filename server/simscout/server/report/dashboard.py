@@ -6,7 +6,6 @@ the host, and a URL would stay in the browser's history.
 
 import contextlib
 import hashlib
-import hmac
 import socket
 import threading
 import time
@@ -47,11 +46,11 @@ class Dashboard(ThreadingHTTPServer):
         self,
         host: str,
         port: int,
-        token: str,
+        accepts: Callable[[str], bool],
         studies: Callable[[], Sequence[Progress]],
         open_study: Callable[[str], Source],
     ) -> None:
-        self.token, self._studies, self._open = token, studies, open_study
+        self.accepts, self._studies, self._open = accepts, studies, open_study
         self._drawn: dict[str, _Drawn] = {}
         self._drawing = threading.Lock()
         self.address_family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
@@ -81,10 +80,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         url = urlsplit(self.path)
-        given = self.headers.get("Authorization", "").encode()
+        scheme, _, token = self.headers.get("Authorization", "").partition(" ")
         if url.path == "/":
             self._reply(HTTPStatus.OK, page.dashboard_shell())
-        elif not hmac.compare_digest(given, f"Bearer {self.server.token}".encode()):
+        elif not (scheme == "Bearer" and token and self.server.accepts(token)):
             self._reply(HTTPStatus.UNAUTHORIZED, "That is not the server's token.")
         elif url.path != "/view":
             self._reply(HTTPStatus.NOT_FOUND, "There is no such page.")

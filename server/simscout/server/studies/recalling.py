@@ -1,6 +1,7 @@
 """Reading a study's view of its case base, in the terms of its own problem."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _CASES_PER_STUDY = 100
 _OTHERS_PER_STUDY = 1000
 _MOST_ROWS = 5000
 _MOST_VALUES = 750_000
+_NEAR = 0.05
 
 
 def recall(
@@ -93,15 +95,24 @@ def _place(problem: Problem, shared: dict[str, str], given: Point) -> tuple[list
 
 
 def _spans(parameter: Scalar, value: float) -> bool:
+    """Whether `value` is in the range, and so near a level that a result holds for that level."""
     if isinstance(parameter, Choice):
-        return bool(parameter.levels[0] <= value <= parameter.levels[-1])
-    return parameter.low <= value <= parameter.high
+        low, high = parameter.levels[0], parameter.levels[-1]
+    else:
+        low, high = parameter.low, parameter.high
+    off = abs(value - number(parameter.from_unit(parameter.to_unit(value))))
+    return bool(low <= value <= high and off <= _NEAR * min(high - low, abs(value) or math.inf))
 
 
 def _measure(problem: Problem, metrics: Metrics) -> list[float]:
-    """A study without corners lends its one result to each of ours."""
-    folded = {name.lower(): value for name, value in metrics.items()}
+    """Where it lacks our corner, its one result or the mean of its own corners stands in."""
+    folded = {name.lower(): number(value) for name, value in metrics.items()}
     names = [name.lower() for name in problem.scope.measured]
+    if not folded.keys() >= set(names):
+        in_corners = defaultdict(list)
+        for name, value in folded.items():
+            in_corners[name.partition(".")[2]].append(value)
+        folded = {name: sum(each) / len(each) for name, each in in_corners.items()} | folded
     if problem.corners:
         names = [name if name in folded else name.partition(".")[2] for name in names]
-    return [number(folded.get(name)) for name in names]
+    return [folded.get(name, math.nan) for name in names]
