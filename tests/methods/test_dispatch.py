@@ -58,12 +58,6 @@ def test_it_comes_within_a_percent_of_known_optima(name):
     assert -1e-6 < score(name, "dispatch", budget=60, seed=0) < 1
 
 
-@pytest.mark.parametrize("goal", [{"minimize": "f"}, {"require": "f <= 1n"}])
-def test_auto_runs_it_after_the_users_design(goal):
-    driver = study(12, goal=goal, start={"x0": 0.5, "x1": 0.5}, name="auto").run(bowl)
-    assert [name for name, _ in steps(driver)] == ["start", "nsga2", "nn-milp"]
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [

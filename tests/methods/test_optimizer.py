@@ -63,6 +63,7 @@ def test_the_start_is_the_first_trial_and_a_start_that_fails_is_left_behind():
     start = {"x0": 0.02, "x1": 0.9, "x2": 0.9}
     driver = Driver({"parameters": cube(3), "minimize": "y", "budget": 45}, start).run(simulate)
     assert driver.points[0] == start
+    assert driver.origins == ["start"] + ["optimizer"] * 44
     assert driver.best.costs[0] < 0.56
 
 

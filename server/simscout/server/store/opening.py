@@ -15,8 +15,9 @@ from simscout.server.store.tables import FORMAT_VERSION
 # macOS flushes the drive's own cache only with fullfsync.
 _PRAGMAS = "journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON"
 # The timeouts bound how long a server that froze with a study locked can hold up the others.
+# Until a grown table is analysed, the planner would sort all of a study's trials for each page.
 _SESSION = (
-    "SET synchronous_commit = on; SET lock_timeout = '2s'; "
+    "SET synchronous_commit = on; SET enable_sort = off; SET lock_timeout = '2s'; "
     "SET idle_in_transaction_session_timeout = '60s'"
 )
 _CONNECTION = {
