@@ -7,10 +7,10 @@ from simscout.problem.errors import SpecError
 from tests.methods.driver import Driver
 
 
-def study(budget, dimension=2, goal=None, start=None, **options):
+def study(budget, dimension=2, **options):
     parameters = {f"x{i}": {"low": 0, "high": 1} for i in range(dimension)}
     table = {"parameters": parameters, "budget": budget, "method": {"name": "dispatch"} | options}
-    return Driver(table | ({"minimize": "f"} if goal is None else goal), start)
+    return Driver(table | {"minimize": "f"})
 
 
 def bowl(**point):

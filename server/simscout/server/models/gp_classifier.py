@@ -22,6 +22,8 @@ Warm = dict[str, Floats]
 
 MOST_ROWS = 500
 """A fit's cost grows with the cube of its rows, so a process keeps those that matter most."""
+_MOST_WEIGHED = 5000
+"""It picks them from this many, evenly spread, and from the newest."""
 
 
 @dataclass(frozen=True)
@@ -135,8 +137,9 @@ def _take_in(
     """Refit with the rows that it lacks or, of too many, with those that it is least sure of."""
     wanted = np.arange(len(signs))
     if len(signs) > MOST_ROWS:
-        others = np.setdiff1d(wanted, rows)
-        means, variances = np.empty((2, len(signs)))
+        weighed = np.union1d(_spread_rows(len(signs), _MOST_WEIGHED), wanted[-MOST_ROWS:])
+        others = np.setdiff1d(weighed, rows)
+        means, variances = np.ones((2, len(signs)))
         means[rows], variances[rows] = process.left_out()
         means[others], variances[others] = process.predict(features[others])
         margins = signs * means / np.sqrt(variances)
