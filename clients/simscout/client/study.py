@@ -200,7 +200,7 @@ class Study:
     def predict(
         self, points: Iterable[Mapping[str, Any]], classifier: str = "", novelty: bool = False
     ) -> list[Prediction]:
-        """For a map, each point's class and probabilities; otherwise how unexplored it is."""
+        """For a map, each point's class and probabilities; otherwise its metrics and novelty."""
         return self.forecast(points, classifier, novelty).predictions
 
     def forecast(
