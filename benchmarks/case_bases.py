@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from simscout.client import connect
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.store import case_bases
 from simscout.server.store.records import KeptRecord, SourceRecord
 from simscout.server.store.store import Store

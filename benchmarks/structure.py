@@ -22,7 +22,7 @@ from simscout.adapters.registry import open_simulator
 from simscout.adapters.trial_runs import run_trial
 from simscout.client import connect
 from simscout.problem.assessment import assess
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.study_file import read_study
 
 STUDIES = {

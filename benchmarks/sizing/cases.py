@@ -15,7 +15,8 @@ import msgspec
 from simscout.adapters.ngspice.cards import read_cards
 from simscout.adapters.registry import open_simulator
 from simscout.adapters.trial_runs import run_trial
-from simscout.problem.problem import Problem, read_problem
+from simscout.problem.problem import Problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.study_file import StudyFile, read_study
 from simscout.problem.trial import Ending, Metrics, Point
 

@@ -11,7 +11,7 @@ from simscout.cli.shared.points_file import read_points
 from simscout.cli.shared.scoring import score
 from simscout.client import connect
 from simscout.problem.errors import SpecError
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 
 MODEL = """
 import math

@@ -3,7 +3,7 @@
 import math
 
 from simscout.problem.assessment import assess
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.trial import TrialState
 from simscout.server.methods.gate import admit, key_of
 from simscout.server.methods.history import Recorder

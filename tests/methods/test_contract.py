@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from simscout.problem.errors import SpecError
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.methods.mapping.prediction import predict_map
 from simscout.server.methods.registry import METHODS, read_method
 from simscout.server.methods.step import Memory

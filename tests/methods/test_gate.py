@@ -1,6 +1,6 @@
 import numpy as np
 
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.methods.gate import admit, key_of
 
 

@@ -7,7 +7,7 @@ import moocore
 import numpy as np
 import pytest
 
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.methods.history import Earlier
 from simscout.server.methods.optimizer.front import openings
 from simscout.server.methods.optimizer.prediction import predict_metrics

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from simscout.problem.errors import SpecError
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.methods.gate import admit
 from simscout.server.models.cube import Cube
 from simscout.wire.specs import decode_spec, encode_spec

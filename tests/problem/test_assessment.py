@@ -1,7 +1,7 @@
 import pytest
 
 from simscout.problem.assessment import assess
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 
 CORNERS = {"cold": {"vdd": 1.98}, "hot": {"vdd": "1620m"}}
 

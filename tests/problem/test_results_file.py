@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simscout.problem.errors import SpecError
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.results_file import read_results
 from simscout.problem.study_file import DataFile
 

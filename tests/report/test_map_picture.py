@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.progress import Forecast, Prediction
 from simscout.problem.space import Composite, axes_of
 from simscout.problem.trial import Trial, TrialState

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from simscout.problem.assessment import assess
 from simscout.problem.parts import parse_parts
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.progress import Progress, StudyState
 from simscout.problem.trial import Trial, TrialState
 from simscout.server.report.axes import Axis

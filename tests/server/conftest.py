@@ -5,7 +5,7 @@ import grpc
 import pytest
 
 from simscout.client import connect
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.api.hosting import Host, Settings
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import service_pb2_grpc, study_pb2

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.server.store import case_bases
 from simscout.server.store.records import KeptRecord, SourceRecord, StudyRecord
 from simscout.server.store.store import Store

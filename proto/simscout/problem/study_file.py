@@ -11,7 +11,8 @@ from typing import Any
 import msgspec
 
 from simscout.problem.errors import AccessError, SimscoutError, SpecError, UnavailableError
-from simscout.problem.problem import Problem, Written, read_problem
+from simscout.problem.problem import Problem
+from simscout.problem.problem_table import Written, read_problem
 from simscout.problem.tables import Table, check_title, read_inputs, read_table
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]

@@ -5,7 +5,8 @@ from functools import lru_cache
 import msgspec
 
 from simscout.problem.errors import SpecError
-from simscout.problem.problem import Problem, read_problem
+from simscout.problem.problem import Problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.tables import Table, check_distinct
 from simscout.v1 import spec_pb2
 from simscout.wire.values import get_value, get_values, put_value, put_values

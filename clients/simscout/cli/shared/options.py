@@ -9,7 +9,7 @@ from pathlib import Path
 
 from simscout.client import Client, Study, connect
 from simscout.problem.errors import NotFoundError, SpecError
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.stores import is_url
 from simscout.problem.study_file import StudyFile, check_study_name, read_study
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import msgspec
 
 from simscout.problem.errors import NotFoundError, UnavailableError
-from simscout.problem.problem import read_problem
+from simscout.problem.problem_table import read_problem
 from simscout.problem.progress import Progress, StudyState
 from simscout.problem.trial import IMPORTED, Point, TrialState
 from simscout.server.methods.history import Earlier, History

@@ -1,0 +1,126 @@
+"""Reading the keys of a study file that make its problem."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import msgspec
+
+from simscout.problem.errors import SpecError
+from simscout.problem.goal_texts import (
+    read_map,
+    read_objective,
+    read_requirement,
+)
+from simscout.problem.limits import MOST_METRICS, check_count, check_size
+from simscout.problem.network import Network
+from simscout.problem.problem import Problem
+from simscout.problem.scope import Scope
+from simscout.problem.space import (
+    read_parameter,
+)
+from simscout.problem.tables import (
+    check_distinct,
+    check_names,
+    check_title,
+    read_inputs,
+    read_table,
+)
+
+
+class Written(msgspec.Struct, kw_only=True):
+    """The keys of a study file that the server sees."""
+
+    budget: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 100
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] | None = None
+    replicates: Annotated[int, msgspec.Meta(ge=1, le=10_000)] = 1
+    cases: str | None = None
+    require: list[str] | str = []
+    minimize: list[str] | str = []
+    maximize: list[str] | str = []
+    map: str | None = None
+    parameters: dict[str, Any] = {}
+    corners: dict[str, Any] = {}
+    metrics: dict[str, Any] = {}
+    method: dict[str, Any] | str = {}
+
+
+def read_problem(table: Mapping[str, Any]) -> Problem:
+    """Check a table in the shape of a study file, without `name` and `simulator`."""
+    written = read_table(Written, table, "")
+    _check_sections(written)
+    written.require, written.minimize, written.maximize = (
+        [texts] if isinstance(texts, str) else texts
+        for texts in (written.require, written.minimize, written.maximize)
+    )
+    goal = [*written.require, *written.minimize, *written.maximize, written.map or ""]
+    check_size(written.parameters, written.corners, [*goal, *written.metrics.values()])
+    read = {name: read_parameter(name, given) for name, given in written.parameters.items()}
+    written.parameters = {name: entry for name, (_, entry) in read.items()}
+    written.corners = {
+        name: read_inputs(inputs, f"corners.{name}") for name, inputs in written.corners.items()
+    }
+    for name, inputs in written.corners.items():
+        check_distinct([*written.parameters, *written.metrics, *inputs], f"corners.{name}")
+    method = {"name": written.method} if isinstance(written.method, str) else written.method
+    written.method = {"name": "auto"} | {key.lower(): value for key, value in method.items()}
+    written.method["name"] = str(written.method["name"]).lower()
+    if written.map is not None and (written.minimize or written.maximize):
+        raise SpecError("map: a study either maps or optimises. Remove `map` or the objectives.")
+
+    spelt = msgspec.structs.asdict(written)
+    if written.cases is None:
+        del spelt["cases"]
+    else:
+        check_title(written.cases, "cases", "the case base")
+
+    networks = [parameter for parameter, _ in read.values() if isinstance(parameter, Network)]
+    if networks and written.map is not None:
+        raise SpecError(
+            f"map: the network {networks[0].name} has no axes to draw a map over. Put one "
+            "structure in the simulator's file, and map its values."
+        )
+    check_distinct([*written.corners, *(network.name for network in networks)], "corners")
+    scope = Scope(written.parameters, written.corners, written.metrics, networks)
+    goals = (("minimize", 1, written.minimize), ("maximize", -1, written.maximize))
+    problem = Problem(
+        table=spelt,
+        parameters=tuple(parameter for parameter, _ in read.values()),
+        corners=written.corners,
+        scope=scope,
+        requirements=tuple(
+            read_requirement(text, f"require[{index}]", scope)
+            for index, text in enumerate(written.require)
+        ),
+        objectives=tuple(
+            read_objective(text, sign, f"{key}[{index}]", scope)
+            for key, sign, texts in goals
+            for index, text in enumerate(texts)
+        ),
+        map=None if written.map is None else read_map(written.map, scope),
+    )
+    check_count("metrics in use", scope.measured, MOST_METRICS, "Combine some in the simulator.")
+    return problem
+
+
+def _check_sections(written: Written) -> None:
+    sections = {
+        "parameters": (written.parameters, dict),
+        "corners": (written.corners, dict),
+        "metrics": (written.metrics, str),
+    }
+    for section, (entries, kind) in sections.items():
+        check_names(entries, section)
+        for name, entry in entries.items():
+            if name.lower() in Written.__struct_fields__ and not isinstance(entry, kind):
+                raise SpecError(
+                    f"{section}.{name}: TOML reads this line as part of [{section}]. "
+                    "Move it above the first [table]."
+                )
+            if kind is str and not isinstance(entry, str):
+                raise SpecError(f'{section}.{name}: expected an expression in quotes: "2 * w".')
+    if not written.parameters:
+        raise SpecError(
+            "parameters: nothing may vary. Add a [parameters] table, with lines such as "
+            'r = { low = "1k", high = "10k" }.'
+        )
+    check_distinct([*written.parameters, *written.metrics], "metrics")
