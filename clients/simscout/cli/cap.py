@@ -3,7 +3,7 @@
 import argparse
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import plural
+from simscout.problem.wording import plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,10 @@ import contextlib
 from pathlib import Path
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import plural, printable
+from simscout.cli.shared.wording import printable
 from simscout.problem.errors import SimscoutError
 from simscout.problem.stores import is_url, store_label
+from simscout.problem.wording import plural
 from simscout.wire.store_lock import Holder, lock_store
 
 

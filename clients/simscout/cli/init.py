@@ -17,11 +17,12 @@ from simscout.adapters.registry import DRAFTS, draft_study, kind_of_file, open_s
 from simscout.adapters.simulator import RunFailedError, SimulatorBrokenError
 from simscout.cli.shared import options
 from simscout.cli.shared.study_text import range_around, study_text
-from simscout.cli.shared.wording import last_lines, plural, printable
+from simscout.cli.shared.wording import last_lines, printable
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.problem.study_file import read_study
 from simscout.problem.tables import is_name
 from simscout.problem.trial import Value
+from simscout.problem.wording import plural
 
 _MOST_VARIED = 30
 _NAMING = (

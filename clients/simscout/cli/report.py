@@ -5,9 +5,9 @@ import gc
 from pathlib import Path
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import plural
 from simscout.cli.shared.working import file_stem
 from simscout.problem.errors import SpecError
+from simscout.problem.wording import plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from simscout.adapters.simulator import Simulator
 from simscout.cli.shared import clusters, options, working
 from simscout.cli.shared.summary import Summary, summarise
-from simscout.cli.shared.wording import has_goal
 from simscout.client import Study, StudyState, connect
 
 
@@ -58,7 +57,7 @@ def _write_files(study: Study, simulator: Simulator, summary: Summary, folder: P
         path = folder / f"{stem}-map.png"
         error = draw_map(study.name, progress.problem, study.trials(), study.forecast, path)
         return replace(summary, error=error, files={"picture": str(path)})
-    if progress.best and has_goal(progress.problem):
+    if progress.best and progress.problem.has_goal:
         design = simulator.write_design(progress.best.parameters, folder / f"{stem}-best")
         return replace(summary, files={"design": str(design)} if design else {})
     return summary

@@ -6,9 +6,10 @@ from collections import defaultdict
 from simscout.cli.shared import options
 from simscout.cli.shared.standing import standing
 from simscout.cli.shared.summary import summarise
-from simscout.cli.shared.wording import columns, headline, plural, printable
+from simscout.cli.shared.wording import columns, headline, printable
 from simscout.client import Progress, Study, Trial, TrialState
 from simscout.problem.trial import FALLBACK, kind_of
+from simscout.problem.wording import plural
 
 _CAUSES = 5
 

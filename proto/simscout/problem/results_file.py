@@ -13,6 +13,7 @@ from simscout.problem.sheet import Sheet, fold, without_unit
 from simscout.problem.sheets import read_sheet
 from simscout.problem.study_file import DataFile, StudyFile, naming
 from simscout.problem.trial import Metrics, Point, TrialState, Value
+from simscout.problem.wording import plural
 
 Result = tuple[Point, Metrics | str]
 """Parameters, with their metrics or with the reason why the run failed."""
@@ -43,7 +44,7 @@ def import_data(file: StudyFile, add: Add) -> list[str]:
 
 def describe(added: Added) -> str:
     return (
-        f"Imported {added.added:,} result{'s' * (added.added != 1)}."
+        f"Imported {plural(added.added, 'result')}."
         + f" The study had {added.repeated:,} already." * bool(added.repeated)
         + f" Outside its ranges or steps, and so never the best: {added.outside:,}."
         * bool(added.outside)

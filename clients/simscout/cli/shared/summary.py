@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simscout.cli.shared import wording
-from simscout.cli.shared.wording import columns, plural
+from simscout.cli.shared.wording import columns
 from simscout.client import Progress, Study, StudyState, Trial
 from simscout.problem.assessment import assess
 from simscout.problem.units import show
+from simscout.problem.wording import blocking, objective_values, plural
 
 _FRONT_ROWS = 20
 
@@ -41,7 +42,7 @@ class Summary:
             lines += self._map()
         elif progress.best is None:
             lines.append("Nothing is measured.")
-        elif wording.has_goal(problem):
+        elif problem.has_goal:
             lines += self._best(progress.best)
         return lines + [f"Wrote the {kind} to {path}" for kind, path in self.files.items()]
 
@@ -81,7 +82,7 @@ class Summary:
         if self.front:
             assessed = [(t.id, assess(problem, t.parameters, t.metrics)) for t in self.front]
             rows = [
-                (str(trial), *(value for _, value in wording.objective_values(problem, assessment)))
+                (str(trial), *(value for _, value in objective_values(problem, assessment)))
                 for trial, assessment in sorted(assessed, key=lambda pair: pair[1].costs)
             ]
             stride = -(-len(rows) // _FRONT_ROWS)
@@ -94,7 +95,7 @@ class Summary:
             ]
         if best.feasible:
             return [f"The best design is trial {best.id}.", *wording.design(problem, best)]
-        unmet = wording.blocking(problem, assess(problem, best.parameters, best.metrics))
+        unmet = blocking(problem, assess(problem, best.parameters, best.metrics))
         return [
             f"No design meets every spec. The nearest miss is trial {best.id}.",
             *wording.design(problem, best),

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from simscout.problem.assessment import Assessment, assess
-from simscout.problem.goals import Limit, Requirement
+from simscout.problem.goals import Requirement
 from simscout.problem.parts import parse_parts, write_parts
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Progress
 from simscout.problem.space import bound_reached
 from simscout.problem.trial import Point, Trial, TrialState, Value
 from simscout.problem.units import show
+from simscout.problem.wording import blocking, objective_values, plural, spec_figures
 
 
 def printable(text: str) -> str:
@@ -29,15 +30,6 @@ def columns(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
     return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def has_goal(problem: Problem) -> bool:
-    """Whether one design can be better than another."""
-    return problem.map is None and bool(problem.requirements or problem.objectives)
-
-
 def headline(progress: Progress, with_design: bool = True) -> str:
     """The budget spent and the best design so far, in one line."""
     problem, best = progress.problem, progress.best
@@ -52,7 +44,7 @@ def headline(progress: Progress, with_design: bool = True) -> str:
         parts += [f"{show(label)}: {trials}" for label, trials in progress.classes.items()]
         if "error" in progress.estimates:
             parts.append(f"error about {progress.estimates['error']:.1%}")
-    elif best and has_goal(problem):
+    elif best and problem.has_goal:
         assessment = assess(problem, best.parameters, best.metrics)
         unmet = blocking(problem, assessment)
         figures = [f"{text} = {value}" for text, value in objective_values(problem, assessment)]
@@ -100,17 +92,6 @@ def at_bounds(problem: Problem, point: Point) -> dict[str, str]:
     return {name: side for name, side in sides.items() if side}
 
 
-def blocking(problem: Problem, assessment: Assessment) -> list[str]:
-    return [spec.text for spec in problem.requirements if not spec.is_met(assessment.values)]
-
-
-def objective_values(problem: Problem, assessment: Assessment) -> list[tuple[str, str]]:
-    return [
-        (objective.text, show(objective.sign * cost if cost == cost else None, 5))
-        for objective, cost in zip(problem.objectives, assessment.costs, strict=True)
-    ]
-
-
 def _brief(problem: Problem, name: str, value: Value) -> str:
     if any(network.name == name for network in problem.networks):
         return f"({plural(len(parse_parts(str(value))), 'part')})"
@@ -119,17 +100,5 @@ def _brief(problem: Problem, name: str, value: Value) -> str:
 
 def _verdict(requirement: Requirement, assessment: Assessment) -> tuple[str, ...]:
     verdict = "met" if requirement.is_met(assessment.values) else "MISSED"
-    limit, quantity = requirement.tightest(assessment.values)
-    corner = f"in {limit.corner}" if limit.corner else ""
-    if quantity is None:
-        return verdict, requirement.text, "not measured", "", corner
-    return verdict, requirement.text, *_figures(limit, quantity), corner
-
-
-def _figures(limit: Limit, quantity: float) -> tuple[str, str]:
-    margin = limit.margin(quantity)
-    if limit.is_slack:
-        return "", "" if abs(margin) == 1 else f"margin {margin:+.1%}"
-    bound = limit.low if quantity - limit.low < limit.high - quantity else limit.high
-    share = f" ({margin * limit.scale / abs(bound):+.2%})" if bound else ""
-    return show(quantity, 5), f"margin {show(margin * limit.scale, 3)}{share}"
+    value, margin, corner = spec_figures(requirement, assessment)
+    return verdict, requirement.text, value, margin and f"margin {margin}", corner

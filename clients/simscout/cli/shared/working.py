@@ -15,7 +15,7 @@ from simscout.adapters.registry import open_simulator
 from simscout.adapters.simulator import Simulator
 from simscout.adapters.worker import Crew
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import has_goal, headline, printable
+from simscout.cli.shared.wording import headline, printable
 from simscout.client import Client, Progress, Study, StudyState
 from simscout.problem.assessment import assess
 from simscout.problem.results_file import import_data
@@ -108,7 +108,7 @@ def exit_status(file: StudyFile, progress: Progress) -> int:
         _say("The study is paused, and those runs spent no budget. Mend it and run this again.")
         _say("If nothing is wrong, `simscout run --keep-results` carries on.")
         return 1
-    if has_goal(progress.problem) and progress.problem.requirements and not progress.feasible:
+    if progress.problem.has_goal and progress.problem.requirements and not progress.feasible:
         return 3
     best = progress.best
     costs = assess(progress.problem, best.parameters, best.metrics).costs if best else [math.nan]

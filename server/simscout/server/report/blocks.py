@@ -35,10 +35,6 @@ class Listing:
 Block = str | Table | Listing | Plot
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def percent(part: float, whole: float) -> str:
     """It reads 0% or 100% only if that is exact."""
     if part in (0, whole):

@@ -6,7 +6,8 @@ from simscout.problem.assessment import assess
 from simscout.problem.progress import Progress
 from simscout.problem.trial import TrialState
 from simscout.problem.units import show
-from simscout.server.report.blocks import counted, percent
+from simscout.problem.wording import blocking, objective_values, plural
+from simscout.server.report.blocks import percent
 from simscout.server.report.results import Results
 
 
@@ -22,7 +23,7 @@ def verdict(progress: Progress) -> str:
     if best is None:
         failed = progress.counts.get(TrialState.FAILED, 0)
         return (
-            f"Nothing is measured: {counted(failed, 'trial')} failed."
+            f"Nothing is measured: {plural(failed, 'trial')} failed."
             if failed
             else "Nothing is measured yet."
         )
@@ -30,8 +31,7 @@ def verdict(progress: Progress) -> str:
         count = len(progress.classes)
         return f"The map of {problem.map.text} has {count} class{'es' * (count != 1)}."
     if not best.feasible:
-        values = assess(problem, best.parameters, best.metrics).values
-        missed = "; ".join(spec.text for spec in problem.requirements if not spec.is_met(values))
+        missed = "; ".join(blocking(problem, assess(problem, best.parameters, best.metrics)))
         return f"No design meets every spec. The nearest, trial {best.id}, misses {missed}."
     texts = [objective.text for objective in problem.objectives]
     if len(texts) > 1:
@@ -48,10 +48,9 @@ def tiles(progress: Progress, results: Results) -> list[Tile]:
     found = []
     if len(problem.objectives) > 1:
         found.append(Tile("On the front", f"{results.on_front.sum():,}", "designs"))
-    elif problem.objectives and progress.feasible and results.is_best.any():
-        [objective], [cost] = problem.objectives, results.costs[0][results.is_best].tolist()
-        figure = show(objective.sign * cost if cost == cost else None)
-        found.append(Tile(objective.text, figure, f"trial {results.ids[results.is_best][0]}"))
+    elif (best := progress.best) and best.feasible:
+        values = objective_values(problem, assess(problem, best.parameters, best.metrics))
+        found += [Tile(text, figure, f"trial {best.id}") for text, figure in values]
     for label, rows in list(results.classes.items())[:4]:
         found.append(Tile(f"Class {show(label)}", f"{rows.sum():,}", "trials"))
     found.append(

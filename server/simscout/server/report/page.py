@@ -95,7 +95,7 @@ def _trials(results: Results) -> dict[str, Any]:
     for row in results.shown.nonzero()[0].tolist():
         trial = results.trials[row]
         result = trial.state.value if trial.label is None else show(trial.label)
-        if results.has_goal and results.measured[row] and results.problem.requirements:
+        if results.problem.has_goal and results.measured[row] and results.problem.requirements:
             result = "meets" if trial.feasible else "misses"
         result = "front" if results.on_front[row] else result
         cells = [cell(trial.parameters[axis.name], axis.text) for axis in axes]

@@ -47,14 +47,9 @@ class Results:
         self.ids = np.array([trial.id for trial in self.trials], int)
         self.measured: Mask = np.array([t.state is TrialState.MEASURED for t in self.trials], bool)
         self.feasible: Mask = np.array([trial.feasible for trial in self.trials], bool)
-        self.is_best: Mask = self.ids == (best.id if best and self.has_goal else 0)
+        self.is_best: Mask = self.ids == (best.id if best and problem.has_goal else 0)
         self.on_front: Mask = np.isin(self.ids, [trial.id for trial in front])
         self._numbers: dict[Expression, Floats] = {}
-
-    @property
-    def has_goal(self) -> bool:
-        problem = self.problem
-        return problem.map is None and bool(problem.requirements or problem.objectives)
 
     @cached_property
     def metric_names(self) -> list[str]:

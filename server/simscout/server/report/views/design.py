@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from simscout.problem.assessment import assess
-from simscout.problem.expression import Values
+from simscout.problem.assessment import Assessment, assess
 from simscout.problem.goals import Requirement
 from simscout.problem.space import Composite, bound_reached, is_categorical
 from simscout.problem.trial import Value
 from simscout.problem.units import show
+from simscout.problem.wording import objective_values, spec_figures
 from simscout.server.report.axes import Axis
 from simscout.server.report.blocks import Block, Cell, Table
 from simscout.server.report.results import Results
@@ -26,14 +26,11 @@ def design(results: Results) -> Iterator[Block]:
     if best.reason:
         yield f"Trial {best.id}: {best.reason}"
     assessment = assess(problem, best.parameters, best.metrics)
-    goals: list[list[str | Cell]] = [
-        _spec(requirement, assessment.values) for requirement in problem.requirements
-    ]
-    for objective, cost in zip(problem.objectives, assessment.costs, strict=True):
+    goals = [_spec(requirement, assessment) for requirement in problem.requirements]
+    values = objective_values(problem, assessment)
+    for objective, (text, value) in zip(problem.objectives, values, strict=True):
         aim = Cell("minimise" if objective.sign > 0 else "maximise", "faint")
-        goals.append(
-            [aim, objective.text, show(objective.sign * cost if cost == cost else None), ""]
-        )
+        goals.append([aim, text, value, ""])
     yield Table("Goal", ["", "", "Value", "Margin"], goals)
     names = [name for name in results.metric_names if name in best.metrics]
     if metrics := [[name, show(best.metrics[name], 5)] for name in names[:_MOST_METRICS]]:
@@ -54,19 +51,11 @@ def _folded(
     return Table(title, (["", *header] * folds)[1:], lines)
 
 
-def _spec(requirement: Requirement, values: Values) -> list[str | Cell]:
-    verdict = Cell("met", "good") if requirement.is_met(values) else Cell("missed", "bad")
-    limit, quantity = requirement.tightest(values)
-    corner = f" in {limit.corner}" if limit.corner else ""
-    if quantity is None:
-        return [verdict, requirement.text, f"not measured{corner}", ""]
-    margin = limit.margin(quantity)
-    if limit.is_slack:
-        return [verdict, requirement.text, corner, "" if abs(margin) == 1 else f"{margin:+.1%}"]
-    bound = limit.low if quantity - limit.low < limit.high - quantity else limit.high
-    room = margin * limit.scale
-    share = f" ({room / abs(bound):+.2%})" if bound else ""
-    return [verdict, requirement.text, show(quantity, 5) + corner, show(room, 3) + share]
+def _spec(requirement: Requirement, assessment: Assessment) -> list[str | Cell]:
+    is_met = requirement.is_met(assessment.values)
+    verdict = Cell("met", "good") if is_met else Cell("missed", "bad")
+    value, margin, corner = spec_figures(requirement, assessment)
+    return [verdict, requirement.text, f"{value} {corner}".strip(), margin]
 
 
 def _parameter(axis: Axis, value: Value) -> list[str | Cell]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from simscout.problem.network import Network
 from simscout.problem.parts import Part, parse_parts
 from simscout.problem.units import show
+from simscout.problem.wording import plural
 from simscout.server.report.axes import clipped
-from simscout.server.report.blocks import Block, counted
+from simscout.server.report.blocks import Block
 from simscout.server.report.palette import BLUE, FAINT, GREY, INK
 from simscout.server.report.plot import WIDTH, Plot
 from simscout.server.report.results import Results
@@ -30,7 +31,7 @@ def _diagram(network: Network, parts: Sequence[Part], trial: int) -> Plot:
     spare = max(WIDTH - _WIDEST_GAP * len(nodes), 0.4) / 2
     plot = Plot(
         f"network-{network.name}",
-        f"{network.name} in trial {trial}: {counted(len(parts), 'part')} on {len(nodes)} nodes",
+        f"{network.name} in trial {trial}: {plural(len(parts), 'part')} on {len(nodes)} nodes",
         "Each upright line is a node, and the fixed ones are dark. A part joins it only at a dot. "
         "Where a part's terminals differ, they are numbered.",
         height=0.55 * len(parts) + 0.45,

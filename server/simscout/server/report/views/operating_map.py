@@ -10,8 +10,9 @@ from simscout.problem.errors import SimscoutError
 from simscout.problem.space import Choice
 from simscout.problem.trial import Value
 from simscout.problem.units import show
+from simscout.problem.wording import plural
 from simscout.server.report.axes import Axis, Floats, clipped
-from simscout.server.report.blocks import Block, counted
+from simscout.server.report.blocks import Block
 from simscout.server.report.palette import INK, groups
 from simscout.server.report.plot import Plot
 from simscout.server.report.results import Mask, Results
@@ -60,7 +61,7 @@ def map_plot(name: str, results: Results, forecast: Forecaster) -> tuple[Plot, f
     error = "" if found.error is None else f", estimated error {found.error:.1%}"
     plot = Plot(
         "map",
-        f"{clipped(name, 40)}: {counted(len(results.trials), 'trial')}{error}",
+        f"{clipped(name, 40)}: {plural(len(results.trials), 'trial')}{error}",
         "Markers are simulations, and regions are predicted."
         + " Each trial is drawn on the slice nearest to it." * bool(slices.planes[0]),
         legend,

@@ -22,7 +22,7 @@ def progress(results: Results) -> Iterator[Block]:
         return
     if results.problem.map:
         yield class_counts(results)
-    elif results.has_goal:
+    elif results.problem.has_goal:
         yield _goal(results)
     elif metrics := results.varying_metrics(4):
         caption = "The study has no goal, so these are its first metrics, in the order simulated."

@@ -6,8 +6,9 @@ from functools import cache
 
 from simscout.problem.trial import FALLBACK, Trial, TrialState, kind_of
 from simscout.problem.units import show
+from simscout.problem.wording import plural
 from simscout.server.report.axes import clipped
-from simscout.server.report.blocks import Block, Cell, Listing, Table, counted
+from simscout.server.report.blocks import Block, Cell, Listing, Table
 from simscout.server.report.results import Results
 
 _MOST_ROWS = 50
@@ -26,7 +27,7 @@ def workers(results: Results) -> Iterator[Block]:
     if busiest:
         most = max(totals.values())
         yield Table(
-            counted(len(busiest), "worker")
+            plural(len(busiest), "worker")
             + f", the first {_MOST_ROWS}" * (len(busiest) > _MOST_ROWS),
             ["Host and process", "", *(state.title() for state in states), "Last trial"],
             [
@@ -69,4 +70,4 @@ def failures(results: Results) -> Iterator[Block]:
         title = clipped(cause or "No reason was given.", 160)
         yield Listing(title, "\n\n".join(examples), f"{len(trials):,} {state}", is_open=not index)
     if rest_of := ordered[_MOST_CAUSES:]:
-        yield f"`simscout export --details` has {counted(len(rest_of), 'rarer cause')}."
+        yield f"`simscout export --details` has {plural(len(rest_of), 'rarer cause')}."
