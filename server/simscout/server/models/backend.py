@@ -6,8 +6,14 @@ import warnings
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"  # it announces itself, and serves only float32
 os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+os.environ["TF_USE_LEGACY_KERAS"] = "1"  # GPflow loads that Keras anyway; the other takes a second
 
 with warnings.catch_warnings(action="ignore"):  # GPflow's use of pkg_resources draws one
+    import check_shapes
+
+    # Otherwise GPflow spends a second parsing its own docstrings.
+    check_shapes.set_enable_check_shapes(False)
+    check_shapes.set_rewrite_docstrings(None)
     import gpflow
     import tensorflow as tf
 

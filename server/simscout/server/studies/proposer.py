@@ -3,6 +3,7 @@
 Pickles pass only through these two private pipes, and are never stored.
 """
 
+import gc
 import importlib
 import os
 import pickle
@@ -22,14 +23,25 @@ def main() -> None:
     while True:
         libraries, job = messages.get()
         try:
-            for library in libraries:
-                importlib.import_module(library)
+            _load(libraries)
             reply = pickle.dumps((pickle.loads(job)() if job else None, ""))
         except Exception as error:
             reply = pickle.dumps((None, f"{type(error).__name__}: {error}"))
         if job:
             replies.write(len(reply).to_bytes(8) + reply)
             replies.flush()
+
+
+def _load(libraries: list[str]) -> None:
+    """Modules live for good, and looking for garbage among them takes a fifth of the time."""
+    for library in libraries:
+        if library not in sys.modules:
+            gc.disable()
+            try:
+                importlib.import_module(library)
+            finally:
+                gc.freeze()
+                gc.enable()
 
 
 def _listen(messages: "queue.SimpleQueue[Message]") -> None:
