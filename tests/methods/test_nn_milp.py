@@ -1,7 +1,5 @@
 import itertools
 import math
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -165,10 +163,3 @@ def test_the_target_tightens_from_the_centre(tighten, target, aimed):
     outputs = read_outputs(driver.history)
     aim = aim_from(driver.history, outputs, 0, tighten, target, np.random.default_rng(0))
     assert aim.high[aim.goal] == pytest.approx(math.log(aimed))
-
-
-def test_the_registry_loads_no_solver():
-    code = "import sys, simscout.server.methods.registry; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "simscout.server.methods.nn_milp.method" in loaded.split()
-    assert not {"sklearn", "ortools", "scipy.stats"} & set(loaded.split())

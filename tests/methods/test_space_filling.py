@@ -1,8 +1,12 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.stats import qmc
 
-from simscout.server.methods.space_filling import sobol_points
+from simscout.server.methods.hypercube import latin_hypercube
+from simscout.server.methods.sobol import sobol_points
 from tests.methods.driver import Driver
 
 CUBE = {name: {"low": 0, "high": 1} for name in "abc"}
@@ -24,9 +28,36 @@ def test_the_design_does_not_depend_on_the_batch_size(method):
     assert (design(method) == design(method, workers=7)).all()
 
 
-def test_the_sobol_sequence_runs_on_across_its_blocks():
-    expected = qmc.Sobol(3, rng=7).random(4096)
-    assert (sobol_points(3, 7, 1000, 2500) == expected[1000:3500]).all()
+@pytest.mark.parametrize("dimension", [1, 3, 400])
+def test_the_sobol_points_are_scipys(dimension):
+    expected = qmc.Sobol(dimension, rng=2**62 + 7).random(4096)
+    assert (sobol_points(dimension, 2**62 + 7, 0, 1) == expected[:1]).all()
+    assert (sobol_points(dimension, 2**62 + 7, 1000, 2500) == expected[1000:3500]).all()
+
+
+@pytest.mark.parametrize(("size", "dimension"), [(8, 2), (30, 2), (50, 5), (1000, 4)])
+def test_an_optimised_hypercube_is_latin_and_far_more_even(size, dimension):
+    plain, optimised = (
+        [latin_hypercube(dimension, size, seed, optimize) for seed in range(10)]
+        for optimize in (False, True)
+    )
+    for points in plain + optimised:
+        assert (np.arange(size) == np.sort((points * size).astype(int), axis=0).T).all()
+    assert sum(map(qmc.discrepancy, optimised)) < 0.7 * sum(map(qmc.discrepancy, plain))
+
+
+def test_methods_without_a_model_load_no_slow_library():
+    code = f"""if True:
+        import sys
+        from tests.methods.driver import Driver
+        for method in "random", "sobol", "lhs", "nsga2", "cigar":
+            table = dict(method=method, budget=70, minimize="y", parameters={CUBE})
+            assert len(Driver(table).run(lambda a, b, c: dict(y=a + b)).points) == 70
+        print(*sys.modules)
+    """
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    slow = {"scipy.stats", "scipy.special", "scipy.spatial", "moocore", "sklearn", "ortools"}
+    assert not slow & set(run.stdout.split())
 
 
 def test_points_stay_uniform_under_a_requirement_on_parameters():

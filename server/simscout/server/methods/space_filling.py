@@ -1,8 +1,6 @@
 """Designs that need no results: random points, Sobol points and Latin hypercubes."""
 
-import warnings
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -12,10 +10,11 @@ from numpy.random import Generator
 from simscout.problem.errors import SpecError
 from simscout.problem.problem import Problem
 from simscout.server.methods.history import History, Status
+from simscout.server.methods.hypercube import latin_hypercube
 from simscout.server.methods.method import Method, Proposal, State, no_points
+from simscout.server.methods.sobol import sobol_points
 from simscout.server.models.cube import Cube, Floats
 
-_BLOCK = 1024
 _MOST_SKIPPED = 2000
 _SOBOL_DIMENSIONS = 21201
 
@@ -59,15 +58,15 @@ class LatinHypercube(Method, frozen=True, kw_only=True):
     points: (
         Annotated[int, Meta(ge=1, description="The design's size; by default the budget.")] | None
     ) = None
-    optimize: Annotated[
-        bool, Meta(description="Lower the discrepancy of designs of up to 200 points.")
-    ] = True
+    optimize: Annotated[bool, Meta(description="Arrange the points for a low discrepancy.")] = True
 
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
         if not state or state["next"] == state["size"]:  # a raised budget gets a further design
             size = min(self.points or history.remaining, 1_000_000 // history.cube.dimension + 1)
             state = {"seed": int(rng.integers(2**63)), "size": size, "next": 0}
-        design = _hypercube(history.cube.dimension, state["size"], state["seed"], self.optimize)
+        design = latin_hypercube(
+            history.cube.dimension, state["size"], state["seed"], self.optimize
+        )
         points = design[state["next"] : state["next"] + count]
         state = state | {"next": state["next"] + len(points)}
         done = self.points and state["next"] == state["size"]
@@ -94,32 +93,3 @@ def first_allowed(cube: Cube, count: int, draw: Callable[[int], Floats]) -> Floa
         skipped += len(drawn) - len(kept)
         points = np.vstack([points, kept])
     return points
-
-
-def sobol_points(dimension: int, scramble: int, first: int, count: int) -> Floats:
-    """`count` points of one scrambled sequence, from its point number `first` on."""
-    blocks = range(first // _BLOCK, (first + count - 1) // _BLOCK + 1)
-    points = [_sobol_block(dimension, scramble, block) for block in blocks]
-    joined = points[0] if len(points) == 1 else np.vstack(points)
-    return joined[first % _BLOCK :][:count].copy()
-
-
-@lru_cache(maxsize=64)
-def _sobol_block(dimension: int, scramble: int, block: int) -> Floats:
-    from scipy.stats import qmc  # slow to import, and most commands never need it
-
-    sequence = qmc.Sobol(dimension, rng=scramble)
-    if block:
-        sequence.fast_forward(block * _BLOCK)
-    with warnings.catch_warnings(action="ignore"):  # it warns of totals that are no power of 2
-        return np.asarray(sequence.random(_BLOCK))
-
-
-@lru_cache(maxsize=16)
-def _hypercube(dimension: int, size: int, seed: int, optimize: bool) -> Floats:
-    from scipy.stats import qmc
-
-    optimization = "random-cd" if optimize and size <= 200 else None
-    return np.asarray(
-        qmc.LatinHypercube(dimension, optimization=optimization, rng=seed).random(size)
-    )

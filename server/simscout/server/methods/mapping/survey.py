@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from simscout.server.methods.history import History, Status
+from simscout.server.methods.sobol import sobol_points
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
 
 _FEWEST_ALLOWED = 128
@@ -61,10 +62,8 @@ def nearest(features: Floats, others: Floats) -> tuple[Floats, Indices]:
 
 
 def _allowed_sample(history: History, size: int, rng: Generator) -> Floats:
-    from scipy.stats import qmc
-
     cube = history.cube
-    rows = qmc.Sobol(cube.dimension, rng=rng).random(size)
+    rows = sobol_points(cube.dimension, int(rng.integers(2**63)), 0, size)
     rows = _allowed(cube, rows * (1 + 2 * _FACE) - _FACE)
     if len(rows) < _FEWEST_ALLOWED and len(history):
         # The allowed region is tiny, but the trials are in it.

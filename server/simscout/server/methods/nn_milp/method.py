@@ -17,7 +17,8 @@ from simscout.server.methods.nn_milp.examples import Examples, examples_near
 from simscout.server.methods.nn_milp.outputs import read_outputs
 from simscout.server.methods.nn_milp.search import Search, new_start
 from simscout.server.methods.optimizing import check_goal, read_target
-from simscout.server.methods.space_filling import Sobol, sobol_points
+from simscout.server.methods.sobol import sobol_points
+from simscout.server.methods.space_filling import Sobol
 from simscout.server.models.cube import Floats
 
 _EXAMPLES_PER_PARAMETER = 5

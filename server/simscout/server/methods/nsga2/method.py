@@ -14,7 +14,8 @@ from simscout.server.methods.nsga2.selection import survivors, tournaments
 from simscout.server.methods.nsga2.structures import Nursery, diverse_survivors, is_tried, seed_rows
 from simscout.server.methods.nsga2.variation import choose_mutations, cross, draw_from, mutate
 from simscout.server.methods.optimizing import check_goal, read_seeds, read_target
-from simscout.server.methods.space_filling import Sobol, sobol_points
+from simscout.server.methods.sobol import sobol_points
+from simscout.server.methods.space_filling import Sobol
 from simscout.server.models.cube import Floats, Indices
 
 

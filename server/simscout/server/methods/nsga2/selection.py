@@ -1,6 +1,5 @@
 """NSGA-II's order among trials: by shortfall, then by Pareto front, then by crowding."""
 
-import moocore
 import numpy as np
 from numpy.random import Generator
 
@@ -26,6 +25,8 @@ def fittest_first(history: History, rows: Indices) -> Indices:
     if costs.shape[1] == 1:
         fronts[comparable] = costs[comparable, 0]
     elif costs.size and comparable.any():
+        import moocore  # only here, for a quicker start
+
         fronts[comparable] = moocore.pareto_rank(costs[comparable])
         for front in np.unique(fronts[comparable]):
             room[fronts == front] = crowding_distance(costs[fronts == front])
