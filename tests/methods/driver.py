@@ -6,7 +6,7 @@ from simscout.problem.assessment import assess
 from simscout.problem.problem_table import read_problem
 from simscout.problem.trial import TrialState
 from simscout.server.methods.gate import admit, key_of
-from simscout.server.methods.history import Recorder
+from simscout.server.methods.recorder import Recorder
 from simscout.server.methods.registry import read_method
 from simscout.server.methods.step import Memory, Step
 from simscout.server.store.records import KeptRecord

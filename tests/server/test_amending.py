@@ -8,7 +8,7 @@ import pytest
 from simscout.client import Added, StudyPausedError, TrialState, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem_table import read_problem
-from simscout.server.methods.history import Recorder
+from simscout.server.methods.recorder import Recorder
 from simscout.server.models.cube import Cube
 from simscout.server.store.records import StudyRecord, TrialRecord
 from simscout.server.studies.ledger import Ledger

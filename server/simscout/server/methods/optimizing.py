@@ -16,7 +16,7 @@ from simscout.server.models.cube import Indices
 
 def best_row(history: History, rows: Indices) -> int:
     """The first of `rows` by shortfall, and then by each objective in turn."""
-    return int(rows[np.lexsort([*history.costs[rows].T[::-1], history.shortfall[rows]])[0]])
+    return int(rows[np.lexsort(history.ranks(rows).T[::-1])[0]])
 
 
 def check_goal(problem: Problem) -> None:

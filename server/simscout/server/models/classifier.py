@@ -1,8 +1,11 @@
-"""What every classifier offers."""
+"""The classifiers by name, and what each offers."""
 
-from typing import Protocol
+from typing import Literal, Protocol, get_args
 
 from simscout.server.models.cube import Floats
+
+ClassifierKind = Literal["gp", "svm", "logistic"]
+CLASSIFIERS: tuple[str, ...] = get_args(ClassifierKind)
 
 
 class Classifier(Protocol):

@@ -16,6 +16,7 @@ from simscout.server.models.gp import GaussianProcess
 from simscout.server.models.gp_classification import SILENT, fit_signs, refit_signs
 from simscout.server.models.gp_regression import fit_regression
 from simscout.server.models.prior import Prior
+from simscout.server.models.thinning import even_rows
 
 Warm = dict[str, Floats]
 """What a fit leaves for the next one, which is then ten times faster."""
@@ -86,7 +87,7 @@ def fit_threshold(
     excesses = [low - values] * math.isfinite(low) + [values - high] * math.isfinite(high)
     processes, surprises, kept = [], [], {}
     for position, excess in enumerate(excesses):
-        rows = _spread_rows(len(excess), MOST_ROWS // 4)
+        rows = even_rows(len(excess), MOST_ROWS // 4)
         # Far from the limit only the sign matters, so large values are compressed. The first rows
         # set the scale, because later ones crowd around the limit.
         scale = np.median(np.abs(excess[:20])) or np.abs(excess).max() or 1.0
@@ -105,7 +106,7 @@ def _simplest_first(features: Floats, labels: Indices) -> list[int]:
     """The classes, by how often their points face another's. The background comes last."""
     classes = np.unique(labels)
     if len(classes) > 2:
-        rows = np.union1d(_spread_rows(len(labels), 1000), np.unique(labels, return_index=True)[1])
+        rows = np.union1d(even_rows(len(labels), 1000), np.unique(labels, return_index=True)[1])
         features, labels = features[rows], labels[rows]
         distances = np.where(labels[:, None] == labels, np.inf, cdist(features, features))
         pairs = np.column_stack([np.arange(len(labels)), distances.argmin(axis=1)])
@@ -124,7 +125,7 @@ def _fit_link(
         settings = warm[f"{name}: settings"]
         process = GaussianProcess(prior, settings, features[rows], targets[known], variances[known])
         return _take_in(process, rows, features, signs)
-    rows = _spread_rows(len(signs), MOST_ROWS)
+    rows = even_rows(len(signs), MOST_ROWS)
     process = fit_signs(prior, features[rows], signs[rows])
     for _ in range(4 if len(rows) < len(signs) else 0):
         process, rows = _take_in(process, rows, features, signs)
@@ -137,7 +138,7 @@ def _take_in(
     """Refit with the rows that it lacks or, of too many, with those that it is least sure of."""
     wanted = np.arange(len(signs))
     if len(signs) > MOST_ROWS:
-        weighed = np.union1d(_spread_rows(len(signs), _MOST_WEIGHED), wanted[-MOST_ROWS:])
+        weighed = np.union1d(even_rows(len(signs), _MOST_WEIGHED), wanted[-MOST_ROWS:])
         others = np.setdiff1d(weighed, rows)
         means, variances = np.ones((2, len(signs)))
         means[rows], variances[rows] = process.left_out()
@@ -152,10 +153,6 @@ def _take_in(
         process, features=features[wanted], targets=targets[wanted], variances=variances[wanted]
     )
     return refit_signs(process, signs[wanted]), wanted
-
-
-def _spread_rows(count: int, most: int) -> Indices:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def _surprise(process: GaussianProcess, signs: Floats) -> float:

@@ -10,7 +10,7 @@ from simscout.problem.assessment import Assessment, assess
 from simscout.problem.problem import Problem
 from simscout.problem.trial import FALLBACK, IMPORTED, Point, Trial, TrialState, Value
 from simscout.server.methods.gate import Key, key_of
-from simscout.server.methods.history import Recorder
+from simscout.server.methods.recorder import Recorder
 from simscout.server.store.records import StudyRecord, TrialRecord
 from simscout.server.studies.probation import Probation
 

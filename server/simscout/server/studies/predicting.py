@@ -12,12 +12,13 @@ from simscout.problem.space import read_point
 from simscout.problem.trial import Point
 from simscout.server.methods.history import History
 from simscout.server.methods.optimizing import best_row
+from simscout.server.models.classifier import CLASSIFIERS
 from simscout.server.models.cube import Floats, Indices
 from simscout.server.models.neighbourhood import around
+from simscout.server.models.thinning import even_rows
 from simscout.server.studies.pool import JobError, Pool
 from simscout.server.studies.study import Study
 
-CLASSIFIERS = "gp", "svm", "logistic"
 _MOST_LEARNT = 400
 _MOST_METRICS = 100
 
@@ -61,8 +62,7 @@ def _rows_to_learn_from(history: History) -> Indices:
     if len(rows) <= _MOST_LEARNT:
         return rows
     near = around(history.points[rows], history.points[best_row(history, rows)], _MOST_LEARNT // 4)
-    even = np.linspace(0, len(rows) - 1, _MOST_LEARNT - len(near)).astype(np.intp)
-    return rows[np.union1d(near, even)]
+    return rows[np.union1d(near, even_rows(len(rows), _MOST_LEARNT - len(near)))]
 
 
 def _metrics(study: Study, rows: Indices) -> dict[str, Floats]:

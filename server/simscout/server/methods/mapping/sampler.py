@@ -1,6 +1,6 @@
 """What all mapping methods share (the paper's figure 2): a first design, then fit and choose."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import numpy as np
 from msgspec import Meta
@@ -14,15 +14,14 @@ from simscout.server.methods.mapping.spreading import fill_holes
 from simscout.server.methods.mapping.survey import Survey, take_survey
 from simscout.server.methods.method import Method, Proposal, State, no_points, pack, unpack
 from simscout.server.methods.stages import Staged
+from simscout.server.models.classifier import ClassifierKind
 from simscout.server.models.cube import Floats
 from simscout.server.models.prior import Prior
 
 if TYPE_CHECKING:
     from simscout.server.methods.mapping.fitting import FittedMap
 
-ClassifierName = Annotated[
-    Literal["gp", "svm", "logistic"], Meta(description="The classifier that draws the map.")
-]
+ClassifierName = Annotated[ClassifierKind, Meta(description="The classifier that draws the map.")]
 DesignName = Annotated[
     Design, Meta(description="The first design: a Latin hypercube, or centroidal Voronoi.")
 ]

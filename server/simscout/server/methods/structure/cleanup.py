@@ -12,6 +12,7 @@ from simscout.problem.network import Network
 from simscout.problem.parts import Part
 from simscout.problem.wiring import bridged, joins, pruned, without
 from simscout.server.methods.history import History
+from simscout.server.methods.optimizing import best_row
 from simscout.server.models.cube import Cube, Floats
 
 _TOLERANCE = 0.02
@@ -36,7 +37,7 @@ def is_as_good(history: History, row: int, original: int) -> bool:
     """Whether a trial ranks before `original`, or is nowhere noticeably worse."""
     if not history.measured[row]:
         return False
-    if rank(history, row) < rank(history, original):
+    if best_row(history, np.array([original, row])) == row:
         return True
     (quantities, before), (costs, costs_before) = (
         table[[row, original]] for table in (history.quantities, history.costs)
@@ -49,11 +50,6 @@ def is_as_good(history: History, row: int, original: int) -> bool:
     )
     cheap = costs <= costs_before + _TOLERANCE * np.abs(costs_before)
     return bool((inside | np.isnan(before)).all() and (cheap | np.isnan(costs_before)).all())
-
-
-def rank(history: History, row: int) -> tuple[float, ...]:
-    """As `Assessment.rank`, by which the study picks its best trial."""
-    return history.shortfall[row], *np.nan_to_num(history.costs[row], nan=np.inf)
 
 
 def _edits(network: Network, parts: Sequence[Part]) -> Iterator[tuple[Sequence[Part], str]]:

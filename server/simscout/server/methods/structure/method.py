@@ -20,7 +20,7 @@ from simscout.server.methods.nsga2.method import Nsga2, default_population
 from simscout.server.methods.nsga2.structures import rows_at
 from simscout.server.methods.optimizing import best_row
 from simscout.server.methods.structure.choosing import choose
-from simscout.server.methods.structure.cleanup import is_as_good, rank, simplifications
+from simscout.server.methods.structure.cleanup import is_as_good, simplifications
 from simscout.server.methods.structure.frozen import Frozen
 
 _EVOLVING_SHARE = 0.1
@@ -149,7 +149,7 @@ def _go_on(history: History, at: _Progress) -> Proposal:
 
 def _is_progress(history: History, row: int, record: int) -> bool:
     """Whether `row` is noticeably better, in the first respect in which the two differ."""
-    pairs = zip(rank(history, row), rank(history, record), strict=True)
+    pairs = history.ranks(np.array([row, record])).T
     new, old = next(((new, old) for new, old in pairs if new != old), (0, 0))
     return bool(new < old and not np.isclose(new, old, rtol=_NOTICEABLE, atol=0))
 

@@ -1,0 +1,146 @@
+"""Keeps a study's History current as its trials change."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simscout.problem.assessment import Assessment
+from simscout.problem.goals import number
+from simscout.problem.problem import Problem
+from simscout.problem.space import Composite, Continuous, Parameter
+from simscout.problem.trial import Point, TrialState, Value
+from simscout.server.methods.history import Earlier, History, Status
+from simscout.server.methods.outside import Outside
+from simscout.server.models.cube import Cube, Floats
+
+_FEW, _PLACED_TOGETHER = 16, 500
+_STATUS = {
+    TrialState.QUEUED: Status.PENDING,
+    TrialState.RUNNING: Status.PENDING,
+    TrialState.MEASURED: Status.MEASURED,
+    TrialState.FAILED: Status.FAILED,
+    TrialState.LOST: Status.VOID,
+    TrialState.WITHDRAWN: Status.VOID,
+}
+
+
+class Recorder:
+    """Each change has a constant cost."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._cube = Cube(problem)
+        results = problem.scope.measured, problem.limits, problem.objectives
+        self._edges = np.cumsum([4, self._cube.dimension, *map(len, results)]).tolist()
+        self._table = np.empty((64, self._edges[-1]))
+        self._rows: dict[int, int] = {}
+        self._pending: dict[int, Point] = {}
+        """Points whose place in the cube is in the table already, and need not be found again."""
+        self._unplaced: dict[int, Point] = {}
+        """Rows whose place is yet to be found, which is quicker for many at once."""
+        self._classes: dict[Value, int] = {}
+        self._outside = Outside(self._cube)
+        self.ids: list[int] = []
+        """The trial in each row."""
+
+    def record(
+        self, trial: int, state: TrialState, point: Point, assessment: Assessment | None
+    ) -> None:
+        """Add a trial or replace its row. Only a measured trial has an assessment."""
+        row = self._rows.setdefault(trial, len(self.ids))
+        if row == len(self.ids):
+            self.ids.append(trial)
+            if row == len(self._table):
+                self._table = np.concatenate([self._table, np.empty_like(self._table)])
+        entry, (first, second, *_) = self._table[row], self._edges
+        if self._pending.pop(trial, None) is not point:
+            self._unplaced[row] = point
+            if len(self._unplaced) == _PLACED_TOGETHER:
+                self._place()
+        if assessment is None:
+            entry[:first] = _STATUS[state], math.inf, math.nan, math.nan
+            entry[second:] = math.nan
+            if _STATUS[state] is Status.PENDING:
+                self._pending[trial] = point
+            return
+        label = thresholded = math.nan
+        if assessment.label is not None:
+            label = self._classes.setdefault(assessment.label, len(self._classes))
+        if self._problem.map and (threshold := self._problem.map.threshold):
+            thresholded = number(threshold.quantity.evaluate(assessment.values))
+        measurements = (number(assessment.values[name]) for name in self._problem.scope.measured)
+        results = *measurements, *assessment.quantities, *assessment.costs
+        entry[:first] = Status.MEASURED, assessment.shortfall, label, thresholded
+        entry[second:] = results
+
+    def is_feasible(self, trial: int) -> bool:
+        return trial in self._rows and bool(self._table[self._rows[trial], 1] == 0)
+
+    def record_outside(self, trial: int, point: Point, assessment: Assessment) -> None:
+        self._outside.record(trial, point, assessment)
+
+    def history(
+        self, remaining: int, start: Point | None = None, earlier: tuple[Earlier, ...] = ()
+    ) -> History:
+        """A view of the table, which later changes may show through."""
+        self._place()
+        table = self._table[: len(self.ids)]
+        table.flags.writeable = False
+        first, second, third, fourth, _ = self._edges
+        labels, classes = self._in_row_order(table[:, 2])
+        return History(
+            problem=self._problem,
+            points=table[:, first:second],
+            status=table[:, 0],
+            measurements=table[:, second:third],
+            quantities=table[:, third:fourth],
+            costs=table[:, fourth:],
+            shortfall=table[:, 1],
+            labels=labels,
+            thresholded=table[:, 3],
+            classes=classes,
+            remaining=remaining,
+            start=None if start is None else np.array(self._cube.to_row(start)),
+            earlier=earlier,
+        )
+
+    def results_outside(self) -> tuple[Earlier, ...]:
+        """The last entry of `History.earlier`, if there is to be one."""
+        return self._outside.as_earlier()
+
+    def _place(self) -> None:
+        rows, points = list(self._unplaced), list(self._unplaced.values())
+        first, second, *_ = self._edges
+        self._unplaced = {}
+        if len(rows) < _FEW:
+            for row, point in zip(rows, points, strict=True):
+                self._table[row, first:second] = self._cube.to_row(point)
+            return
+        for parameter in self._problem.parameters:
+            own, values = self._cube.columns[parameter.name], [p[parameter.name] for p in points]
+            self._table[rows, first + own.start : first + own.stop] = _units(parameter, values)
+
+    def _in_row_order(self, labels: Floats) -> tuple[Floats, tuple[Value, ...]]:
+        """Number the classes by row, not by arrival, so that a restart gives the same numbers."""
+        if not self._classes:
+            return labels, ()
+        known = ~np.isnan(labels)
+        codes, firsts, inverse = np.unique(labels[known], return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        renumbered = labels.copy()
+        renumbered[known] = np.argsort(order)[inverse]
+        names = list(self._classes)
+        return renumbered, tuple(names[int(code)] for code in codes[order])
+
+
+def _units(parameter: Parameter, values: list[Any]) -> Floats:
+    """A row for each value, with the very bits of `Cube.to_row`; NumPy's logarithm may differ."""
+    if isinstance(parameter, Composite):
+        return np.array([parameter.to_units(value) for value in values])
+    if isinstance(parameter, Continuous) and not parameter.log:
+        low, high = parameter.low, parameter.high
+        return np.asarray(
+            (np.clip(np.array(values, float)[:, None], low, high) - low) / (high - low)
+        )
+    return np.array([parameter.to_unit(value) for value in values])[:, None]
