@@ -3,7 +3,6 @@ import re
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -25,7 +24,7 @@ EVERY_RPC = set(SERVICE.methods_by_name)
 
 
 def contents(place):
-    with closing(open_database(place)) as connection:
+    with open_database(place).connection as connection:
         tables = metadata.sorted_tables
         return [sorted(map(repr, connection.execute(table.select()))) for table in tables]
 

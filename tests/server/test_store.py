@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -9,8 +11,8 @@ from alembic.migration import MigrationContext
 from simscout.client import connect
 from simscout.problem.errors import SimscoutError
 from simscout.problem.trial import Ending, Outcome
-from simscout.server.store.opening import open_database
-from simscout.server.store.tables import metadata
+from simscout.server.store.opening import migrate, open_database
+from simscout.server.store.tables import formats, metadata
 from tests.postgres import fill_disk, free_disk
 from tests.postgres import sql as postgres_sql
 
@@ -22,16 +24,39 @@ def sql(place, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_the_migrations_build_the_tables_that_the_code_uses(place):
-    with open_database(place) as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": "simscout_format"})
-        assert compare_metadata(context, metadata) == []
+def test_the_migrations_build_what_a_new_store_has(place):
+    def indexes():
+        if isinstance(place, str):
+            return sql(place, "SELECT indexdef FROM pg_indexes WHERE schemaname = current_schema")
+        return sql(place, "SELECT sql FROM sqlite_master WHERE name LIKE 'ix%'")
+
+    database = open_database(place)
+    new = sorted(indexes())
+    assert any("version > 0" in index for (index,) in new)
+    with database.connection as connection:
+        database.begin_migration()
+        metadata.drop_all(connection)
+        migrate(connection)
+        connection.commit()
+        options = {"version_table": "simscout_format"}
+        assert (
+            compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+        )
+    assert [index.replace("_pkc", "_pkey") for (index,) in sorted(indexes())] == [i for (i,) in new]
+
+
+def test_a_store_opens_without_the_libraries_that_it_does_not_need(tmp_path):
+    program = "import sys; from simscout.client import connect; connect(store='runs.db').close()"
+    words = [sys.executable, "-c", f"{program}; print(*sys.modules)"]
+    modules = subprocess.check_output(words, cwd=tmp_path, text=True).split()
+    assert "sqlalchemy" in modules
+    assert not {"alembic", "psycopg", "scipy", "sqlalchemy.dialects.postgresql"} & set(modules)
 
 
 def test_commits_are_synced_even_where_the_database_would_not_by_default(postgres):
     url = postgres.new_store() + "%20-csynchronous_commit%3Doff"
     assert sql(url, "SHOW synchronous_commit") == [("off",)]
-    with open_database(url) as connection:
+    with open_database(url).connection as connection:
         assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"
 
 
@@ -45,7 +70,7 @@ def test_servers_that_start_together_migrate_a_database_once(postgres, shell):
 def test_a_database_that_is_not_ours_is_refused_untouched(postgres, kind):
     url = postgres.new_store()
     if kind == "newer":
-        open_database(url).close()
+        open_database(url).connection.close()
         sql(url, "UPDATE simscout_format SET version_num = '999'")
     else:
         sql(url, "CREATE TABLE studies (id int)")
@@ -84,7 +109,7 @@ def test_text_that_a_database_cannot_hold_costs_no_result(server):
 
 def test_every_commit_is_synced(tmp_path):
     for _ in "new", "reopened":
-        with open_database(tmp_path / "runs.db") as connection:
+        with open_database(tmp_path / "runs.db").connection as connection:
             assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
             assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
@@ -100,7 +125,7 @@ def test_a_store_of_format_1_opens_whole_and_its_studies_can_join_a_case_base(tm
     columns = ", ".join(row[1] for row in sql(path, "PRAGMA table_info(trials)"))
     queries = "SELECT * FROM revisions", f"SELECT {columns} FROM trials"
     before = [sql(path, query) for query in queries]
-    with open_database(path) as connection:
+    with open_database(path).connection as connection:
         context = MigrationContext.configure(connection, opts={"version_table": "simscout_format"})
         assert compare_metadata(context, metadata) == []
     assert [sql(path, query) for query in queries] == before
@@ -128,15 +153,14 @@ def test_a_store_of_format_2_keeps_its_leases_and_case_bases(tmp_path):
 
 @pytest.mark.parametrize("is_new", [True, False])
 def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypatch, is_new):
-    from alembic.runtime.migration import HeadMaintainer
-
     def interrupt(*_):
         raise KeyboardInterrupt
 
     if not is_new:
         write_format(tmp_path / "runs.db", 1)
     before = sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master")
-    monkeypatch.setattr(HeadMaintainer, "update_to_step", interrupt)
+    monkeypatch.setattr("alembic.runtime.migration.HeadMaintainer.update_to_step", interrupt)
+    monkeypatch.setattr(formats, "insert", interrupt)
     with pytest.raises(KeyboardInterrupt):
         open_database(tmp_path / "runs.db")
     assert sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master") == before
@@ -146,7 +170,7 @@ def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypat
 def test_what_is_not_our_store_is_refused_untouched(tmp_path, kind):
     path = tmp_path / "runs.db"
     if kind == "newer":
-        open_database(path).close()
+        open_database(path).connection.close()
         sql(path, "UPDATE simscout_format SET version_num = '999'")
     elif kind == "foreign":
         sql(path, "CREATE TABLE studies (id)")

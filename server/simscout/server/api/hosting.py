@@ -11,6 +11,7 @@ from collections.abc import Coroutine, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import grpc
@@ -102,12 +103,18 @@ class Host:
 
 async def _add_services(server: grpc.aio.Server, service: Any) -> Any:
     """Gives the health service."""
-    service_pb2_grpc.add_StudyServiceServicer_to_server(service, server)
+    # grpc.aio waits anew on every method that is registered with it, at each call of any of them.
+    # The generated code hands over each service in the generic form too, which costs nothing.
+    generic: Any = SimpleNamespace(
+        add_generic_rpc_handlers=server.add_generic_rpc_handlers,
+        add_registered_method_handlers=lambda *_: None,
+    )
+    service_pb2_grpc.add_StudyServiceServicer_to_server(service, generic)
     checks = health.aio.HealthServicer()
     await checks.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, generic)
     names = SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME
-    reflection.enable_server_reflection(names, server)
+    reflection.enable_server_reflection(names, generic)
     return checks
 
 

@@ -13,7 +13,7 @@ from simscout.problem.errors import SpecError, UnavailableError
 from simscout.problem.stores import is_url, store_label
 from simscout.server.store.opening import cause_of, open_database
 from simscout.server.store.records import Record, RevisionRecord, StudyRecord, TrialRecord
-from simscout.server.store.rows import TABLES, Kind, PostgresWriter, Writer, records_of
+from simscout.server.store.rows import TABLES, Kind, records_of
 from simscout.server.store.tables import IS_SHARED, revisions, studies, trials
 
 Query = sa.Select[*tuple[Any, ...]]
@@ -21,7 +21,6 @@ Values = dict[str, Any] | None
 
 PAGE = 1000
 _STUDY = studies.select().filter_by(name=sa.bindparam("name"))
-_LOCKED_STUDY = _STUDY.with_for_update(key_share=True)
 _TRIALS = trials.select().filter_by(study=sa.bindparam("study"))
 _TRIAL = _TRIALS.filter_by(id=sa.bindparam("id"))
 _CHANGED = _TRIALS.where(IS_SHARED, trials.c.version > sa.bindparam("after")).order_by(trials.c.id)
@@ -35,9 +34,8 @@ class Store:
         self.failures = 0
         """Grows when changes are dropped. Whatever was built on them must be read again."""
         self.last_failure = ""
-        self._connection = open_database(place)
-        dialect, writer = self._connection.dialect, PostgresWriter if self.is_shared else Writer
-        self._writers = {kind: writer(table, dialect) for kind, table in TABLES.items()}
+        self._database = open_database(place)
+        self._connection = self._database.connection
         self.locked: StudyRecord | None = None
         self._unsaved: dict[type, dict[int, Any]] = {}
         self._statements: list[sa.Executable] = []
@@ -51,16 +49,17 @@ class Store:
         """Run the statement before the next read or commit, and before any record is written."""
         self._statements.append(statement)
 
-    def lock(self, record: StudyRecord) -> StudyRecord | None:
-        """Keep other servers off the study until the next commit, and give it as it is stored.
+    def lock(self, record: StudyRecord) -> tuple[int, int] | None:
+        """Keep other servers off the study until the next commit, and give its epoch and version.
 
         What is saved meanwhile gets the study's next version. One study is locked at a time, so
         that servers cannot wait for each other in a ring.
         """
         self.commit()
-        stored = self.read(StudyRecord, _LOCKED_STUDY, {"name": record.name})
+        with self._failing("read"):
+            stored = self._database.lock(record.name)
         self.locked = record
-        return next(iter(stored), None)
+        return stored
 
     def create(self, record: StudyRecord) -> None:
         """Save a new study. The write fails if another server has just made one of that name."""
@@ -76,16 +75,14 @@ class Store:
     def flush(self) -> None:
         """Write the changes so far, and leave them uncommitted."""
         if self._unsaved or self._statements:
-            with self._failing("write"):
-                self._write()
+            self._write(commit=False)
 
     def commit(self) -> None:
-        if self._is_changed or self._connection.in_transaction():
-            self.flush()
-            with self._failing("write"):
-                # A commit would wait for the disk even if it only ended a lock.
-                self._connection.commit() if self._is_changed else self._connection.rollback()
+        if self._is_changed:
+            self._write(commit=True)
             self._clear()
+        elif self.locked:  # a commit would wait for the disk even if it only ended a lock
+            self._roll_back()
 
     def discard(self, cause: str = "a write failed") -> None:
         self.last_failure = f"{self.name}: {cause}."
@@ -143,31 +140,24 @@ class Store:
             return self._connection.execute(query, values).all()
 
     def read_one_moment(self) -> None:
-        """Until the next commit, reads see the store as it is now, whatever others write."""
-        begin = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if self.is_shared else "BEGIN"
+        """Until it is closed, reads see the store as it is now, whatever others write."""
         with self._failing("read"):
-            self._connection.exec_driver_sql(begin)
-            if self.is_shared:  # it may idle while another store is written
-                self._connection.exec_driver_sql("SET idle_in_transaction_session_timeout = 0")
+            self._database.begin_snapshot()
 
     @property
     def _is_changed(self) -> bool:
         return self._has_written or bool(self._unsaved or self._statements)
 
-    def _write(self) -> None:
+    def _write(self, commit: bool) -> None:
         self._has_written = True
-        if self.locked:
+        if self.locked and (self._unsaved or self._statements):
             self.locked.version += 1
             self.save(self.locked)
             for trial in self._unsaved.get(TrialRecord, {}).values():
                 trial.version = self.locked.version
-        for statement in self._statements:
-            self._connection.execute(statement)
-        for kind, writer in self._writers.items():
-            changed = list(self._unsaved.get(kind, {}).values())
-            for start in range(0, len(changed), PAGE):
-                values = writer.values(changed[start : start + PAGE])
-                self._connection.exec_driver_sql(writer.statement, values)
+        changed = {kind: self._unsaved[kind].values() for kind in TABLES if kind in self._unsaved}
+        with self._failing("write"):
+            self._database.write(self._statements, changed, commit)
         self._unsaved, self._statements = {}, []
 
     @contextlib.contextmanager

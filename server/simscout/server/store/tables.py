@@ -12,6 +12,7 @@ from sqlalchemy import (
     Index,
     Integer,
     MetaData,
+    String,
     Table,
     Text,
     text,
@@ -31,6 +32,9 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
 def _added(kind: Any, default: str, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False, server_default=default) for name in names]
 
+
+# Alembic keeps the number of the last migration here.
+formats = Table("simscout_format", metadata, Column("version_num", String(32), primary_key=True))
 
 studies = Table(
     "studies",
@@ -67,14 +71,8 @@ trials = Table(
     Column("finished_at", Double),
     *_added(Text, "", "host", "holders"),
     *_added(BigInteger, "0", "version"),
-    Index(
-        "ix_trials_by_version",
-        "study",
-        "version",
-        sqlite_where=IS_SHARED,
-        postgresql_where=IS_SHARED,
-    ),
 )
+BY_VERSION = Index("ix_trials_by_version", trials.c.study, trials.c.version, sqlite_where=IS_SHARED)
 
 sources = Table(
     "sources",

@@ -59,7 +59,8 @@ class Study:
         if self.store.is_shared and self.store.locked is not self.record and not self.is_stale:
             stored = self.store.lock(self.record)
             asyncio.get_running_loop().call_soon(self._let_go)
-            if not self.catch_up(stored):
+            is_current = stored == (self.record.epoch, self.record.version)
+            if not is_current and not self.catch_up(self.store.study(self.name)):
                 self.store.commit()  # or any other write would take this old record along
         return not self.is_stale
 

@@ -1,0 +1,133 @@
+"""A store in a PostgreSQL database, which several servers may share.
+
+A call costs two exchanges with the database: one locks and one writes and commits. For that,
+transactions are begun by hand, and psycopg binds the values, so that statements can travel together.
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import Any
+
+import msgspec
+import psycopg
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.exc import ArgumentError
+
+from simscout.problem.errors import SpecError
+from simscout.problem.stores import store_label
+from simscout.server.store.database import Changed, Database, replacing
+from simscout.server.store.records import Record
+from simscout.server.store.rows import TABLES, rows_of
+from simscout.server.store.tables import BY_VERSION, IS_SHARED
+
+# The timeouts bound how long a server that froze with a study locked can hold up the others.
+# Until a grown table is analysed, the planner would sort all of a study's trials for each page.
+# A stricter isolation, as the database's default, would fail each lock that had to wait.
+_SESSION = (
+    "SET synchronous_commit = on; SET enable_sort = off; SET lock_timeout = '2s'; "
+    "SET idle_in_transaction_session_timeout = '60s'; "
+    "SET default_transaction_isolation = 'read committed'"
+)
+_CONNECTION = {
+    "application_name": "simscout",
+    "connect_timeout": "3",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "15000",
+}
+_MIGRATION_LOCK = int.from_bytes(b"simscout")
+_LOCK = "SELECT epoch, version FROM studies WHERE name = $1 FOR NO KEY UPDATE"
+
+# Said beside the table, it would have every SQLite store import this dialect.
+BY_VERSION.dialect_options["postgresql"]["where"] = IS_SHARED
+
+
+class Postgres(Database):
+    def __init__(self, url: str) -> None:
+        engine = sa.create_engine(
+            _read_url(url),
+            poolclass=sa.NullPool,
+            isolation_level="AUTOCOMMIT",
+            json_deserializer=msgspec.json.decode,
+            connect_args={"cursor_factory": psycopg.ClientCursor, "client_encoding": "utf8"},
+        )
+        sa.event.listen(engine, "connect", lambda connection, _: connection.execute(_SESSION))
+        self.connection = engine.connect()
+
+    def begin_migration(self) -> None:
+        lock = f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
+        self.connection.exec_driver_sql(f"BEGIN; SET LOCAL lock_timeout = 0; {lock}")
+
+    def begin_snapshot(self) -> None:
+        idle = "SET LOCAL idle_in_transaction_session_timeout = 0"  # while another store is written
+        self.connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL REPEATABLE READ; {idle}")
+
+    def lock(self, study: str) -> tuple[int, int] | None:
+        # A BEGIN takes in the statements that travel before it, and the first one gives the rows.
+        statement = f"{self._prepared('lock_study', _LOCK)}; BEGIN"
+        row = self.connection.exec_driver_sql(statement, (study,)).first()
+        return row and (row[0], row[1])
+
+    def write(self, statements: Iterable[sa.Executable], changed: Changed, commit: bool) -> None:
+        driver: Any = self.connection.connection.driver_connection
+        if driver.pgconn.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+            self.connection.exec_driver_sql("BEGIN")
+        for statement in statements:
+            self.connection.execute(statement)
+        calls = [self._prepared(f"put_{TABLES[kind].name}", _upsert(kind)) for kind in changed]
+        texts = tuple(_as_json(kind, records) for kind, records in changed.items())
+        if script := "; ".join(calls + ["COMMIT"] * commit):
+            self.connection.exec_driver_sql(script, texts)
+
+    def _prepared(self, name: str, statement: str) -> str:
+        """How to run a statement of one text, which each connection plans only once.
+
+        psycopg's own prepared statements travel alone, and are dropped at each rollback.
+        """
+        if name not in self.connection.info:
+            self.connection.exec_driver_sql(f"PREPARE {name}(text) AS {statement}")
+            self.connection.info[name] = True
+        return f"EXECUTE {name}(%s)"
+
+
+def _read_url(text: str) -> sa.URL:
+    try:
+        url = sa.make_url(text).set(drivername="postgresql+psycopg")
+        if text.count("@") > 1:  # part of the password would be taken for the host
+            raise ValueError
+        return url.update_query_dict(_CONNECTION | dict(url.query))
+    except (ArgumentError, ValueError):
+        raise SpecError(
+            f"{store_label(text)}: write postgresql://USER@HOST:PORT/DATABASE, with %40 for "
+            "any other @. A password is best put in PGPASSWORD or ~/.pgpass."
+        ) from None
+
+
+@cache
+def _upsert(kind: type) -> str:
+    """It takes all the rows as one JSON text, since a statement for each costs several times more.
+
+    JSON columns travel as text, which the database does not look into for NUL.
+    """
+    table = TABLES[kind]
+    fields = (
+        sa.column(c.name, sa.Text if isinstance(c.type, sa.JSON) else c.type) for c in table.c
+    )
+    given = sa.func.json_to_recordset(sa.literal_column("$1::json"))
+    rows = given.table_valued(*fields).render_derived(with_types=True)
+    typed = sa.select(*(sa.cast(rows.c[c.name], c.type) for c in table.c))
+    insert = postgresql.insert(table).from_select(list(table.c), typed)
+    return str(replacing(insert).compile(dialect=postgresql.dialect()))  # type: ignore[no-untyped-call]
+
+
+def _as_json(kind: type, records: Collection[Record]) -> str:
+    table = TABLES[kind]
+    names, key = table.c.keys(), table.primary_key.c.keys()
+    rows: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for values in rows_of(kind, records):
+        # Its text cannot hold NUL, and a simulator's output can.
+        texts = [x.replace("\0", "\ufffd") if type(x) is str else x for x in values]
+        row = dict(zip(names, texts, strict=True))
+        rows[tuple([row[name] for name in key])] = row  # a row may come only once
+    return msgspec.json.encode(list(rows.values())).decode()
