@@ -50,6 +50,13 @@ def read(tmp_path, content, table=TABLE, **options):
         "at 25 °C\nr,kind,gain,bw\n1500.5,lvt,-1.125,2e6\n20,hvt,3.5,-\n".encode("cp1252"),
         "trial,state,r,kind,gain,bw\n1,measured,1500.5,lvt,-1.125,2e6\n2,withdrawn,9,lvt,1,1\n"
         "3,measured,20,hvt,3.5,\n",
+        "r\tkind\tgain\tbw\r\n1500.5\tlvt\t-1.125\t2e6\r\n20\thvt\t3.5\t<NA>\r\n".encode("utf-16"),
+        "r,kind,gain,bw\n-,,-,-\n1500.5,lvt,-1.125,2e6\n20,hvt,3.5,\n",
+        "r,kind,gain,bw\n[ohm],-,[dB],\n1500.5,lvt,-1.125,2e6\n20,hvt,3.5,\n",
+        "r,kind,gain,bw\n1500.5,lvt,-1.125,2e6\n20,hvt,3.5,#\u00a1DIV/0!\n\nTotal,,2.375,2e6\n",
+        ",r,kind,gain,bw\n,1500.5,lvt,-1.125,2e6\nSubtotal,1500.5,lvt,-1.125,2e6\n,20,hvt,3.5,\n"
+        "Mean:,760,lvt,1.2,2e6\nMax,1500.5,lvt,3.5,2e6\n",
+        {"Runs": [*CELLS[:2], [*CELLS[2], "#N/A"], [], [None, "Average", 1.1875, 2e6]]},
         {"Notes": [["r is in ohms"]], "Runs": [["My runs"], [], *([None, *row] for row in CELLS)]},
     ],
 )
@@ -63,14 +70,14 @@ def test_a_file_as_people_save_it_gives_the_rows_of_a_clean_one(tmp_path, conten
         ("r;kind;gain\n20;lvt;1,125", 'line 2, gain: "1,125" may mean 1.125 or 1125'),
         ("r,kind,gain\n20,lvt,12 dB", 'line 2, gain: "12 dB" has the unknown suffix'),
         ("r,kind,gain\n20,lvt,1\n\n2M,lvt,1", 'line 4, r: "2M" is ambiguous'),
-        ("r,kind,gain\nohm,,dB\n20,lvt,1", 'line 2, r: "ohm" is not a number'),
+        ("r,kind,gain\nlow,,high\n20,lvt,1", 'line 2, r: "low" is not a number'),
         ("r,kind,gain\n,lvt,1", "line 2, r: the cell is empty"),
         ("r,kind,gain\n20,lvt,1,5", "line 2 has 4 cells under a header of 3"),
         ('r,kind,gain,note\n20,lvt,1,"a\n30,lvt,2,b', "line 2 has a quote"),
-        ("r (kOhm),kind,gain\n2,lvt,1", 'the column "r \\(kOhm\\)" has a unit'),
-        ("r,kind,gain,bw (MHz)\n2,lvt,1,1", 'the column "bw \\(MHz\\)" has a unit'),
+        ("r,kind,gain,Gain\n2,lvt,1,1", 'there are 2 columns "gain"'),
+        ({"A": [*CELLS, ["#DIV/0!", "lvt", 1]]}, 'row 4, R: "#DIV/0!" is not a number'),
         ("r,kind,gian,bw\n2,lvt,1,1", 'there is no column "gain".*Did you mean "gian"'),
-        ("who,r,kind,gain\nme,2,lvt,1\nAverage,2,lvt,1", "line 3 is a summary"),
+        ("who,r,kind,gain\nme,2,lvt,1\nMax,2,lvt,1", "line 3 may be a summary"),
         ("r,kind,gain\n2,lvt,", "no row holds a result"),
         ("r,kind,gain\n2,lvt,4µ".encode("cp1252"), "line 2, gain: .* is not in UTF-8"),
         ({"A": [*CELLS, [datetime.date(2020, 5, 1), "lvt", 1]]}, 'row 4, R: "2020-05-01" is not'),
@@ -96,6 +103,25 @@ def test_failures_and_spare_numbers_are_kept_and_the_rest_is_reported(tmp_path):
         "diverged",
     ]
     assert [remark.rpartition(" ")[2] for remark in results.remarks] == ["bw.", "who."]
+
+
+def test_a_points_replicates_are_one_result(tmp_path):
+    text = "r,kind,gain,bw\n2,lvt,1,5\n3,lvt,7,7\n2,lvt,6,5\n3,lvt,9,\n2,lvt,2,5\n"
+    rows = read(tmp_path, text, TABLE | {"replicates": 3}).rows
+    assert [metrics for _, metrics in rows] == [{"gain": 3, "bw": 5}, {"gain": 8, "bw": None}]
+    alone = read(tmp_path, text)
+    assert len(alone.rows) == 5 and "set `replicates`" in alone.remarks[0]
+
+
+def test_one_failed_replicate_fails_its_point(tmp_path):
+    text = "state,r,kind,gain,bw\n,2,lvt,1,5\nfailed,2,lvt,,\n"
+    [(_, outcome)] = read(tmp_path, text, TABLE | {"replicates": 2}).rows
+    assert outcome == "failed in an earlier run"
+
+
+def test_a_column_with_no_values_is_reported(tmp_path):
+    [remark] = read(tmp_path, {"A": [CELLS[0], [2, "lvt", 1, "=A2*2"]]}).remarks
+    assert "no row has a value for bw" in remark
 
 
 def test_classes_and_corners_have_their_columns(tmp_path):

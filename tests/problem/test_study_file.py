@@ -136,3 +136,26 @@ def test_any_value_under_any_key_is_a_problem_or_a_spec_error(section, value):
         with contextlib.suppress(SpecError):
             problem = read_study(table | {section: given_value}).problem
             assert problem.contains(problem.middle)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("a = 1\na = 2", "stands twice"),
+        ("a = \u201cgain\u201d", "straight quotes"),
+        ("a\u00a0= 1", "no-break"),
+        ("```toml", "code fence"),
+        (r'file = "C:\sims\amp.cir"', "single quotes"),
+        ("w = { low = 0,5, high = 2 }", "Decimals take a point"),
+        ("require = 'gain >= 1,5'\n[parameters]\nx = { bits = 1 }", "Decimals take a point"),
+        ("w = { low = .5, high = 2 }", "digit on each side"),
+        ("w = { log = True }", "lower case"),
+        ("w = { low = 1,\n high = 2 }", "on one line"),
+        ("w = { low = 1k, high = 2k }", "need quotes"),
+        ("seed = " + "9" * 5000, "not valid TOML"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_slip_in_typing_gets_its_own_advice(tmp_path, line, advice):
+    with pytest.raises(SpecError, match=advice):
+        read(tmp_path, f"{line}\n")

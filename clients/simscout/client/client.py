@@ -12,8 +12,8 @@ from simscout.client import locate
 from simscout.client.link import Link
 from simscout.client.study import Study
 from simscout.problem.cases import CaseBase, KeptTrial
+from simscout.problem.importing import import_data
 from simscout.problem.progress import Progress
-from simscout.problem.results_file import import_data
 from simscout.problem.roles import Role, Token, digest_of
 from simscout.problem.stores import is_url
 from simscout.problem.study_file import StudyFile, StudySource, naming, read_study

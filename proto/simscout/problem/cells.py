@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import TypeVar
 
 from simscout.problem.errors import SpecError
-from simscout.problem.sheet import Sheet
+from simscout.problem.sheet import Sheet, not_utf8
 from simscout.problem.space import Choice, Composite, Parameter, is_categorical, read_value
 from simscout.problem.trial import Value
 from simscout.problem.units import parse_number, read_float
@@ -19,7 +20,7 @@ _MARKED = re.compile(r"([+-]?[\d.,]*\d)((?:[eEdD][+-]?\d+)?\s*[^\W\d]*)")
 _DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _SPACED = re.compile(r"[+-]?\d{1,3}(?:[\s'\N{RIGHT SINGLE QUOTATION MARK}]\d{3})+(?:[.,]\d+)?")
-_GAP = re.compile(r"|[-–?]+|null|n/?a|n\.a\.|#[\w/]+[!?]?", re.IGNORECASE)
+_GAP = re.compile(r"|[-–—?]+|null|n/?a|<na>|n\.a\.|#[¡¿]?[\w/]+[!?]?", re.IGNORECASE)
 _GAP_WORD = re.compile("none|missing|failed", re.IGNORECASE)
 """Where text is allowed, these may be classes."""
 
@@ -27,9 +28,13 @@ _GAP_WORD = re.compile("none|missing|failed", re.IGNORECASE)
 class Cells:
     """Reads the columns of a sheet whose rows are even."""
 
-    def __init__(self, sheet: Sheet, *, typed: bool = True) -> None:
+    def __init__(
+        self, sheet: Sheet, *, typed: bool = True, powers: Mapping[int, int] | None = None
+    ) -> None:
         """`typed` is false for a program's output, in which a point never sets off thousands."""
         self.sheet = sheet
+        self.powers = powers or {}
+        """Of ten, by which some columns are multiplied."""
         self._typed = typed
 
     def parameter(self, index: int, parameter: Parameter, *, in_range: bool) -> list[Value]:
@@ -47,7 +52,7 @@ class Cells:
                 alike = [level for level in parameter.levels if level.lower() == cell.lower()]
                 cell = alike[0] if len(alike) == 1 else cell
             elif not isinstance(parameter, Composite):
-                number = self._number(cell, index, fits)
+                number = self._scaled(self._number(cell, index, fits), cell, index)
                 if not math.isfinite(number):
                     raise ValueError(f'"{cell}" is no finite number. Mend it, or remove the row.')
                 return read_value(parameter, float(number), "") if in_range else float(number)
@@ -67,7 +72,7 @@ class Cells:
                 if may_be_text and not re.fullmatch(r"[\d\s.,+-]+", cell):
                     return cell
                 raise
-            return number if math.isfinite(number) else None
+            return self._scaled(number, cell, index) if math.isfinite(number) else None
 
         return self._each(index, read)
 
@@ -80,10 +85,17 @@ class Cells:
             except (ValueError, SpecError) as error:
                 cause = str(error).removeprefix(": ")
                 if "\N{REPLACEMENT CHARACTER}" in cells[index]:
-                    cause = f'"{cells[index]}" is not in UTF-8. Save the file as "CSV UTF-8".'
+                    cause = not_utf8(cells[index])
                 place = f"{self.sheet.place(line)}, {self.sheet.header[index]}"
                 raise SpecError(f"{place}: {cause}") from None
         return values
+
+    def _scaled(self, number: float, cell: str, index: int) -> float:
+        if index not in self.powers or not math.isfinite(number):
+            return number
+        if cell[-1].isalpha():
+            raise ValueError(f'"{cell}" has a suffix, and its column a unit. Use one of them.')
+        return float(Decimal(repr(number)).scaleb(self.powers[index]))
 
     def _number(
         self, cell: str, index: int, fits: Callable[[str], bool] = lambda _: True

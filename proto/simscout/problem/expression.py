@@ -101,6 +101,7 @@ def parse_expression(text: str, key: str) -> Expression:
         return _convert(ast.parse(skeleton, mode="eval").body, atoms, MAX_DEPTH)
     except SyntaxError:
         cause = "Check its brackets and operators, and write no space before a suffix: 45meg."
+        cause += " Decimals take a point: 1.5." * bool(re.search(r"\d,\d", text))
     except (RecursionError, MemoryError):
         cause = f"It nests deeper than {MAX_DEPTH} levels. Split it in [metrics]."
     except ValueError as error:

@@ -1,28 +1,23 @@
 """Earlier results from a CSV or a workbook, as rows for a study."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 from simscout.problem.cells import Cells
+from simscout.problem.conversion import converted, metric_column, parameter_columns
 from simscout.problem.errors import SpecError, closest
+from simscout.problem.header_units import read_unit, split_header
 from simscout.problem.problem import Problem
-from simscout.problem.progress import Added
-from simscout.problem.sheet import Sheet, fold, without_unit
+from simscout.problem.result_rows import by_point, endings, without_summaries
+from simscout.problem.sheet import Sheet, fold, without_plain_unit
 from simscout.problem.sheets import read_sheet
-from simscout.problem.study_file import DataFile, StudyFile, naming
-from simscout.problem.trial import Metrics, Point, TrialState, Value
-from simscout.problem.wording import plural
-
-Result = tuple[Point, Metrics | str]
-"""Parameters, with their metrics or with the reason why the run failed."""
-Add = Callable[[Iterable[Result]], Added]
+from simscout.problem.study_file import DataFile, naming
+from simscout.problem.trial import Result, Value
 
 _BOOKKEEPING = {"trial", "state", "feasible", "origin", "worker", "reason", "log"}
 _BOOKKEEPING |= {"", "run", "id", "index", "no", "no.", "unnamed:_0"}
-_SUMMARY = re.compile(r"(?:(?:sub|grand )?totals?|sum|mean|average|avg|median|min|max):?", re.I)
-_STATES = {state.value for state in TrialState}
 
 
 @dataclass(frozen=True)
@@ -30,25 +25,6 @@ class Results:
     rows: list[Result]
     remarks: list[str]
     """What the file lacks, and what was left out."""
-
-
-def import_data(file: StudyFile, add: Add) -> list[str]:
-    """Give `add` the results that the study file names as `data`. Returns lines for the user."""
-    with naming(f"{file.source}: data"):
-        read = [read_results(data, file.problem) for data in file.data]
-        rows = [row for results in read for row in results.rows]
-        if not rows or not (added := add(rows)).added:
-            return []
-    return [describe(added), *(remark for results in read for remark in results.remarks)]
-
-
-def describe(added: Added) -> str:
-    return (
-        f"Imported {plural(added.added, 'result')}."
-        + f" The study had {added.repeated:,} already." * bool(added.repeated)
-        + f" Outside its ranges or steps, and so never the best: {added.outside:,}."
-        * bool(added.outside)
-    )
 
 
 def read_results(data: DataFile, problem: Problem) -> Results:
@@ -59,46 +35,68 @@ def read_results(data: DataFile, problem: Problem) -> Results:
         sheet = _renamed(read_sheet(data.file, wanted, data.sheet), data.columns)
         inputs = [sheet.index(name) for name in names]
         used, remarks = _used_columns(sheet, measured, inputs)
-        sheet = sheet.even()
-        _refuse_summaries(sheet, [*inputs, *used.values()])
-        cells = Cells(sheet)
-        columns = [
-            cells.parameter(index, parameter, in_range=False)
-            for index, parameter in zip(inputs, problem.parameters, strict=True)
-        ]
-        metrics = {
-            name: cells.metric(index, may_be_text=_may_be_text(name, problem))
-            for name, index in used.items()
+        texts = {
+            x.lower() for p in problem.table["parameters"].values() for x in p.get("categories", ())
         }
-        taken = {*inputs, *used.values()}
-        metrics |= _other_columns(cells, taken, [*names, *used, *problem.scope.derived], remarks)
-        rows: list[Result] = []
-        count = len(names)
-        for ending, *values in zip(
-            _endings(sheet, taken), *columns, *metrics.values(), strict=True
-        ):
-            point = dict(zip(names, values, strict=False))
-            if ending:
-                rows.append((point, ending))
-            elif ending is not None and values[count:].count(None) < len(metrics):
-                rows.append((point, dict(zip(metrics, values[count:], strict=True))))
-        if not rows:
-            raise SpecError("no row holds a result. Give each metric a column, and fill it in.")
-    remarks += [f"rows with no result were left out: {len(sheet.rows) - len(rows):,}"] * (
-        len(rows) < len(sheet.rows)
-    )
-    return Results(rows, [f"{data.file}: {remark}." for remark in remarks])
+        sheet = without_summaries(sheet.even(), texts, remarks)
+        numeric = parameter_columns(inputs, problem.parameters)
+        numeric |= {index: metric_column(name, problem) for name, index in used.items()}
+        for name, unit in map(split_header, data.columns):
+            for index in numeric.keys() & sheet.find(name):
+                numeric[index] = numeric[index]._replace(unit=unit)
+        cells = converted(sheet, numeric)
+        if factors := [f'"{sheet.header[i]}" times 1e{power}' for i, power in cells.powers.items()]:
+            remarks.append(f"converted: {', '.join(factors)}")
+        rows = _rows(cells, problem, inputs, used, remarks)
+    return Results(by_point(rows, problem, remarks), [f"{data.file}: {x}." for x in remarks])
+
+
+def _rows(
+    cells: Cells, problem: Problem, inputs: list[int], used: dict[str, int], remarks: list[str]
+) -> list[Result]:
+    columns = {
+        parameter.name: cells.parameter(index, parameter, in_range=False)
+        for index, parameter in zip(inputs, problem.parameters, strict=True)
+    }
+    metrics = {
+        name: cells.metric(index, may_be_text=_may_be_text(name, problem))
+        for name, index in used.items()
+    }
+    if empty := [name for name, values in metrics.items() if values.count(None) == len(values)]:
+        remarks.append(f"no row has a value for {', '.join(empty)}")
+    taken = {*inputs, *used.values()}
+    metrics |= _other_columns(cells, taken, [*columns, *used, *problem.scope.derived], remarks)
+    rows: list[Result] = []
+    count = len(columns)
+    for ending, *values in zip(
+        endings(cells.sheet, taken), *columns.values(), *metrics.values(), strict=True
+    ):
+        point = dict(zip(columns, values, strict=False))
+        if ending:
+            rows.append((point, ending))
+        elif ending is not None and values[count:].count(None) < len(metrics):
+            rows.append((point, dict(zip(metrics, values[count:], strict=True))))
+    if not rows:
+        raise SpecError("no row holds a result. Give each metric a column, and fill it in.")
+    if left_out := len(cells.sheet.rows) - len(rows):
+        remarks.append(f"rows with no result were left out: {left_out:,}")
+    return rows
 
 
 def _renamed(sheet: Sheet, columns: Mapping[str, str]) -> Sheet:
     """`export` marks a parameter or metric that is called like one of its own columns."""
     header = sheet.header.copy()
     marked = filter(None, (re.fullmatch(r"(.+) \((?:parameter|metric)\)", x) for x in header))
-    for name, column in ({match[1]: match[0] for match in marked} | dict(columns)).items():
+    for key, column in ({match[1]: match[0] for match in marked} | dict(columns)).items():
+        name, stated = split_header(key)
         for index in sheet.find(name):
             if header[index] == sheet.header[index]:
                 header[index] = ""
-        header[sheet.index(column)] = name
+        index = sheet.index(column)
+        # Naming a column vouches for a unit that we do not know, unless the study's differs.
+        unit = split_header(sheet.header[index])[1]
+        keeps_unit = unit and (read_unit(unit) or stated not in ("", unit))
+        header[index] = f"{name} ({unit})" if keeps_unit else name
     return Sheet(header, sheet.rows, sheet.separator)
 
 
@@ -109,8 +107,8 @@ def _used_columns(
     used = {name: sheet.index(name) for name in measured if sheet.find(name)}
     lacking = [name for name in measured if name not in used]
     spare = [x for i, x in enumerate(sheet.header) if i not in (*inputs, *used.values())]
-    for name in lacking:
-        if not used or sheet.scaled(name) or closest(name, spare):
+    for name in sorted(lacking, key=lambda name: not sheet.annotated(name)):
+        if not used or sheet.annotated(name) or closest(name, spare):
             sheet.index(name)
     return used, [f"there is no column for {', '.join(lacking)}"] * bool(lacking)
 
@@ -120,7 +118,7 @@ def _other_columns(
 ) -> dict[str, list[Value | None]]:
     """Columns of numbers that the study does not use. A later spec may."""
     skipped = _BOOKKEEPING.union(map(fold, known))
-    names = list(map(without_unit, cells.sheet.header))
+    names = list(map(without_plain_unit, cells.sheet.header))
     others = {i: name for i, name in enumerate(names) if i not in taken and name not in skipped}
     metrics = {}
     for index, name in others.items():
@@ -130,26 +128,6 @@ def _other_columns(
     if left_out := [cells.sheet.header[i] for i, name in others.items() if name not in metrics]:
         remarks.append(f"unused columns that are not numbers were left out: {', '.join(left_out)}")
     return {name: values for name, values in metrics.items() if set(values) != {None}}
-
-
-def _endings(sheet: Sheet, taken: Collection[int]) -> list[str | None]:
-    """By the `state` of an export: "" if measured, why it failed, or None if it has no result."""
-    state, reason = (next(iter(set(sheet.find(x)) - {*taken}), None) for x in ("state", "reason"))
-    endings: list[str | None] = []
-    for _, cells in sheet.rows:
-        said = "" if state is None else cells[state].lower()
-        if said == TrialState.FAILED:
-            endings.append((reason is not None and cells[reason]) or "failed in an earlier run")
-        else:
-            endings.append(None if said in _STATES and said != TrialState.MEASURED else "")
-    return endings
-
-
-def _refuse_summaries(sheet: Sheet, taken: Collection[int]) -> None:
-    """An average of designs looks like a design, if its label has a column to itself."""
-    for line, cells in sheet.rows[-5:] if 0 not in taken else ():
-        if _SUMMARY.fullmatch(cells[0]):
-            raise SpecError(f'{sheet.place(line)} is a summary ("{cells[0]}"). Remove that row.')
 
 
 def _may_be_text(name: str, problem: Problem) -> bool:

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.header_units import read_unit, split_header
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 HEADERS_TRIED = 200
 
-_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
-# A unit with a prefix is not here, since its column would be out by a power of ten.
-_PLAIN_UNIT = re.compile(r"(?:(?:V|A|W|Hz|s|m|F|H|T|J|K|N|Pa|[Oo]hms?|Ω|dB|deg|°C?|-)/?)*")
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d")
 _RULE = re.compile(r"[-=+:`]{2,}")
 
 
@@ -30,8 +29,8 @@ class Sheet:
 
     def find(self, name: str) -> list[int]:
         """The columns of this name, in any case, and with or without a unit such as (Hz)."""
-        for names in map(fold, self.header), map(without_unit, self.header):
-            if found := [index for index, known in enumerate(names) if known == fold(name)]:
+        for spelling in fold, without_plain_unit, without_unit:
+            if found := [i for i, known in enumerate(self.header) if spelling(known) == fold(name)]:
                 return found
         return []
 
@@ -43,18 +42,19 @@ class Sheet:
             )
         if found:
             return found[0]
-        if column := self.scaled(name):
+        if column := self.annotated(name):
+            if "\N{REPLACEMENT CHARACTER}" in column:
+                raise SpecError(not_utf8(column))
             raise SpecError(
-                f'the column "{column}" has a unit that simscout does not convert. Put its values '
+                f'the column "{column}" has a unit that simscout does not know. Put its values '
                 f'in the units of the study, and call it "{name}".'
             )
         known = filter(None, self.header)
         raise SpecError(f'there is no column "{name}". {choices(name, known, "It has")}')
 
-    def scaled(self, name: str) -> str | None:
-        """A column that has this name, and then a unit such as (mW)."""
-        matches = filter(None, map(_UNIT.fullmatch, self.header))
-        return next((match[0] for match in matches if fold(match[1]) == fold(name)), None)
+    def annotated(self, name: str) -> str | None:
+        """A column that has this name, and then anything in brackets."""
+        return next((x for x in self.header if fold(split_header(x)[0]) == fold(name)), None)
 
     def even(self, may_be_short: bool = True) -> "Sheet":
         """With each row as long as the header. Editors drop empty cells from the end of a row."""
@@ -77,9 +77,23 @@ def fold(name: str) -> str:
     return "_".join(name.lower().split())
 
 
-def without_unit(name: str) -> str:
-    match = _UNIT.fullmatch(name)
-    return fold(match[1] if match and _PLAIN_UNIT.fullmatch(match[2]) else name)
+def without_unit(header: str) -> str:
+    name, unit = split_header(header)
+    return fold(name if read_unit(unit) else header)
+
+
+def without_plain_unit(header: str) -> str:
+    """A unit with a prefix stays, since the bare name would be out by a power of ten."""
+    name, text = split_header(header)
+    return fold(name if (unit := read_unit(text)) and not unit.power else header)
+
+
+def starts_as_number(cell: str) -> bool:
+    return bool(_NUMBER.match(cell))
+
+
+def not_utf8(text: str) -> str:
+    return f'"{text}" is not in UTF-8. Save the file as "CSV UTF-8".'
 
 
 def sheet_of(rows: Iterable[Row], separator: str) -> Sheet:

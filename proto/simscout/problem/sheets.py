@@ -1,5 +1,6 @@
 """Finding the table in a CSV, a program's output or a workbook."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -9,8 +10,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from simscout.problem.errors import SpecError
-from simscout.problem.sheet import HEADERS_TRIED, Row, Sheet, count_named, data_rows, sheet_of
-from simscout.problem.workbooks import find_in_workbook
+from simscout.problem.sheet import (
+    HEADERS_TRIED,
+    Row,
+    Sheet,
+    count_named,
+    data_rows,
+    sheet_of,
+)
+from simscout.problem.units_row import with_units
 
 _WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _SEPARATORS = ",;\t| "
@@ -23,12 +31,16 @@ def read_sheet(source: str | Path, names: Collection[str], sheet: str | None = N
     except OSError as error:
         raise SpecError(f"cannot read it: {error.strerror}. Check the path.") from None
     if Path(source).suffix.lower() in _WORKBOOKS:
-        return find_in_workbook(content, names, sheet)
+        from simscout.problem.workbooks import find_in_workbook  # workers never need its library
+
+        return with_units(find_in_workbook(content, names, sheet))
     if sheet is not None:
         raise SpecError("it is no workbook, and has no sheets. Leave the sheet's name out.")
-    if b"\0" in content[:1000]:
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    if "\0" in text[:1000]:
         raise SpecError('it is not a CSV in UTF-8. Save it as "CSV UTF-8", or name it .xlsx.')
-    return find_table(content.decode("utf-8-sig", errors="replace"), names)
+    return with_units(find_table(text, names))
 
 
 def find_table(text: str, names: Collection[str]) -> Sheet:

@@ -1,7 +1,6 @@
 """Reading a study file, or a dict of the same shape."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,10 +9,11 @@ from typing import Any
 
 import msgspec
 
-from simscout.problem.errors import AccessError, SimscoutError, SpecError, UnavailableError
+from simscout.problem.errors import AccessError, SimscoutError, UnavailableError
 from simscout.problem.problem import Problem
 from simscout.problem.problem_table import Written, read_problem
 from simscout.problem.tables import Table, check_title, read_inputs, read_table
+from simscout.problem.toml_file import read_toml
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -51,16 +51,7 @@ def read_study(source: StudySource) -> StudyFile:
         return _read(source, None, Path.cwd(), "study")
     path = Path(source)
     with naming(str(path)):
-        try:
-            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except OSError as error:
-            raise SpecError(f"cannot read it: {error.strerror}. Check the path.") from None
-        except UnicodeDecodeError:
-            raise SpecError("it is not UTF-8 text. Save it as UTF-8.") from None
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise SpecError(
-                f'it is not valid TOML: {error}. Text and numbers with a suffix need quotes: "1k".'
-            ) from None
+        table = read_toml(path)
     return _read(table, path.stem, path.absolute().parent, str(path))
 
 

@@ -9,6 +9,8 @@ Value = bool | int | float | str
 Point = dict[str, Value]
 Metrics = Mapping[str, Value | None]
 """None marks a metric that the simulator knows but could not obtain."""
+Result = tuple[Point, Metrics | str]
+"""Parameters, with their metrics or with the reason why the run failed."""
 
 FALLBACK = "fallback:"
 """How the origin of a trial starts if its proposal crashed or overran."""

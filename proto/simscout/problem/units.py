@@ -79,6 +79,6 @@ def show(value: object, digits: int = 4) -> str:
         return str(value)
     rounded = Decimal(f"{value:.{digits}g}")
     power = rounded.adjusted() // 3 * 3
-    if not value or 0.1 <= abs(rounded) < 1 or power not in _SUFFIXES or not math.isfinite(value):
+    if not value or not math.isfinite(value) or 0.1 <= abs(rounded) < 1 or power not in _SUFFIXES:
         return f"{value:.{digits}g}"
     return f"{rounded.scaleb(-power).normalize():f}{_SUFFIXES[power]}"

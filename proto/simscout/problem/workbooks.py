@@ -3,18 +3,21 @@
 import io
 from collections.abc import Collection
 
+from python_calamine import CalamineError, CalamineWorkbook, CellError
+
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.sheet import HEADERS_TRIED, Sheet, count_named, fold, sheet_of
 
 
 def find_in_workbook(content: bytes, names: Collection[str], wanted: str | None) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = [title for title in book.sheet_names if fold(wanted or title) == fold(title)]
         found = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
-        grids = {title: sheet.to_python(skip_empty_area=False) for title, sheet in found.items()}
+        grids = {
+            title: sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            for title, sheet in found.items()
+        }
     except CalamineError as error:
         raise SpecError(f"it is no workbook ({error}). Save it again as xlsx or CSV.") from None
     if not grids:
@@ -39,7 +42,7 @@ def find_in_workbook(content: bytes, names: Collection[str], wanted: str | None)
 
 def _text(cell: object) -> str:
     if not isinstance(cell, float):
-        return str(cell).strip()
+        return cell.value if isinstance(cell, CellError) else str(cell).strip()
     text = repr(cell).removesuffix(".0")
     # So that the number 1.234 cannot be taken for typed text, where it may mean 1234.
     return f"{text}0" if text[-4:-3] == "." else text

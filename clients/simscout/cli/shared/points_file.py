@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simscout.problem.cells import Cells
+from simscout.problem.conversion import converted, parameter_columns
 from simscout.problem.sheet import Sheet
 from simscout.problem.sheets import read_sheet
 from simscout.problem.space import Parameter
@@ -27,7 +27,7 @@ def read_points(source: str, parameters: Sequence[Parameter]) -> PointsFile:
         sheet = read_sheet(source, names)
         indices = [sheet.index(name) for name in names]
         sheet = sheet.even()
-        cells = Cells(sheet)
+        cells = converted(sheet, parameter_columns(indices, parameters))
         columns = [
             cells.parameter(index, parameter, in_range=True)
             for index, parameter in zip(indices, parameters, strict=True)

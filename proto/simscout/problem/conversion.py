@@ -1,0 +1,117 @@
+"""Bringing a table's columns to the units of a study.
+
+A study names no units: its `bw` may be in Hz or in MHz. Its ranges and bounds show which.
+"""
+
+import math
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from simscout.problem.cells import Cells
+from simscout.problem.errors import SpecError
+from simscout.problem.expression import Name
+from simscout.problem.header_units import Unit, read_unit, split_header
+from simscout.problem.problem import Problem
+from simscout.problem.sheet import Sheet, fold, starts_as_number
+from simscout.problem.space import Choice, Composite, Parameter, is_categorical
+
+
+class Column(NamedTuple):
+    """What the study says about a column of numbers."""
+
+    landmarks: Sequence[float]
+    """The ends of its range, or the bounds of its specs."""
+    unit: str = ""
+    """The study's, if the user has stated it."""
+
+
+def parameter_columns(indices: Iterable[int], parameters: Sequence[Parameter]) -> dict[int, Column]:
+    return {
+        index: Column(p.levels if isinstance(p, Choice) else (p.low, p.high))
+        for index, p in zip(indices, parameters, strict=True)
+        if not isinstance(p, Composite) and not is_categorical(p)
+    }
+
+
+def metric_column(name: str, problem: Problem) -> Column:
+    limits = (*problem.limits, problem.map and problem.map.threshold)
+    own = [limit for limit in limits if limit and limit.quantity == Name(name)]
+    return Column([bound for limit in own for bound in (limit.low, limit.high)])
+
+
+def converted(sheet: Sheet, columns: Mapping[int, Column]) -> Cells:
+    """A reader of `sheet`, whose rows are even, that gives `columns` in the study's units."""
+    for index in columns:
+        sheet = _percent_in_header(sheet, index)
+    cells = Cells(sheet)
+    powers: dict[int, int] = {}
+    shows_si: list[bool] = []
+    doubtful: dict[int, tuple[Unit, bool]] = {}
+    for index, column in columns.items():
+        name, text = split_header(sheet.header[index])
+        if not text or not (unit := read_unit(text)):
+            continue
+        if column.unit:
+            powers[index] = _power_between(unit, column.unit, sheet.header[index])
+        elif unit.power and not fold(name).endswith(f"_{text.lower()}"):
+            values = cells.metric(index, may_be_text=True)
+            if not (sizes := _sizes(values)):
+                continue
+            middle, marks = statistics.median(sizes), _sizes(column.landmarks)
+            written, scaled = (_distance(middle + power, marks) for power in (0, unit.power))
+            if min(written, scaled) <= 1 and abs(written - scaled) >= 1:
+                powers[index] = unit.power * (scaled < written)
+                shows_si += [scaled < written] * (unit.base != "-")
+            else:
+                doubtful[index] = unit, unit.base != "-" and scaled <= min(written, 2)
+    for index, (unit, may_follow) in doubtful.items():
+        if not (may_follow and shows_si and all(shows_si)):
+            raise _doubt(sheet.header[index], unit)
+        powers[index] = unit.power
+    return Cells(sheet, powers={index: power for index, power in powers.items() if power})
+
+
+def _sizes(values: Iterable[object]) -> list[float]:
+    numbers = (abs(x) for x in values if isinstance(x, int | float))
+    return [math.log10(x) for x in numbers if 0 < x < math.inf]
+
+
+def _distance(size: float, marks: Sequence[float]) -> float:
+    """In decades."""
+    return max(min(marks) - size, size - max(marks), 0) if marks else 0
+
+
+def _power_between(unit: Unit, wanted: str, header: str) -> int:
+    own = read_unit(wanted)
+    if not own or own.base != unit.base:
+        raise SpecError(
+            f'the column "{header}": simscout cannot convert {unit.text} to {wanted}. Convert its '
+            "values in the file."
+        )
+    return unit.power - own.power
+
+
+def _doubt(header: str, unit: Unit) -> SpecError:
+    name = split_header(header)[0]
+    return SpecError(
+        f'the column "{header}" is in {unit.text}, and the study does not show which unit it has '
+        f'for "{name}". Put the values in that unit and call the column "{name}". Or import with '
+        f'the study\'s unit, as in --column "{name} ({unit.base})={name}".'
+    )
+
+
+def _percent_in_header(sheet: Sheet, index: int) -> Sheet:
+    """A spreadsheet writes its percent cells to a CSV as `85%`."""
+    name, unit = split_header(sheet.header[index])
+    numbers = filter(starts_as_number, (cells[index] for _, cells in sheet.rows))
+    first = next(numbers, "")
+    if unit not in ("", "%") or not (first.endswith("%") and all(x[-1] == "%" for x in numbers)):
+        return sheet
+
+    def put(cells: list[str], text: str) -> list[str]:
+        return [*cells[:index], text, *cells[index + 1 :]]
+
+    rows = [(line, put(cells, cells[index].rstrip("%").strip())) for line, cells in sheet.rows]
+    return replace(sheet, header=put(sheet.header, f"{name} (%)"), rows=rows)

@@ -1,0 +1,30 @@
+"""Giving a study the earlier results that its file names."""
+
+from collections.abc import Callable, Iterable
+
+from simscout.problem.progress import Added
+from simscout.problem.study_file import StudyFile, naming
+from simscout.problem.trial import Result
+from simscout.problem.wording import plural
+
+
+def import_data(file: StudyFile, add: Callable[[Iterable[Result]], Added]) -> list[str]:
+    """Give `add` the results that the study file names as `data`. Returns lines for the user."""
+    if not file.data:
+        return []
+    from simscout.problem.results_file import read_results  # few commands need the readers
+
+    with naming(f"{file.source}: data"):
+        read = [read_results(data, file.problem) for data in file.data]
+        if not (added := add([row for results in read for row in results.rows])).added:
+            return []
+    return [describe(added), *(remark for results in read for remark in results.remarks)]
+
+
+def describe(added: Added) -> str:
+    return (
+        f"Imported {plural(added.added, 'result')}."
+        + f" The study had {added.repeated:,} already." * bool(added.repeated)
+        + f" Outside its ranges or steps, and so never the best: {added.outside:,}."
+        * bool(added.outside)
+    )
