@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from simscout.cli.main import COMMANDS
+from simscout.cli.shared.summary import summarise
 from simscout.client import connect
 from tests.processes import SIMSCOUT
 
@@ -58,7 +59,17 @@ def test_unmet_specs_give_the_nearest_miss_and_what_blocks_it(rc):
     report = rc.run("run", "rc.toml", status=3).stdout
     nearest = max(rc.export(), key=lambda row: float(row["bw"]))
     assert f"The nearest miss is trial {nearest['trial']}." in report
-    assert "Blocked by: bw >= 50meg\n" in report
+    assert "Blocked by: bw >= 50meg\nTo go on, raise the budget" in report
+
+
+def test_a_long_front_is_thinned_but_keeps_both_ends(client):
+    table = {"name": "s", "budget": 24, "minimize": ["x", "-x"], "method": "random"}
+    study = client.study(table | {"parameters": {"x": {"low": 0, "high": 1}}})
+    study.tell_many((trial, {}) for trial in study.ask_many(24))
+    by_x = [trial.id for trial in sorted(study.trials(), key=lambda t: t.parameters["x"])]
+    lines = summarise(study).lines()
+    assert "24 designs. 20 are shown" in lines[1]
+    assert [int(lines[row].split()[0]) for row in (3, 22)] == [by_x[0], by_x[-1]]
 
 
 def test_two_objectives_give_a_front_and_corners_give_flat_names(rc):

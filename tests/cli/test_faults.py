@@ -1,6 +1,8 @@
 """Real processes, really killed. Each study still ends with exactly its budget of results."""
 
+import os
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from simscout.adapters.outbox import deliver_leftovers, noted
 from simscout.client import connect
 from simscout.problem.trial import Ending, Outcome
-from tests.processes import until
+from tests.processes import SIMSCOUT, until
 
 BUDGET = 24
 
@@ -232,3 +234,34 @@ def test_kills_in_the_middle_of_writes_lose_no_acknowledged_result(shell):
     assert sorted(trial for trial, _ in receipts) == list(range(1, 1501))
     assert {receipt for _, receipt in receipts} <= {"accepted", "repeated"}
     assert [t.metrics["y"] for t in trials] == [t.parameters["x"] for t in trials]
+
+
+def test_the_folder_of_a_run_whose_worker_was_killed_is_cleared_away(shell):
+    run = shell.start("run", "s.toml", "--budget", 9)
+    hangs(shell)
+    run.kill()
+    until(lambda: not shell.leftovers(), seconds=10)
+    goes_on(shell)
+    shell.run("run", "s.toml", "--budget", 9)
+    assert not (shell.folder / "simscout-runs").exists()
+
+
+def test_a_run_goes_on_and_keeps_its_status_when_nobody_reads_its_output(shell):
+    shell.edit("s.toml", "seed = 3", "seed = 3\nrequire = 'y < 0'")
+    shell.edit("model.sh", "echo", "sleep 0.05; echo")
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = [SIMSCOUT, "run", "s.toml", "--budget", "6"]
+    pipes = {"stdout": writer, "stderr": writer}
+    status = subprocess.call(words, cwd=shell.folder, env=shell.environment, **pipes)
+    os.close(writer)
+    assert (status, runs(shell)) == (3, 6)
+
+
+def test_many_workers_get_the_open_files_that_they_need(shell):
+    shell.write("model.sh", "sleep 0.5; echo y = $1")
+    limited = "sh", "-c", 'ulimit -Sn 64; exec "$0" "$@"', SIMSCOUT
+    run = shell.start("run", "s.toml", "--workers", BUDGET, program=limited)
+    assert run.wait() == 0
+    assert "open files" not in run.output()
+    assert not any(row["reason"] for row in shell.export("--details"))

@@ -4,16 +4,18 @@ A note is locked for as long as its worker lives, so the next worker knows which
 """
 
 import contextlib
-import dataclasses
 import fcntl
 import json
 import logging
 import os
+import shutil
 import socket
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO
+
+import msgspec
 
 from simscout.client import LeasedTrial, Receipt, Study
 from simscout.problem.errors import NotFoundError, SpecError
@@ -22,6 +24,7 @@ from simscout.problem.trial import Ending, Outcome
 logger = logging.getLogger("simscout")
 
 _SUFFIX = ".held"
+_UNREADABLE = OSError, ValueError, TypeError, msgspec.ValidationError
 _WORTH_A_SYNC_SECONDS = 1
 """A shorter run is lost only if the power fails, and syncing each would slow the study."""
 
@@ -35,7 +38,7 @@ def noted(study: Study, trial: LeasedTrial, folder: Path) -> Iterator[Callable[[
     def keep(outcome: Outcome) -> None:
         with _if_the_disk_allows(path):
             if file:
-                print(json.dumps(dataclasses.asdict(outcome)), file=file, flush=True)
+                print(json.dumps(msgspec.to_builtins(outcome)), file=file, flush=True)
             if file and time.monotonic() - start > _WORTH_A_SYNC_SECONDS:
                 os.fsync(file.fileno())
 
@@ -59,21 +62,20 @@ def deliver_leftovers(study: Study, folder: Path) -> None:
     """Tell what workers that have ended left in the folder: a result, or else that it is lost."""
     for path in sorted(folder.glob(f"*{_SUFFIX}")):
         # It is locked, gone, another user's, or only just begun.
-        with contextlib.suppress(OSError, ValueError, TypeError), path.open("r+") as file:
+        with contextlib.suppress(*_UNREADABLE), path.open("r+") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             name, trial, lease, host = json.loads(file.readline())
             outcome = _read_outcome(file.readline())
             # Some cluster file systems show no locks of other hosts, so that worker may live.
             if name == study.name and (outcome or host == socket.gethostname()):
                 _deliver(study, trial, lease, outcome)
+                if not outcome:
+                    shutil.rmtree(path.with_suffix(""), ignore_errors=True)
                 path.unlink()
 
 
 def _read_outcome(line: str) -> Outcome | None:
-    if not line.endswith("\n"):
-        return None
-    fields = json.loads(line)
-    return Outcome(**fields | {"ending": Ending(fields["ending"])})
+    return msgspec.convert(json.loads(line), Outcome) if line.endswith("\n") else None
 
 
 def _deliver(study: Study, trial: int, lease: str, outcome: Outcome | None) -> None:

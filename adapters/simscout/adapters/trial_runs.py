@@ -1,10 +1,10 @@
 """One trial: a run for each corner and replicate, gathered into one outcome."""
 
 import errno
+import itertools
 import math
 import os
 import shutil
-import statistics
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,8 +18,8 @@ from simscout.adapters.simulator import (
     Simulator,
     SimulatorBrokenError,
 )
-from simscout.problem.expression import Name
 from simscout.problem.problem import Problem
+from simscout.problem.replicates import combined
 from simscout.problem.scope import flat_name
 from simscout.problem.trial import Ending, Outcome, Point, Value
 
@@ -98,6 +98,8 @@ def _run(
     finally:
         if not keep:
             shutil.rmtree(folder, ignore_errors=True)
+    if not run.trouble:
+        return replace(run, log="")
     # Without the folder, which differs from run to run, like failures read alike.
     trouble = run.trouble.replace(f"{folder.resolve()}/", "").replace(f"{folder.absolute()}/", "")
     return replace(run, trouble=trouble, log=run.log[-_LOG_CHARACTERS:])
@@ -148,32 +150,8 @@ def _gather(problem: Problem, runs: Sequence[_Run], parameters: Point) -> Outcom
     )
     if not good:
         return Outcome(Ending.FAILED, reason=reason, log=log)
-    samples: dict[str, list[Value | None]] = {}
-    for run in good:
-        for name, value in run.metrics.items():
-            samples.setdefault(name, []).append(value)
-    labels = _labels(problem)
-    metrics = {
-        name: _average(values, name.lower() in labels)
-        if len(values) == problem.replicates
-        else None
-        for name, values in samples.items()
-    }
+    metrics: dict[str, Value | None] = {}
+    for _, replicates in itertools.groupby(good, lambda run: run.corner):
+        metrics |= combined(problem, [run.metrics for run in replicates])
     used = {name: value for name, value in good[0].used.items() if name in parameters}
     return Outcome(Ending.MEASURED, metrics, reason, log, used)
-
-
-def _labels(problem: Problem) -> set[str]:
-    """The metrics that a map takes as its classes."""
-    bound = problem.map.labels if problem.map else ()
-    return {expression.name.lower() for expression in bound if isinstance(expression, Name)}
-
-
-def _average(values: Sequence[Value | None], is_label: bool) -> Value | None:
-    """The mean of numbers, or the commonest of labels."""
-    if None in values:
-        return None
-    numbers = [x for x in values if isinstance(x, int | float) and not isinstance(x, bool)]
-    if is_label or len(numbers) < len(values) or len(set(numbers)) == 1:
-        return statistics.mode(values)
-    return float(statistics.mean(numbers))

@@ -4,8 +4,8 @@ import contextlib
 import itertools
 import shutil
 import threading
-import time
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
@@ -24,24 +24,38 @@ _MOST_NETWORKS_KEPT = 50
 
 
 class Crew:
-    """Works on a study from entry to exit. Leaving early stops the runs and gives them back."""
+    """Works on a study from entry to exit. Leaving early stops the runs and gives them back.
 
-    def __init__(self, study: Study, simulator: Simulator, workers: int, folder: Path) -> None:
+    With `room`, it starts with one worker, and `is_over` adds others while there is room for them.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        simulator: Simulator,
+        workers: int,
+        folder: Path,
+        room: Callable[[], int] | None = None,
+    ) -> None:
         self._study = study
         self._simulator = simulator
         self._workers = workers
         self._folder = folder
+        self._room = room
         self._kept = itertools.count(1)
         self._halt = threading.Event()
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="worker")
+        self._threads: list[Future[None]] = []
 
     def __enter__(self) -> Self:
         deliver_leftovers(self._study, self._folder)
-        self._threads = [self._pool.submit(self._work) for _ in range(self._workers)]
+        self._grow(1 if self._room else self._workers)
         return self
 
     def is_over(self, timeout: float) -> bool:
         """Wait for the study to finish or pause, or for a worker's error, which this raises."""
+        if self._room:
+            self._grow(self._room())
         ended, _ = wait(self._threads, timeout, return_when=FIRST_COMPLETED)
         for thread in ended:
             thread.result()
@@ -56,6 +70,10 @@ class Crew:
         for folder in self._folder, self._folder.parent:
             with contextlib.suppress(OSError):
                 folder.rmdir()
+
+    def _grow(self, room: int) -> None:
+        missing = min(self._workers, room) - len(self._threads)
+        self._threads += [self._pool.submit(self._work) for _ in range(missing)]
 
     def _work(self) -> None:
         losses = 0
@@ -74,7 +92,7 @@ class Crew:
             if ending is Ending.BROKEN or losses == _MOST_LOSSES_IN_A_ROW:
                 raise SimulatorBrokenError(reason)
             if losses:
-                time.sleep(1)
+                self._halt.wait(1)
 
     def _simulate(self, trial: LeasedTrial) -> tuple[Ending, str]:
         if self._halt.is_set():
@@ -84,7 +102,7 @@ class Crew:
         with noted(self._study, trial, folder) as keep:
             outcome = self._run(trial, folder)
             keep(outcome)
-            trial.report(trial, outcome)
+            self._study.report([(trial, outcome)])
         return outcome.ending, outcome.reason
 
     def _run(self, trial: LeasedTrial, folder: Path) -> Outcome:

@@ -2,16 +2,16 @@
 
 import argparse
 import json
-import sys
 
 import psutil
 
 from simscout.cli.shared import options, scripting
-from simscout.cli.shared.wording import printable
+from simscout.cli.shared.terminal import say
+from simscout.cli.shared.wording import revision
 from simscout.client import Client, Study, StudyPausedError, detached
 from simscout.problem.errors import NotFoundError, SpecError, UnavailableError
+from simscout.problem.importing import import_data
 from simscout.problem.problem import differences
-from simscout.problem.results_file import import_data
 from simscout.problem.study_file import StudyFile, read_study
 from simscout.problem.trial import Ending, Outcome
 
@@ -60,17 +60,15 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         with scripting.patient_client(arguments, may_create=bool(file)) as client:
             study = _join(client, file, arguments) if file else client.open(arguments.study)
-            if study.changes:
-                _say("\n  ".join([f"Revised {study.name}:", *study.changes]))
+            say(*revision(study.name, study.changes))
             if file and file.data and (arguments.revise or not study.progress().counts):
-                for remark in import_data(file, study.add_results):
-                    _say(remark)
+                say(*import_data(file, study.add_results))
             return _hand_out(study, arguments)
     except (TimeoutError, UnavailableError) as error:
-        _say(str(error))
+        say(str(error))
         return scripting.TIMED_OUT
     except StudyPausedError as error:
-        _say(f"{error}\nMend it, and then ask once with --revise.")
+        say(f"{error}\nMend it, and then ask once with --revise.")
         return 1
 
 
@@ -98,10 +96,10 @@ def _hand_out(study: Study, arguments: argparse.Namespace) -> int:
     lease, points = detached.ask(study, terms, arguments.timeout)
     progress = study.progress()
     if not points:
-        _say(f"{study.name} is finished: {progress.reason}.")
+        say(f"{study.name} is finished: {progress.reason}.")
         return scripting.NOT_WANTED
     if progress.fingerprint and not fingerprint:
-        _say(
+        say(
             f"{study.name}: its results come from a simulator that this one cannot be checked "
             "against. If yours is another one, give the study another name."
         )
@@ -116,10 +114,6 @@ def _hand_out(study: Study, arguments: argparse.Namespace) -> int:
         study.deliver((trial, lease, Outcome(Ending.RELEASED)) for trial in points)
         raise
     return 0
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr)
 
 
 def _count(text: str) -> int:

@@ -7,7 +7,8 @@ from dataclasses import asdict
 
 from simscout.cli.shared import options
 from simscout.cli.shared.spreadsheet import print_rows
-from simscout.cli.shared.wording import columns, printable
+from simscout.cli.shared.terminal import present
+from simscout.cli.shared.wording import columns
 from simscout.client import CaseBase, Client, KeptTrial
 from simscout.problem.errors import NotFoundError, SpecError, choices
 from simscout.problem.trial import Point, Value
@@ -53,7 +54,7 @@ def _list(bases: list[CaseBase], as_json: bool) -> None:
         for b in bases
     ]
     lines = columns([("base", "studies", "cases", "trials", "parameters"), *rows], indent="")
-    print(printable("\n".join(lines)) if bases else "There are no case bases.")
+    present(*lines if bases else ["There are no case bases."])
 
 
 def _export(base: CaseBase, trials: list[KeptTrial], as_json: bool) -> None:
@@ -68,7 +69,7 @@ def _delete(client: Client, base: str, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"base": base, "studies": studies}))
     else:
-        print(printable(f'Deleted the case base "{base}". Its studies keep their own trials.'))
+        present(f'Deleted the case base "{base}". Its studies keep their own trials.')
 
 
 def _entry(trial: KeptTrial) -> dict[str, object]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from simscout.adapters.trial_runs import run_trial
 from simscout.cli.shared import options, wording
+from simscout.cli.shared.terminal import present
 from simscout.cli.shared.working import HAS_SERVER, simulator_of
 from simscout.client import Trial, TrialState, connect
 from simscout.problem.assessment import assess
@@ -44,9 +45,9 @@ def run(arguments: argparse.Namespace) -> int:
         lines += [f"The run's files are in {folder}"] * folder.exists()
     else:
         shutil.rmtree(folder, ignore_errors=True)
-    print(wording.printable("\n".join(lines)))
+    present(*lines)
     if complaint := _complaint(file, point, outcome):
-        raise SimscoutError(wording.printable(f"{file.source}: {complaint}"))
+        raise SimscoutError(f"{file.source}: {complaint}")
     return 0
 
 

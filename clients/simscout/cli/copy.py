@@ -5,7 +5,7 @@ import contextlib
 from pathlib import Path
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import printable
+from simscout.cli.shared.terminal import present
 from simscout.problem.errors import SimscoutError
 from simscout.problem.stores import is_url, store_label
 from simscout.problem.wording import plural
@@ -38,6 +38,6 @@ def run(arguments: argparse.Namespace) -> int:
         names = list(map(options.study_name, arguments.study))
         counts = copy(origin if is_url(origin) else Path(origin).expanduser(), lock.store, names)
     for name, trials in counts.items():
-        print(printable(f"{name}: {plural(trials, 'trial')}"))
-    print(printable(f"Copied to {store_label(lock.store)}."))
+        present(f"{name}: {plural(trials, 'trial')}")
+    present(f"Copied to {store_label(lock.store)}.")
     return 0

@@ -4,9 +4,9 @@ import argparse
 import contextlib
 import functools
 import hmac
-import sys
 
 from simscout.cli.shared import options
+from simscout.cli.shared.terminal import say
 from simscout.client import Client
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.wire import access
@@ -51,8 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
             ) from None
         with server, contextlib.suppress(KeyboardInterrupt):
             source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
-            print(f"The dashboard is on http://{host}:{server.server_port}/", file=sys.stderr)
-            print(f"The token is in {source}", file=sys.stderr, flush=True)
+            say(f"The dashboard is on http://{host}:{server.server_port}/")
+            say(f"The token is in {source}")
             server.serve_forever()
     return 0
 

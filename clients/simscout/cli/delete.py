@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import printable
+from simscout.cli.shared.terminal import present, printable, say
 from simscout.problem.errors import NotFoundError, SpecError
 
 
@@ -24,9 +24,9 @@ def run(arguments: argparse.Namespace) -> int:
                 raise SpecError(f"{loss} Add --yes to do so.")
             print(f"{loss} Go on? [y/N] ", end="", file=sys.stderr, flush=True)
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                print("Nothing was deleted.", file=sys.stderr)
+                say("Nothing was deleted.")
                 return 1
         if not client.delete_study(name):
             raise NotFoundError(f'There is no study "{name}". `simscout list` shows them.')
-    print(printable(f'Deleted "{name}".'))
+    present(f'Deleted "{name}".')
     return 0

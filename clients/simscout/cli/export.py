@@ -1,7 +1,6 @@
 """simscout export"""
 
 import argparse
-import gc
 import itertools
 import sys
 from typing import Any
@@ -21,7 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    gc.disable()  # it would walk a large study's trials again and again, and free nothing
     with options.named_study(arguments) as study:
         trials = study.trials()
     if arguments.json:

@@ -1,17 +1,16 @@
 """simscout import"""
 
 import argparse
-import gc
 import json
-import sys
 from contextlib import ExitStack
 from dataclasses import asdict
-from pathlib import Path
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import printable
+from simscout.cli.shared.terminal import say
 from simscout.client import connect
-from simscout.problem.results_file import describe, read_results
+from simscout.problem.errors import NotFoundError
+from simscout.problem.importing import describe
+from simscout.problem.results_file import read_results
 from simscout.problem.study_file import DataFile, naming, read_study
 
 
@@ -32,23 +31,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    gc.disable()  # it would walk a large file's rows again and again, and free nothing
     data = DataFile(arguments.file, arguments.sheet, dict(arguments.column))
     with ExitStack() as stack:
-        if arguments.name.endswith(".toml") and Path(arguments.name).is_file():
+        if options.is_study_file(arguments.name):
             file = read_study(arguments.name)
             results = read_results(data, file.problem)  # first, so that a bad file makes no study
             store = None if arguments.server else arguments.store
             client = stack.enter_context(connect(arguments.server, store=store, patience=10))
-            exists = any(progress.name == file.name for progress in client.studies())
-            study = client.open(file.name) if exists else client.study(file)
+            try:
+                study = client.open(file.name)
+            except NotFoundError:
+                study = client.study(file)
         else:
             study = stack.enter_context(options.named_study(arguments))
             results = read_results(data, study.problem)
         with naming(arguments.file):
             added = study.add_results(results.rows)
-    for remark in results.remarks:
-        print(printable(remark), file=sys.stderr)
+    say(*results.remarks)
     print(json.dumps({"study": study.name} | asdict(added)) if arguments.json else describe(added))
     return 0
 

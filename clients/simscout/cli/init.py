@@ -3,7 +3,6 @@
 import argparse
 import math
 import shlex
-import sys
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
@@ -17,7 +16,8 @@ from simscout.adapters.registry import DRAFTS, draft_study, kind_of_file, open_s
 from simscout.adapters.simulator import RunFailedError, SimulatorBrokenError
 from simscout.cli.shared import options
 from simscout.cli.shared.study_text import range_around, study_text
-from simscout.cli.shared.wording import last_lines, printable
+from simscout.cli.shared.terminal import present, say
+from simscout.cli.shared.wording import last_lines
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.problem.study_file import read_study
 from simscout.problem.tables import is_name
@@ -61,20 +61,18 @@ def run(arguments: argparse.Namespace) -> int:
         simulator["outputs"] = {name: x for name, x in draft.outputs.items() if is_name(name)}
         metrics, obstacle = _try(path, simulator | {"timeout": arguments.timeout}, varied)
     except SpecError as error:
-        raise SpecError(printable(str(error).removeprefix("simulator.file: "))) from None
+        raise SpecError(str(error).removeprefix("simulator.file: ")) from None
     if obstacle:
         metrics = dict.fromkeys([*simulator["outputs"], *draft.likely_metrics])
     simulator["outputs"] = {n: x for n, x in simulator["outputs"].items() if n in metrics}
     with target.open("x", encoding="utf-8") as file:
         file.write(study_text(simulator, varied, others, metrics, draft.likely_metrics))
     if obstacle:
-        print(printable(f"{path}: {obstacle}\nSo the draft is untried."), file=sys.stderr)
-    print(
-        printable(
-            f"Wrote {target}: {plural(len(varied), 'parameter')}, {plural(len(metrics), 'metric')}."
-        )
+        say(f"{path}: {obstacle}\nSo the draft is untried.")
+    present(
+        f"Wrote {target}: {plural(len(varied), 'parameter')}, {plural(len(metrics), 'metric')}.",
+        f"Say what you want in it, then: simscout run {shlex.quote(str(target))}",
     )
-    print(printable(f"Say what you want in it, then: simscout run {shlex.quote(str(target))}"))
     return 0
 
 
@@ -111,7 +109,7 @@ def _try(
         if error.reason.startswith("timed out"):
             return {}, f"the run {error.reason}. Allow it longer with --timeout."
         failure = f"{path}: the run failed: {error.reason}{last_lines(error.log)}"
-        raise SimscoutError(printable(failure)) from None
+        raise SimscoutError(failure) from None
     taken = {name.lower() for name in point}
     metrics: dict[str, Value | None] = {
         name: value
@@ -124,5 +122,5 @@ def _try(
     if not metrics:
         cause = measured.reason or "it reports none"
         failure = f"{path}: it ran, but gave no number: {cause}{last_lines(measured.log)}"
-        raise SimscoutError(printable(failure))
+        raise SimscoutError(failure)
     return metrics, ""

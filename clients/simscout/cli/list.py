@@ -5,7 +5,8 @@ import json
 
 from simscout.cli.shared import options
 from simscout.cli.shared.summary import Summary
-from simscout.cli.shared.wording import columns, headline, printable
+from simscout.cli.shared.terminal import present
+from simscout.cli.shared.wording import columns, headline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,5 +22,5 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps({"studies": summaries}))
     else:
         rows = [(p.name, p.state, headline(p, with_design=False)) for p in studies]
-        print(printable("\n".join(columns(rows, indent="")) or "There are no studies."))
+        present(*columns(rows, indent="") or ["There are no studies."])
     return 0

@@ -1,6 +1,7 @@
 """The `simscout` command. It imports only the subcommand that was asked for."""
 
 import argparse
+import gc
 import importlib
 import logging
 import os
@@ -8,6 +9,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from simscout.cli.shared.terminal import say
 from simscout.problem.errors import SimscoutError, SpecError
 
 COMMANDS = {
@@ -52,34 +54,46 @@ class _Version(argparse.Action):
 
 
 def main() -> NoReturn:
+    # At the usual 700, the collector walks imports and trials again and again, and frees nothing.
+    gc.set_threshold(50_000)
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     logging.basicConfig(format="%(message)s")
     # Both signals unwind alike, even in a background job, where SIGINT starts out ignored.
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.default_int_handler)
+    status = 0
     try:
-        arguments = _parse(sys.argv[1:])
+        arguments = parse(sys.argv[1:])
         status = arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("Interrupted. The results so far are stored.", file=sys.stderr)
+        say("Interrupted. The results so far are stored.")
         status = 130
     except BrokenPipeError:  # the reader, such as head, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
+        pass
     except ModuleNotFoundError as error:
         if error.name != "simscout.server":
             raise
         way_out = "Install that" if sys.argv[1] in _NEED_THE_SERVER else "Use --server"
-        print(f"This needs the full simscout, not simscout-worker. {way_out}.", file=sys.stderr)
+        say(f"This needs the full simscout, not simscout-worker. {way_out}.")
         status = 1
     except (SimscoutError, OSError) as error:
-        print(error, file=sys.stderr)
+        say(str(error))
         status = 2 if isinstance(error, SpecError) else 1
+    _leave(status)
+
+
+def _leave(status: int) -> NoReturn:
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:  # Python would try again, and then exit with 120
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # or the exit would take every module apart first
     sys.exit(status)
 
 
-def _parse(words: list[str]) -> argparse.Namespace:
+def parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="simscout",
         description="Picks each next run of a slow simulator, and keeps every result.",

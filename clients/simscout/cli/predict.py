@@ -7,7 +7,7 @@ from simscout.cli.shared import options
 from simscout.cli.shared.points_file import PointsFile, read_points
 from simscout.cli.shared.scoring import score, score_lines
 from simscout.cli.shared.spreadsheet import print_rows
-from simscout.cli.shared.wording import printable
+from simscout.cli.shared.terminal import present
 from simscout.problem.errors import SpecError
 from simscout.problem.progress import Forecast
 from simscout.problem.study_file import naming
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.score:
         with naming(arguments.points):
             result = score(truth, [prediction.label for prediction in forecast.predictions])
-        print(json.dumps(result) if arguments.json else printable("\n".join(score_lines(result))))
+        present(*[json.dumps(result)] if arguments.json else score_lines(result))
     elif arguments.json:
         columns = _columns(forecast)
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -1,10 +1,9 @@
 """simscout queue"""
 
 import argparse
-import sys
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import printable
+from simscout.cli.shared.terminal import say
 from simscout.client import Study, StudyState, TrialState
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.trial import Point
@@ -34,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"Queued trial {trial.id}.")
     if progress.state is not StudyState.ACTIVE:
         waits = f"It waits, because the study is {progress.state}: {progress.reason}"
-        print(printable(waits), file=sys.stderr)
+        say(waits)
     return 0
 
 

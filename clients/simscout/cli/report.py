@@ -1,11 +1,10 @@
 """simscout report"""
 
 import argparse
-import gc
 from pathlib import Path
 
 from simscout.cli.shared import options
-from simscout.cli.shared.working import file_stem
+from simscout.cli.shared.wording import file_stem
 from simscout.problem.errors import SpecError
 from simscout.problem.wording import plural
 
@@ -29,7 +28,6 @@ def run(arguments: argparse.Namespace) -> int:
     # A slip such as `-o simscout.db` must not cost the results.
     if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
         raise SpecError(f"--output {path}: that file is no report. Name one that ends in .html.")
-    gc.disable()  # it would walk a large study's trials again and again, and free nothing
     with styled():
         with options.named_study(arguments) as study:
             report = make_report(study)

@@ -3,7 +3,8 @@
 import argparse
 
 from simscout.cli.shared import options
-from simscout.cli.shared.standing import standing
+from simscout.cli.shared.terminal import present
+from simscout.cli.shared.wording import standing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,5 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with options.named_study(arguments) as study:
-        print(standing(study.resume()))
+        present(standing(study.resume()))
     return 0

@@ -2,12 +2,14 @@
 
 import argparse
 import math
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from simscout.adapters.simulator import Simulator
 from simscout.cli.shared import clusters, options, working
 from simscout.cli.shared.summary import Summary, summarise
+from simscout.cli.shared.wording import file_stem
 from simscout.client import Study, StudyState, connect
 
 
@@ -44,12 +46,13 @@ def run(arguments: argparse.Namespace) -> int:
         if summary.progress.state is not StudyState.PAUSED:
             summary = _write_files(study, simulator, summary, arguments.output)
     if arguments.json or summary.progress.state is not StudyState.PAUSED:
-        summary.show(arguments.json)
+        with suppress(BrokenPipeError):  # the exit status still has to say how it went
+            summary.show(arguments.json)
     return working.exit_status(file, summary.progress)
 
 
 def _write_files(study: Study, simulator: Simulator, summary: Summary, folder: Path) -> Summary:
-    progress, stem = summary.progress, working.file_stem(study.name)
+    progress, stem = summary.progress, file_stem(study.name)
     folder.mkdir(parents=True, exist_ok=True)
     if progress.classes and working.HAS_SERVER:
         from simscout.server.report.map_picture import draw_map

@@ -3,12 +3,12 @@
 import argparse
 import contextlib
 import gc
-import resource
-import sys
 import time
 
 from simscout.cli.shared import options
 from simscout.cli.shared.metrics_page import metrics_page
+from simscout.cli.shared.open_files import allow_open_files
+from simscout.cli.shared.terminal import say
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.problem.stores import store_label
 from simscout.wire import access
@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"{arguments.store}: another server holds this store: {lock}. "
             "Use that server, stop it, or choose another --store."
         )
-    _allow_many_connections()
+    allow_open_files(65536)  # one for each worker
     start_logging(arguments.log_format == "json", arguments.log_level)
     limits = arguments.proposers, arguments.proposal_timeout
     settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS)
@@ -89,19 +89,11 @@ def run(arguments: argparse.Namespace) -> int:
         source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
         with contextlib.suppress(KeyboardInterrupt):
             for line in *lines, f"The token is in {source}":
-                log(line) if arguments.log_format == "json" else print(line, file=sys.stderr)
+                log(line) if arguments.log_format == "json" else say(line)
             while True:
                 time.sleep(0.5)  # a signal that another thread receives ends no longer wait
         log("stopping")
     return 0
-
-
-def _allow_many_connections() -> None:
-    """Each worker takes a file descriptor, and a shell commonly allows only 1,024."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with contextlib.suppress(ValueError):  # macOS has a ceiling below its hard limit
-        most = 65536 if hard == resource.RLIM_INFINITY else hard
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def _check_loopback(option: str, address: str) -> None:

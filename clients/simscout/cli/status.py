@@ -4,9 +4,9 @@ import argparse
 from collections import defaultdict
 
 from simscout.cli.shared import options
-from simscout.cli.shared.standing import standing
 from simscout.cli.shared.summary import summarise
-from simscout.cli.shared.wording import columns, headline, printable
+from simscout.cli.shared.terminal import present
+from simscout.cli.shared.wording import columns, headline, standing
 from simscout.client import Progress, Study, Trial, TrialState
 from simscout.problem.trial import FALLBACK, kind_of
 from simscout.problem.wording import plural
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
             summarise(study).show(as_json=True)
         else:
             progress = study.progress()
-            print(printable("\n".join(_overview(progress) + _troubles(study))))
+            present(*_overview(progress), *_troubles(study))
     return 0
 
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from simscout.cli.shared import scripting
+from simscout.cli.shared.terminal import say
 from simscout.cli.shared.told import Told, read_told, read_words
-from simscout.cli.shared.wording import printable
 from simscout.client import Receipt, Study, detached
 from simscout.problem.errors import SpecError, UnavailableError
 from simscout.problem.study_file import naming, read_study
@@ -45,13 +45,13 @@ def run(arguments: argparse.Namespace) -> int:
             study = client.open(name)
             receipts = _renew(study, told) if arguments.running else _tell(study, told, outcomes)
     except UnavailableError as error:
-        print(f"{error} It is safe to tell the same again.", file=sys.stderr)
+        say(f"{error} It is safe to tell the same again.")
         return scripting.TIMED_OUT
     answers = [{"trial": x.trial, "receipt": r} for x, r in zip(told, receipts, strict=True)]
     print(json.dumps(answers[0] if is_single else answers))
     for entry, receipt in zip(told, receipts, strict=True):
         if receipt in _REFUSALS:
-            print(printable(f"{name}, trial {entry.trial}: {_REFUSALS[receipt]}."), file=sys.stderr)
+            say(f"{name}, trial {entry.trial}: {_REFUSALS[receipt]}.")
     return scripting.NOT_WANTED if _REFUSALS.keys() & receipts else 0
 
 

@@ -1,11 +1,11 @@
 """simscout token"""
 
 import argparse
-import sys
 import time
 
 from simscout.cli.shared import options
-from simscout.cli.shared.wording import columns, printable
+from simscout.cli.shared.terminal import present, say
+from simscout.cli.shared.wording import columns
 from simscout.client import Client, Role
 from simscout.problem.errors import NotFoundError, choices
 
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _create(client: Client, arguments: argparse.Namespace) -> None:
     print(client.create_token(arguments.name, arguments.role))
-    print("Keep it now, for it cannot be shown again. It goes in SIMSCOUT_TOKEN.", file=sys.stderr)
+    say("Keep it now, for it cannot be shown again. It goes in SIMSCOUT_TOKEN.")
 
 
 def _list(client: Client, arguments: argparse.Namespace) -> None:
@@ -39,11 +39,11 @@ def _list(client: Client, arguments: argparse.Namespace) -> None:
         (token.name, token.role, time.strftime("%Y-%m-%d %H:%M", time.localtime(token.created_at)))
         for token in client.tokens()
     ]
-    print(printable("\n".join(columns(rows, indent="")) or "There are no stored tokens."))
+    present(*columns(rows, indent="") or ["There are no stored tokens."])
 
 
 def _revoke(client: Client, arguments: argparse.Namespace) -> None:
     if not client.revoke_token(arguments.name):
         names = choices(arguments.name, (token.name for token in client.tokens()), "The store has")
         raise NotFoundError(f'There is no token "{arguments.name}". {names}')
-    print(printable(f'Revoked "{arguments.name}".'))
+    present(f'Revoked "{arguments.name}".')

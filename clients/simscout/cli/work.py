@@ -2,10 +2,10 @@
 
 import argparse
 import math
-import sys
 
 from simscout.cli.shared import options, working
-from simscout.cli.shared.wording import headline, printable
+from simscout.cli.shared.terminal import say
+from simscout.cli.shared.wording import headline
 from simscout.client import connect
 from simscout.wire.access import DEFAULT_PORT
 
@@ -27,5 +27,5 @@ def run(arguments: argparse.Namespace) -> int:
         connect(arguments.server, wait=math.inf, patience=math.inf) as client,
     ):
         progress = working.work_on(client, file, simulator, arguments).progress()
-    print(printable(f"{progress.name} is {progress.state}: {headline(progress)}"), file=sys.stderr)
+    say(f"{progress.name} is {progress.state}: {headline(progress)}")
     return working.exit_status(file, progress)

@@ -84,9 +84,13 @@ def existing(store: str, way_out: str) -> str:
     return store
 
 
+def is_study_file(word: str) -> bool:
+    return word.lower().endswith(".toml") and Path(word).is_file()
+
+
 def study_name(word: str) -> str:
     """A study's file stands for its name."""
-    return read_study(word).name if word.endswith(".toml") and Path(word).is_file() else word
+    return read_study(word).name if is_study_file(word) else word
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simscout.adapters.draft import Candidate
-from simscout.cli.shared.wording import columns, printable
+from simscout.cli.shared.terminal import printable
+from simscout.cli.shared.wording import columns
 from simscout.problem.trial import Value
 from simscout.problem.units import show
 

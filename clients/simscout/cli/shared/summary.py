@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simscout.cli.shared import wording
+from simscout.cli.shared.terminal import present
 from simscout.cli.shared.wording import columns
 from simscout.client import Progress, Study, StudyState, Trial
 from simscout.problem.assessment import assess
@@ -27,7 +28,7 @@ class Summary:
         if as_json:
             print(json.dumps(self.as_json()))
         else:
-            print(wording.printable("\n".join(self.lines())))
+            present(*self.lines())
 
     def lines(self) -> list[str]:
         progress, problem = self.progress, self.progress.problem
@@ -44,6 +45,8 @@ class Summary:
             lines.append("Nothing is measured.")
         elif problem.has_goal:
             lines += self._best(progress.best)
+        else:
+            lines.append("It has no goal. `simscout report` and `simscout export` show the trials.")
         return lines + [f"Wrote the {kind} to {path}" for kind, path in self.files.items()]
 
     def as_json(self) -> dict[str, Any]:
@@ -85,11 +88,12 @@ class Summary:
                 (str(trial), *(value for _, value in objective_values(problem, assessment)))
                 for trial, assessment in sorted(assessed, key=lambda pair: pair[1].costs)
             ]
-            stride = -(-len(rows) // _FRONT_ROWS)
-            some = f" One in {stride} is shown; --json has all." if stride > 1 else ""
+            steps = _FRONT_ROWS - 1
+            shown = dict.fromkeys(rows[i * (len(rows) - 1) // steps] for i in range(steps + 1))
+            some = f" {len(shown)} are shown; --json has all." * (len(shown) < len(rows))
             return [
                 f"The Pareto front has {plural(len(rows), 'design')}.{some}",
-                *columns([("trial", *(goal.text for goal in problem.objectives)), *rows[::stride]]),
+                *columns([("trial", *(goal.text for goal in problem.objectives)), *shown]),
                 f"Trial {best.id} is the best in {problem.objectives[0].text}.",
                 *wording.design(problem, best),
             ]
@@ -100,7 +104,15 @@ class Summary:
             f"No design meets every spec. The nearest miss is trial {best.id}.",
             *wording.design(problem, best),
             f"Blocked by: {'; '.join(unmet)}",
+            *self._way_on(best),
         ]
+
+    def _way_on(self, nearest: Trial) -> list[str]:
+        if self.progress.state is not StudyState.FINISHED:
+            return []
+        names = list(wording.at_bounds(self.progress.problem, nearest.parameters))[:5]
+        widen = f", widen the range of {' or '.join(names)}," * bool(names)
+        return [f"To go on, raise the budget{widen} or ease a spec, and run it again."]
 
     def _map(self) -> list[str]:
         classes = self.progress.classes

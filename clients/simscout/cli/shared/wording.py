@@ -1,5 +1,6 @@
 """Studies and designs as text for a terminal."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from simscout.problem.assessment import Assessment, assess
@@ -13,11 +14,6 @@ from simscout.problem.units import show
 from simscout.problem.wording import blocking, objective_values, plural, spec_figures
 
 
-def printable(text: str) -> str:
-    """Names and messages come from users and simulators, and must not steer the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text)
-
-
 def last_lines(log: str) -> str:
     """The end of a simulator's output, to follow a message."""
     lines = [line for line in log.splitlines() if line.strip()]
@@ -28,6 +24,19 @@ def columns(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
+def file_stem(study: str) -> str:
+    """A study's name, which is any text, as one harmless part of a path."""
+    return re.sub(r"[^\w.-]|^[.-]", "_", study)[:60]
+
+
+def standing(progress: Progress) -> str:
+    return f"{progress.name} is {progress.state}" + f": {progress.reason}" * bool(progress.reason)
+
+
+def revision(study: str, changes: Sequence[str]) -> list[str]:
+    return [f"Revised {study}:", *(f"  {change}" for change in changes)] if changes else []
 
 
 def headline(progress: Progress, with_design: bool = True) -> str:
