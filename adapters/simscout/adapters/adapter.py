@@ -49,6 +49,9 @@ class Adapter(ABC):
         self.files = InputFiles(study.folder)
         for index, name in enumerate(settings.files):
             self.files.add_copy(name, f"simulator.files[{index}]")
+        self._listed = {self.files.place(study.folder / name) for name in settings.files}
+        self.results: set[str] = set()
+        """Patterns for the files from which metrics are read, in a run's folder."""
         self.decisive: dict[str, Any] = {
             "kind": settings.kind.lower(),
             "constants": constants,
@@ -99,6 +102,10 @@ class Adapter(ABC):
         self.files.check_unchanged()
         try:
             self.files.copy_into(folder)
+            # A folder in `files` may hold the results of a run by hand.
+            for path in [path for pattern in self.results for path in folder.glob(pattern)]:
+                if path.is_file() and path.relative_to(folder) not in self._listed:
+                    path.unlink()
             return self.simulate(self.inputs.with_constants(inputs), folder.absolute(), stop)
         finally:
             self.files.check_unchanged()

@@ -84,6 +84,29 @@ def test_a_measurement_on_a_misspelt_vector_is_missing_and_not_zero(bench, spice
     assert spice().run(r=1).metrics == {"x": None, "y": None, "low": 0}
 
 
+def test_a_let_that_fails_does_not_leave_its_old_value(bench, spice):
+    commands = "set k=1\nlet g=7\nlet h=7\nlet ok=7\nop\nlet g = 2 * v(typo)\nlet ok = v(in)\n"
+    commands += "let h = $k / (v(in) - 1)\nlet c = db(v(in)-1)\nlet twice=2*g\nprint g h c twice ok"
+    write(bench, FILTER, commands)
+    assert spice().run(r=1).metrics == {**dict.fromkeys(["g", "h", "c", "twice"]), "ok": 1}
+
+
+def test_a_measurement_over_a_window_beyond_the_sweep_is_missing_and_not_zero(bench, spice):
+    kinds = ["max", "min", "max_at", "avg", "integ"]
+    commands = "".join(f"meas tran {kind}_x {kind} v(in) from=2m to=3m\n" for kind in kinds)
+    commands += "meas tran low min v(z) from=0\nmeas tran late min v(z) from=0.5m"
+    write(bench, FILTER + "v2 z 0 0", "tran 0.1m 1m\n" + commands)
+    assert spice().run(r=1).metrics == {f"{kind}_x": None for kind in kinds} | {"low": 0, "late": 0}
+
+
+def test_dot_measurements_of_two_analyses_are_told_why_some_are_missing(bench, spice):
+    cards = ".ac dec 2 1 10\n.tran 1u 9u\n.meas ac gain max vm(in)\n.meas tran top max v(in)"
+    write(bench, FILTER + cards)
+    outcome = spice(study={"maximize": "gain"}).run(r=1)
+    assert outcome.metrics == {"gain": None, "top": 1}
+    assert "only for its last analysis" in outcome.reason
+
+
 def test_an_abort_spoils_dot_measurements_and_included_commands(bench, spice):
     write(bench, UNSTABLE + ".tran 10u 1m\n.meas tran top max v(a)")
     assert spice().run(r=1).ending is Ending.FAILED
@@ -145,7 +168,7 @@ def test_a_failed_load_never_runs_the_previous_circuit(bench, spice):
 
 
 def test_a_long_transient_is_killed_at_its_timeout(bench, spice):
-    write(bench, FILTER + ".tran 1n {span} 0 1n\n.meas tran top max v(out)")
+    write(bench, FILTER + ".tran {span/10} {span} 0 1n\n.meas tran top max v(out)")
     opened = spice(vary="r span", timeout=0.7)
     assert opened.run(r=1e3, span=1.0).reason == "timed out after 0.7 s"
     assert eventually(lambda: not bench.processes(), 3)

@@ -4,16 +4,24 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal, DecimalException
+from functools import cached_property
 
 from simscout.problem.trial import Value
 
-_COMMENT = re.compile(r"(?:;|(?<!\S)\$(?!\S)|(?<!\S)//).*")
+WORD = re.compile(r"""(?:([\w.]+)\s*=\s*)?(\{[^{}]*\}|'[^']*'|"[^"]*"|[^\s=(),]+)""")
+"""A card's word, after what stands before its `=`."""
+
+_QUOTED = r""""[^"]*"|'[^']*'|"""
+_COMMENT = re.compile(_QUOTED + r"(;|//|(?<![^\s,])\$)")
+# `$name` is a variable in a command or a path, and a node for PSpice.
+_SPACED_COMMENT = re.compile(_QUOTED + r"(;|//|(?<!\S)\$(?!\S))")
+_INCLUDING = re.compile(r"\s*\.(?:inc|lib)\w*\s+\S+", re.IGNORECASE)
 _NAME = re.compile(r"(?<![\w.])[a-z_]\w*")
 _ASSIGNED = re.compile(r"(?<![\w.])([a-z_]\w*)\s*(\([\w\s,]*\))?\s*=(?!=)")
-_NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(meg|mil|[tgkmuµnpf])?[a-z]*")
+_NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(meg|mil|af|[tgkmuµnpf])?[^\W\d_]*")
 _SCALES = {
     "t": "1e12", "g": "1e9", "meg": "1e6", "k": "1e3", "m": "1e-3", "mil": "25.4e-6",
-    "u": "1e-6", "µ": "1e-6", "n": "1e-9", "p": "1e-12", "f": "1e-15", None: "1",
+    "u": "1e-6", "µ": "1e-6", "n": "1e-9", "p": "1e-12", "f": "1e-15", "af": "1e-18", None: "1",
 }  # fmt: skip
 
 
@@ -24,8 +32,9 @@ class Card:
     """The index of its first line."""
     last: int
     in_control: bool
+    for_pspice: bool
 
-    @property
+    @cached_property
     def keyword(self) -> str:
         return self.text.split(maxsplit=1)[0].lower()
 
@@ -33,33 +42,37 @@ class Card:
     def rest(self) -> str:
         return "".join(self.text.split(maxsplit=1)[1:])
 
+    def without_comment(self, line: str) -> str:
+        """The code on one of its lines."""
+        return _without_comment(line, self.in_control or self.for_pspice)
+
 
 def split_lines(text: str) -> list[str]:
     """Lines with their ends. `str.splitlines` would also break at a form feed."""
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
-def without_comment(line: str) -> str:
-    return "" if line.lstrip().startswith("*") else _COMMENT.sub("", line.rstrip("\r\n"))
-
-
-def read_cards(text: str, *, has_title: bool) -> list[Card]:
-    cards: list[Card] = []
+def read_cards(text: str, *, has_title: bool, for_pspice: bool = False) -> list[Card]:
+    cards: list[tuple[Card, list[str], list[int]]] = []
     in_control = False
     for index, line in enumerate(split_lines(text)):
-        code = without_comment(line).strip()
-        if not code or (has_title and index == 0):
+        code = _without_comment(line, in_control or for_pspice).strip()
+        if not code or (has_title and index == 0 and not _INCLUDING.match(code)):
             continue
-        if cards and (code.startswith("+") or cards[-1].text.endswith("\\\\")):
-            joined = cards[-1].text.removesuffix("\\\\") + " " + code.removeprefix("+")
-            cards[-1] = replace(cards[-1], text=joined, last=index)
+        if cards and (code.startswith("+") or cards[-1][1][-1].endswith("\\\\")):
+            _, parts, indexes = cards[-1]
+            parts[-1:] = parts[-1].removesuffix("\\\\"), code.removeprefix("+")
+            indexes.append(index)
             continue
-        card = Card(code, index, index, in_control)
+        card = Card(code, index, index, in_control, for_pspice)
         if card.keyword in (".control", ".endc"):
             in_control = card.keyword == ".control"
             card = replace(card, in_control=False)
-        cards.append(card)
-    return cards
+        cards.append((card, [code], []))
+    return [
+        replace(card, text=" ".join(parts), last=indexes[-1]) if indexes else card
+        for card, parts, indexes in cards
+    ]
 
 
 def assignments(text: str) -> Iterator[tuple[str, str]]:
@@ -73,18 +86,27 @@ def names_in(text: str) -> set[str]:
     return set(_NAME.findall(text.lower()))
 
 
-def names_read(text: str) -> set[str]:
-    """The names in a card, less those that only stand before an `=`."""
-    return names_in(_ASSIGNED.sub(" ", text.lower()))
-
-
-def read_literal(expression: str) -> Value | None:
+def read_literal(expression: str, *, is_param: bool = False) -> Value | None:
     """A number as SPICE reads it, where 1M is milli and 1F is femto, or quoted text."""
     if quoted := re.fullmatch(r'"([^"]*)"', expression):
         return quoted[1]
     # The micro sign of a Latin-1 file arrives as an escaped byte.
-    match = _NUMBER.fullmatch(expression.strip("{}' ").replace("\udcb5", "µ").lower())
+    number = expression.strip("{}' ").replace("\udcb5", "µ").lower()
+    if is_param or expression.startswith(("{", "'")):  # expressions have no mil
+        number = number.replace("mil", "m")
+    match = _NUMBER.fullmatch(number)
     try:
         return float(Decimal(match[1]) * Decimal(_SCALES[match[2]])) if match else None
     except DecimalException:
         return None
+
+
+def _without_comment(line: str, has_dollars: bool) -> str:
+    line = line.rstrip("\r\n")
+    if line.lstrip().startswith(("*", "#")):
+        return ""
+    if ";" not in line and "$" not in line and "//" not in line:  # as most lines of a large PDK
+        return line
+    path = _INCLUDING.match(line.partition(";")[0])
+    signs = (_SPACED_COMMENT if has_dollars else _COMMENT).finditer(line, path.end() if path else 0)
+    return line[: next((sign.start() for sign in signs if sign[1]), None)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from simscout.adapters.draft import Candidate, Draft
 from simscout.adapters.input_files import InputFiles
-from simscout.adapters.ngspice.cards import names_in, read_literal
+from simscout.adapters.ngspice.cards import names_in
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.obstacles import ANALYSES
 from simscout.adapters.ngspice.script import read_script
@@ -32,7 +32,7 @@ def draft_netlist(path: Path, files: InputFiles) -> Draft:
 
 
 def _params(netlist: Netlist) -> Iterator[Candidate]:
-    with_effect = netlist.parameters_with_effect(())
+    with_effect = netlist.parameters.with_effect()
     models = {file for file, card in netlist.placed_cards if card.keyword == ".model"}
     foreign = (netlist.library_files | models) - {netlist.path}
     own = [card for file, card in netlist.placed_cards if file not in foreign]
@@ -45,8 +45,8 @@ def _params(netlist: Netlist) -> Iterator[Candidate]:
     keys_of = defaultdict(set)
     for key, name in re.findall(r"\b(\w+)\s*=\s*[{']?\s*(\w+)", circuit):
         keys_of[name].add(key)
-    for name, definition in netlist.definitions.items():
-        value = read_literal(definition.expression)
+    for name, definition in netlist.parameters.definitions.items():
+        value = definition.value
         if name not in with_effect or definition.file in foreign or not isinstance(value, float):
             continue
         keys = keys_of[name]
@@ -60,8 +60,8 @@ def _elements(netlist: Netlist, has_params: bool) -> Iterator[Candidate]:
     altered = {
         match[1].lower() for card in netlist.all_cards if (match := _ALTERED.match(card.text))
     }
-    taken = netlist.definitions.keys() | netlist.parameters_with_effect(())
-    for name, site in find_sites(netlist).items():
+    taken = netlist.parameters.definitions.keys() | netlist.parameters.with_effect()
+    for name, (site, *_) in find_sites(netlist).items():
         value, letter = site.value, site.card.keyword[0]
         if not isinstance(value, float) or name in taken or site.key not in ("", "w", "l"):
             continue
@@ -83,7 +83,7 @@ def _outputs(netlist: Netlist) -> dict[str, Any]:
     """Names for what the deck prints, and measurements if it has none of its own."""
     reported = read_script(netlist, []).reported
     outputs: dict[str, Any] = {_plain(text): text for text in reported if not text.isidentifier()}
-    if any(card.keyword in ("meas", ".meas", ".measure") for card in netlist.all_cards):
+    if netlist.keywords & {"meas", ".meas", ".measure"}:
         return outputs
     analyses = {card.keyword[not card.in_control :] for card in netlist.all_cards} & ANALYSES
     for signal in _signals(netlist)[:_MOST_SIGNALS]:

@@ -7,13 +7,13 @@ from functools import cached_property
 from simscout.adapters.inputs import Inputs
 from simscout.adapters.ngspice.cards import read_literal
 from simscout.adapters.ngspice.netlist import Netlist
+from simscout.adapters.ngspice.overriding import Overrides
 from simscout.adapters.ngspice.sites import Site, find_sites, rewrite
 from simscout.adapters.ngspice.sizing import spell
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.trial import Point, Value
 
 _TEMPERATURE = {"temp", "temperature"}
-_SETS_TEMPERATURE = re.compile(r"(?:options?|set)\s(?:.*\s)?temp\s*=", re.IGNORECASE)
 
 
 class Knobs:
@@ -36,18 +36,19 @@ class Knobs:
                     + choices(name, inputs.study_keys(), "The inputs are")
                 )
             names = [listed] if isinstance(listed, str) else listed
-            self.sites[name.lower()] = [self._site(other, key) for other in names]
+            self.sites[name.lower()] = [site for other in names for site in self._find(other, key)]
+        defined = netlist.parameters.definitions.keys()
         others = [name for name in keys if name not in params and name not in self.sites]
         for name in (name for name in others if name not in _TEMPERATURE):
-            if name in netlist.definitions:
+            if name in defined:
                 raise SpecError(
                     f'{keys[name]}: {netlist.path.name} defines "{name}" but never uses it, so it '
                     f"would have no effect. Write {{{name}}} where the value belongs, or remove it "
                     "here."
                 )
-            self.sites[name] = [self._site(name, keys[name], netlist.definitions.keys() & params)]
+            self.sites[name] = self._find(name, keys[name], defined & params)
         self._temperature = _TEMPERATURE.intersection(others)
-        self._no_params = (self._temperature | self.sites.keys()) - {*params, *netlist.definitions}
+        self._no_params = (self._temperature | self.sites.keys()) - {*params, *defined}
         self._check(keys)
 
     @property
@@ -77,17 +78,17 @@ class Knobs:
         return left, rewrite(self._netlist.text, values), added
 
     @cached_property
-    def _all_sites(self) -> dict[str, Site]:
+    def _all_sites(self) -> dict[str, list[Site]]:
         return find_sites(self._netlist)
 
-    def _site(self, name: str, key: str, params: Collection[str] = ()) -> Site:
+    def _find(self, name: str, key: str, params: Collection[str] = ()) -> list[Site]:
         sites, folded = self._all_sites, re.sub(r"\W", "_", name.lower())
         if folded in sites:
             return sites[folded]
         fitting = [known for known in sites if known.endswith(f"_{folded}")]
-        if len(fitting) == 1 and folded.startswith(sites[fitting[0]].card.keyword):
+        if len(fitting) == 1 and folded.startswith(sites[fitting[0]][0].card.keyword):
             return sites[fitting[0]]
-        own = fitting or [n for n, site in sites.items() if site.key in ("", "w", "l")]
+        own = fitting or [n for n, alike in sites.items() if alike[0].key in ("", "w", "l")]
         raise SpecError(
             f'{key}: {self._netlist.path.name} never uses "{name}". '
             + choices(name, {*params, *own}, "What can vary is")
@@ -99,10 +100,15 @@ class Knobs:
             for site in sites:
                 if taken.setdefault(site, name) != name:
                     raise SpecError(f'{keys[name]}: "{taken[site]}" sets the same value. Keep one.')
-        for card in self._netlist.all_cards:
-            for name in self._temperature if _SETS_TEMPERATURE.match(card.text) else ():
+        overrides = Overrides(self._netlist.all_cards)
+        for name, key in keys.items():
+            for card in (
+                *(overrides.of_temperature() if name in self._temperature else ()),
+                *(card for site in self.sites.get(name, ()) for card in overrides.of_site(site)),
+                *overrides.of_param(name),
+            ):
                 raise SpecError(
-                    f"{keys[name]}: `{card.text}` in {file} would override it. Remove that command."
+                    f"{key}: `{card.text}` in {file} would override it. Remove that command."
                 )
         texts = {name.lower() for name, _ in self._inputs.texts()}
         for name in self._temperature & texts:

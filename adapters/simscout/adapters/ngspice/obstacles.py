@@ -1,5 +1,6 @@
 """Why ngspice cannot run a netlist that was written for another machine or another SPICE."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -56,7 +57,7 @@ def missing_include(name: str, folder: Path) -> str | None:
     return copying if is_absolute else None
 
 
-def foreign_cards(cards: list[tuple[Path, Card]]) -> Iterator[str]:
+def _foreign_cards(cards: list[tuple[Path, Card]]) -> Iterator[str]:
     for file, card in cards:
         for pattern, advice in () if card.in_control else _FOREIGN.items():
             if re.match(pattern, card.text, re.IGNORECASE):
@@ -64,11 +65,27 @@ def foreign_cards(cards: list[tuple[Path, Card]]) -> Iterator[str]:
                 break
 
 
-def has_analysis(cards: list[Card]) -> bool:
-    return any(card.keyword[not card.in_control :] in ANALYSES for card in cards)
+def explain(complaint: str, file: Path, cards: list[tuple[Path, Card]]) -> str:
+    """Put first what is known to stop ngspice, whose own words seldom name the cause."""
+    if not any(card.keyword[not card.in_control :] in ANALYSES for _, card in cards):
+        return (
+            f"{file.name} has no analysis. Add a line such as `.op` or `.tran`, "
+            "or name the test bench that includes this file."
+        )
+    if "exited" in complaint and (foreign := list(itertools.islice(_foreign_cards(cards), 5))):
+        return "; ".join([*foreign, complaint])
+    return "; ".join(filter(None, [complaint, _way_out(complaint)]))
 
 
-def way_out(complaint: str) -> str | None:
+def mixed_measurements(cards: list[Card]) -> str:
+    """Why some `.meas` cards may give nothing."""
+    measuring = (card for card in cards if card.keyword in (".meas", ".measure"))
+    if len({word for card in measuring for word in card.rest.lower().split()[:1]}) < 2:
+        return ""
+    return "ngspice reads `.meas` only for its last analysis. Use `meas` in a .control block"
+
+
+def _way_out(complaint: str) -> str | None:
     """Advice for one of ngspice's complaints."""
     if re.search(r": \.lib .*unimplemented", complaint):
         return "ngspice needs a section after `.lib FILE`. Write `.include` for a whole file"

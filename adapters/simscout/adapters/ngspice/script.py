@@ -4,10 +4,10 @@ A run drives everything from `.control` and ends in `quit`, so both engines do t
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from simscout.adapters.ngspice.cards import Card, names_in
+from simscout.adapters.ngspice.cards import Card, assignments, names_in, read_literal
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.obstacles import ANALYSES
 
@@ -16,7 +16,7 @@ ENDED = "simscout-analysis-ended"
 ASSIGNED = "simscout-assigned"
 
 # OpenMP's waiting threads spin, which on a busy machine costs a hundred times the simulation.
-_SETTINGS = [".control", "set num_threads=1", "set numdgt=15", ".endc"]
+_SETTINGS = [".control", "set num_threads=1", "set numdgt=15", "set measureprec=15", ".endc"]
 _VECTOR = re.compile(r"[@a-z_][\w.#@]*(\([\w.#,+-]*\))?(\[\w+\])?")
 _NO_VECTORS = {"col", "line", "all", "allv", "alli", "ally", "and", "or", "not"}
 _NO_VECTORS |= {"gt", "lt", "ge", "le", "eq", "ne"}
@@ -31,23 +31,33 @@ class Script:
     """The names from which each vector is computed."""
     probes: Mapping[str, str]
     """A vector of our own for each wanted expression that the deck does not report."""
+    lets: tuple[tuple[str, str], ...]
+    """Each vector that `let` assigns, with its expression."""
+    late: Set[str]
+    """The measurements over a window that starts after time or frequency 0."""
 
 
 def read_script(netlist: Netlist, wanted: Sequence[str]) -> Script:
     reported: list[str] = []
     sources: dict[str, set[str]] = {}
+    lets, late = [], set()
     for card in netlist.all_cards:
         words = card.text.lower().split()
         if card.keyword in ("meas", ".meas", ".measure") and len(words) > 2 and "$" not in words[2]:
             reported.append(words[2])
             sources.setdefault(words[2], set()).update(vectors_in(" ".join(words[3:])))
+            start = dict(assignments(card.rest)).get("from", "0")
+            if words[1] != "dc" and read_literal(start) != 0:
+                late.add(words[2])
         elif card.in_control and (match := _LET.match(card.text.lower())):
             sources.setdefault(match[1], set()).update(vectors_in(match[2]))
+            if card.keyword == "let":
+                lets.append((match[1], match[2]))
         reported += _printed_vectors(card)
     unreported = dict.fromkeys(text for text in wanted if text.lower() not in reported)
     probes = {text: f"simscout_output_{index}" for index, text in enumerate(unreported)}
     sources |= {vector: vectors_in(text) for text, vector in probes.items()}
-    return Script(tuple(dict.fromkeys(reported)), sources, probes)
+    return Script(tuple(dict.fromkeys(reported)), sources, probes, tuple(lets), late)
 
 
 def instrument(
@@ -92,9 +102,8 @@ def instrument(
             continue
         changes |= dict.fromkeys(range(card.first, card.last + 1), "")
         changes[card.first] = "\n".join(commands) + "\n"
-    keywords = {card.keyword for card in netlist.all_cards}
-    has_cards = not keywords.isdisjoint(f".{analysis}" for analysis in ANALYSES)
-    running = _watched("run") if has_cards and "run" not in keywords else []
+    has_cards = not netlist.keywords.isdisjoint(f".{analysis}" for analysis in ANALYSES)
+    running = _watched("run") if has_cards and "run" not in netlist.keywords else []
     return changes, [*settings, ".control", *running, *probing, "quit", ".endc"]
 
 

@@ -1,17 +1,20 @@
 """What an input can set in a netlist that has no `.param` for it: a value on a card."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from simscout.adapters.ngspice.cards import Card, read_literal, split_lines, without_comment
+from simscout.adapters.ngspice.cards import WORD, Card, read_literal, split_lines
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.problem.trial import Value
 
-_WORD = re.compile(r"""(?:([\w.]+)\s*=\s*)?(\{[^{}]*\}|'[^']*'|"[^"]*"|[^\s=(),]+)""")
 _VALUE_WORD = {"r": 3, "c": 3, "l": 3, "k": 3, "v": 3, "i": 3, "f": 4, "h": 4, "e": 5, "g": 5}
+_CONTINUING = re.compile(r"^(\s*)\+|\\\\(?=\s*$)")
+_SOURCE_TYPES = {"vcvs", "vccs", "ccvs", "cccs"}
+_STARTS_AS_VALUE = re.compile(r"[{']|[+-]?\.?\d[\w.]*$")
 _VALUE_KEYS = {"r": "r resistance", "c": "c cap", "l": "l inductance", "v": "dc", "i": "dc"}
 
 
@@ -32,22 +35,25 @@ class Site:
         return self.written if self.card.keyword == ".lib" else read_literal(self.written)
 
 
-def find_sites(netlist: Netlist) -> dict[str, Site]:
-    """`r1` is R1's value and `m1_w` is M1's width. In the subcircuit `amp`, it is `amp_m1_w`."""
-    sites: dict[str, Site] = {}
+def find_sites(netlist: Netlist) -> dict[str, list[Site]]:
+    """`r1` is R1's value and `m1_w` is M1's width. In the subcircuit `amp`, it is `amp_m1_w`.
+
+    An element may stand several times, as in the branches of an `.if`.
+    """
+    sites: dict[str, list[Site]] = {}
     for scope, file, card in _cards_in_use(netlist):
         for name, site in _sites_of(file, card):
-            sites[re.sub(r"\W", "_", f"{scope}_{name}" if scope else name)] = replace(
-                site, scope=scope
-            )
+            alike = sites.setdefault(re.sub(r"\W", "_", f"{scope}_{name}" if scope else name), [])
+            if all((other.scope, other.card.keyword) == (scope, card.keyword) for other in alike):
+                alike.append(replace(site, scope=scope))
     libraries = [
         Site(file, card, 2, words[2][2].strip("\"'").lower(), "")
         for file, card in netlist.libraries
-        if len(words := list(_WORD.finditer(card.text))) > 2
+        if len(words := list(WORD.finditer(card.text))) > 2
     ]
     sections = Counter(site.written for site in libraries)
-    sites |= {f"lib_{site.written}": site for site in libraries if sections[site.written] == 1}
-    return sites | ({"lib": libraries[0]} if libraries else {})
+    sites |= {f"lib_{site.written}": [site] for site in libraries if sections[site.written] == 1}
+    return sites | ({"lib": libraries[:1]} if libraries else {})
 
 
 def rewrite(text: str, values: Iterable[tuple[Site, str]]) -> dict[int, str]:
@@ -58,12 +64,12 @@ def rewrite(text: str, values: Iterable[tuple[Site, str]]) -> dict[int, str]:
         span = range(site.card.first, site.card.last + 1)
         # The card as it is laid out, with blanks for its comments and continuation marks.
         code = "".join(
-            re.sub(
-                r"^(\s*)\+|\\\\(?=\s*$)", lambda mark: " " * len(mark[0]), without_comment(line)
-            ).ljust(len(line))
+            _CONTINUING.sub(lambda mark: " " * len(mark[0]), site.card.without_comment(line)).ljust(
+                len(line)
+            )
             for line in (lines[index] for index in span)
         )
-        start, end = list(_WORD.finditer(code))[site.word].span(2)
+        start, end = list(WORD.finditer(code))[site.word].span(2)
         for index in span:
             line = lines[index]
             if start < len(line) and end > 0:
@@ -99,23 +105,26 @@ def _cards_in_use(netlist: Netlist) -> Iterator[tuple[str, Path, Card]]:
 
 def subcircuit_of(card: Card) -> str:
     """What an `x` card calls."""
-    words = [word for key, word in _WORD.findall(card.text.lower()) if not key]
-    return str(next(word for word in reversed(words) if word != "params:"))
+    leading = itertools.takewhile(lambda word: not word[0], WORD.findall(card.text.lower()))
+    return str([word for _, word in leading if word != "params:"][-1])
 
 
 def _sites_of(file: Path, card: Card) -> Iterator[tuple[str, Site]]:
-    words = _WORD.findall(card.text.lower())
+    words = WORD.findall(card.text.lower())
     letter = card.keyword[0]
     own = [i for i, (key, _) in enumerate(words) if key in _VALUE_KEYS.get(letter, "").split()]
     if letter in "vi":
         own += [i + 1 for i, word in enumerate(words[:-1]) if i > 2 and word == ("", "dc")]
-    # In `e1 a b poly(2) ...` and its like, the word in the gain's place is no gain.
-    if letter in _VALUE_WORD and (
-        letter in "vi" or not re.search(r"poly|table", card.rest.lower())
-    ):
-        own += [i for i in [_VALUE_WORD[letter]] if i < len(words) and not words[i][0]]
+    bare = [index for index, (key, _) in enumerate(words) if not key]
+    place = _VALUE_WORD.get(letter)
+    if letter in "efgh":
+        # In `e1 a b poly(2) ...` and its like, the word in the gain's place is no gain.
+        form = words[3][1] if len(words) > 3 else ""
+        place = _VALUE_WORD[letter] + (form in _SOURCE_TYPES)
+        place = place if bare[-1] == place and form not in ("poly", "table") else None
+    own += [index for index in bare if index == place]
     for index, (key, written) in enumerate(words):
-        if read_literal(written) is None and written[0] not in "{'":
+        if read_literal(written) is None and not _STARTS_AS_VALUE.match(written):
             continue
         if index in own[:1]:
             yield card.keyword, Site(file, card, index, written, "")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from simscout.adapters.input_files import line_end
-from simscout.adapters.ngspice.cards import read_literal, split_lines, without_comment
+from simscout.adapters.ngspice.cards import split_lines
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.problem.trial import Point, Value
 
@@ -29,8 +29,7 @@ def sized_lines(
             added.append(f".param {name}={spell(value)}")
     for card, name in netlist.includes.items() if home.parts else ():
         lines[card.first] = _lead_home(lines[card.first], name, home)
-    keywords = {card.keyword for card in netlist.all_cards}
-    if keywords & {".meas", ".measure"} and ".save" not in keywords:
+    if netlist.keywords & {".meas", ".measure"} and ".save" not in netlist.keywords:
         # Left to itself, ngspice saves only what the measurements name, and misreads vdb(out).
         added.append(".save all")
     return lines, added
@@ -55,17 +54,18 @@ def spell(value: Value) -> str:
 
 def _replace_in_place(netlist: Netlist, lines: list[str], name: str, spelt: str) -> bool:
     """False if the definition that counts is elsewhere or computed. A later card then wins."""
-    definition = netlist.definitions.get(name.lower())
-    if not definition or not definition.card:
+    definition = netlist.parameters.definitions.get(name.lower())
+    if not definition or definition.file != netlist.path:
         return False
-    if read_literal(definition.expression) is None and not definition.expression.isidentifier():
+    is_computed = definition.value is None and not definition.expression.isidentifier()
+    if is_computed or name.lower() in netlist.in_other_sections:
         return False
     pattern = re.compile(
         rf"(?<![\w.]){name}\s*=\s*({re.escape(definition.expression)})(?![^\s,])", re.IGNORECASE
     )
     for index in range(definition.card.last, definition.card.first - 1, -1):
         line = lines[index]
-        if matches := list(pattern.finditer(without_comment(line))):
+        if matches := list(pattern.finditer(definition.card.without_comment(line))):
             lines[index] = line[: matches[-1].start(1)] + spelt + line[matches[-1].end(1) :]
             return True
     return False

@@ -14,6 +14,7 @@ from simscout.adapters.input_files import line_end
 from simscout.adapters.ngspice.cards import Card, read_literal
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.part_cards import read_templates
+from simscout.adapters.ngspice.sites import subcircuit_of
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.network import Network
 from simscout.problem.parts import Part, parse_parts, write_parts
@@ -42,7 +43,9 @@ class Subcircuit:
         shared = _GROUND.union(*(_words(card)[1:] for card in cards if card.keyword == ".global"))
         self._ports = [node for node in network.fixed if node.lower() not in shared]
         name = network.name.lower()
-        self._is_used = any(card.keyword[0] == "x" and _called(card) == name for card in cards)
+        self._is_used = any(
+            card.keyword[0] == "x" and subcircuit_of(card) == name for card in cards
+        )
         self._head = next((card for card in cards if _words(card)[:2] == [".subckt", name]), None)
         self._body: list[Card] = []
         if self._head:
@@ -71,7 +74,9 @@ class Subcircuit:
             cards.append(template.card(element, part.nodes, f"{{{value}}}"))
             if part.value is not None:
                 values[value] = part.value
-        known = {name: x for name, x in values.items() if name in self._netlist.definitions}
+        known = {
+            name: x for name, x in values.items() if name in self._netlist.parameters.definitions
+        }
         defined = [f".param {name}={x}" for name, x in values.items() if name not in known]
         if not self._head:
             ports = " ".join(self._ports)
@@ -139,8 +144,8 @@ class Subcircuit:
         raise SpecError(f'{place}: the part is grounded. Add "0" to {self._key}.')
 
     def _number(self, written: str, place: str) -> float:
-        definition = self._netlist.definitions.get(written.strip("{}' "))
-        value = read_literal(definition.expression if definition else written)
+        definition = self._netlist.parameters.definitions.get(written.strip("{}' "))
+        value = definition.value if definition else read_literal(written)
         if not isinstance(value, float):
             raise SpecError(f"{place}: {written} is computed. Write a number, or a .param of one.")
         return value
@@ -160,11 +165,6 @@ def find_subcircuits(
             )
     folded = {name.lower(): card for name, card in parts.items()}
     return {network.name: Subcircuit(network, netlist, folded) for network in networks}
-
-
-def _called(card: Card) -> str:
-    """The subcircuit of an instance, which follows its nodes."""
-    return [word for word in _words(card) if word != "params:"][-1]
 
 
 def _words(card: Card) -> list[str]:

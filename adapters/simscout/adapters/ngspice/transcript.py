@@ -13,6 +13,7 @@ from simscout.problem.units import read_float
 _RESULT = re.compile(r"\s*([^\s=]+)\s*=(\s*)(\S+)(.*)")
 _FAILED_MEASURE = re.compile(r"\s*\.?meas\w*\s+\w+\s+(\S+).*failed!", re.IGNORECASE)
 _NO_VECTOR = re.compile(r"no such vector as (?:\w+\()?([\w.]+)")
+_FAILED_LET = re.compile(r'Error: (?:RHS|Can.t evaluate) "(.*)"')
 _CHATTER = re.compile(
     r"note:|warning[:,]|trying gmin|supplies reduced|reference value|netlist line|comments and"
     r"|simulation interrupted|cannot compute|error: fatal error in|error: ngspice\.dll"
@@ -25,7 +26,7 @@ def read_transcript(output: Output, script: Script, outputs: Mapping[str, str]) 
     reason = _complaints(output.stderr)
     if output.status:
         raise output.failure("ngspice", reason)
-    reader = _Reader(script, vectors_in(" ".join(_NO_VECTOR.findall(output.stderr))))
+    reader = _Reader(script, output.stderr)
     for line in output.stdout.splitlines():
         reader.read(line)
     metrics = reader.metrics
@@ -47,14 +48,15 @@ def any_aborted(output: Output) -> bool:
 
 
 class _Reader:
-    def __init__(self, script: Script, unknown: set[str]) -> None:
+    def __init__(self, script: Script, stderr: str) -> None:
         self.metrics: dict[str, Value | None] = dict.fromkeys(script.reported)
         self.aborts = 0
         self.remarks: list[str] = []
         self._sources = script.sources
-        self._unknown = unknown
-        self._spoilt: set[str] = set()
-        """Vectors computed from an aborted analysis, or left stale by a failed measurement."""
+        self._late = script.late
+        self._unknown = vectors_in(" ".join(_NO_VECTOR.findall(stderr)))
+        self._spoilt = _failed_lets(script, stderr)
+        """Vectors computed from an aborted analysis, or left stale by a command that failed."""
         self._aborted = False
         self._in_analysis: list[str] = []
 
@@ -79,12 +81,20 @@ class _Reader:
             # A measurement pads its value, and `print` does not.
             if len(padding) > 1:
                 self._spoilt.discard(name)
-            # `meas ... when` on a vector that does not exist prints 0, as if it had worked.
-            is_void = read_float(written) == 0 and self._unknown & self._sources.get(name, set())
+            is_void = read_float(written) == 0 and self._is_void(name, result[4])
             if self._aborted or written == "failed" or is_void:
                 self._spoil(name)
             else:
                 self.metrics[name] = None if self._is_stale(name) else self._value(name, written)
+
+    def _is_void(self, name: str, details: str) -> bool:
+        """`meas` gives 0 for a window beyond the sweep, or `when` a vector that does not exist."""
+        place = {key: read_float(x) or 0 for key, x in re.findall(r"(\w+)= *(\S+)", details)}
+        # It leaves the place of an extreme at 0, and cuts the window's end but not its start.
+        is_empty = 0 in (place.get("at"), place.get("with"))
+        is_empty |= not place.get("from", 0) <= place.get("to", 0)
+        is_unknown = not self._unknown.isdisjoint(self._sources.get(name, ()))
+        return is_unknown or (is_empty and name in self._late)
 
     def _spoil(self, name: str) -> None:
         self._spoilt.add(name)
@@ -104,6 +114,17 @@ class _Reader:
             return read_float(real)
         self.remarks.append(f"{name} is complex, so take its mag(), db() or ph()")
         return None
+
+
+def _failed_lets(script: Script, stderr: str) -> set[str]:
+    """Such a vector keeps its old value. ngspice quotes the expression, with `$x` filled in."""
+    failed = {"".join(text.lower().split()) for text in _FAILED_LET.findall(stderr)}
+    names = set()
+    for name, expression in script.lets if failed else ():
+        parts = re.split(r"\$&?\{?[\w.]+\}?", "".join(expression.split()))
+        if any(re.fullmatch(".*".join(map(re.escape, parts)), text) for text in failed):
+            names.add(name)
+    return names
 
 
 def _complaints(stderr: str) -> str:

@@ -82,7 +82,7 @@ class Measures:
             if isinstance(entry, Mapping) and {"measure", "of"} & {*map(str.lower, entry)}
         }
         self.others = {metric: x for metric, x in outputs.items() if metric not in self.declared}
-        self.files = {measure.written.file for measure in self.declared.values()} - {None}
+        self.files = {file for x in self.declared.values() if (file := x.written.file)}
 
     def signals(self, file: str | None) -> list[str]:
         """Those wanted from `file`, or with None from the simulator's own results."""
