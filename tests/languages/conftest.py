@@ -1,6 +1,7 @@
 """The clients in other languages, built once, and a server with a token for them all."""
 
 import fcntl
+import os
 import subprocess
 import uuid
 from pathlib import Path
@@ -12,6 +13,17 @@ from tests.processes import ROOT, Shell
 
 HERE = Path(__file__).parent
 TOKEN = "a token for the tests"
+STUDY = {
+    "budget": 4,
+    "replicates": 3,
+    "method": {"name": "sobol"},
+    "parameters": {
+        "x": {"low": 0.0, "high": 1.0},
+        "n": {"low": -(2**40), "high": 2**40, "step": 1},
+        "kind": {"categories": ["µ", "a b"]},
+    },
+    "corners": {"cold": {"gain": 1}, "hot": {"gain": 0.3}},
+}
 
 
 def build(request, name, *commands):
@@ -27,7 +39,7 @@ def build(request, name, *commands):
 
 @pytest.fixture(scope="session")
 def cpp(request):
-    return build(request, "cpp", ["cmake", HERE], ["cmake", "--build", "."])
+    return build(request, "cpp", ["cmake", HERE], ["cmake", "--build", ".", "--parallel", "2"])
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +52,13 @@ def typescript(request, testrun_uid):
 
 
 @pytest.fixture(scope="session")
-def address(tmp_path_factory):
-    shell = Shell(tmp_path_factory.mktemp("server"))
+def store_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def address(store_folder):
+    shell = Shell(store_folder)
     yield shell.serve(SIMSCOUT_TOKEN=TOKEN).address
     shell.close()
 
@@ -55,3 +72,59 @@ def remote(address):
 @pytest.fixture
 def name():
     return uuid.uuid4().hex
+
+
+class Puppet:
+    def __init__(self, words, environment, log):
+        with log.open("w") as file:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": file}
+            self.process = subprocess.Popen(words, env=environment, text=True, **pipes)
+        self.warnings = log.read_text
+
+    def send(self, command, number):
+        print(command, number, file=self.process.stdin, flush=True)
+
+    def answer(self):
+        return self.process.stdout.readline().strip()
+
+    def __call__(self, command, number):
+        self.send(command, number)
+        return self.answer()
+
+    def end(self):
+        self.process.communicate(timeout=60)
+        assert self.process.returncode == 0
+
+
+@pytest.fixture(params=["cpp", "typescript"])
+def start(request, address, name, tmp_path):
+    built = request.getfixturevalue(request.param)
+    program = [built / "puppet"] if request.param == "cpp" else ["node", HERE / "puppet.mjs"]
+    puppets = []
+
+    def start(address=address, spec="", solver="", **variables):
+        environment = os.environ | {"SIMSCOUT_TOKEN": TOKEN} | variables
+        log = tmp_path / f"puppet-{len(puppets)}.log"
+        puppets.append(Puppet([*program, address, name, spec, solver], environment, log))
+        return puppets[-1]
+
+    yield start
+    for puppet in puppets:
+        with puppet.process:
+            puppet.process.kill()
+
+
+@pytest.fixture
+def study(remote, name):
+    return remote.study(STUDY | {"name": name})
+
+
+@pytest.fixture
+def puppet(start, study):
+    puppet = start()
+    assert puppet("open", 30) == "open"
+    return puppet
+
+
+def states(study):
+    return [trial.state for trial in study.trials()]

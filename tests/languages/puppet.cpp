@@ -1,5 +1,6 @@
 // Does what each line of stdin says, and answers with a line. puppet.mjs is its twin.
 #include <cmath>
+#include <cstdlib>
 #include <iostream>
 #include <simscout/simscout.hpp>
 #include <thread>
@@ -32,7 +33,9 @@ std::string obey(const std::string& command, double number, char** argv) {
     options.spec = argv[3];
     if (*argv[4]) options.fingerprint["solver"] = argv[4];
     options.lease_seconds = number;
-    options.wait_seconds = 1;
+    options.wait_seconds = 0.5;
+    if (const char* patience = std::getenv("PATIENCE")) options.patience_seconds = atof(patience);
+    if (const char* ca_file = std::getenv("CA_OPTION")) options.ca_file = ca_file;
     study.emplace(argv[1], argv[2], options);
     return "open";
   }
@@ -58,9 +61,11 @@ std::string obey(const std::string& command, double number, char** argv) {
     std::this_thread::sleep_for(std::chrono::duration<double>(number));
     return "awake";
   }
+  if (command == "drop") return std::to_string(study->ask()->id());
   const simscout::Trial& trial = trials.at(number);
   if (command == "tell") return word(trial.tell(echo(trial)));
   if (command == "round") return word(trial.tell(echo(trial), {{"x", 0.5}}));
+  if (command == "misround") return word(trial.tell(echo(trial), {{"y", 0.5}}));
   if (command == "fail") {
     return word(trial.fail("5 µs \xED\xA0", std::string(5'000'000, '.') + "end"));
   }

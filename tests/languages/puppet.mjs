@@ -23,7 +23,9 @@ async function obey(command, number) {
       spec: spec ? JSON.parse(spec) : undefined,
       fingerprint: solver ? { solver } : undefined,
       leaseSeconds: number,
-      waitSeconds: 1,
+      waitSeconds: 0.5,
+      patienceSeconds: process.env.PATIENCE && Number(process.env.PATIENCE),
+      caFile: process.env.CA_OPTION,
     });
     return "open";
   }
@@ -41,12 +43,17 @@ async function obey(command, number) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000 * number);
     return "awake";
   }
-  if (command === "break") {
+  if (command === "drop") {
     for await (const trial of study) return trial.id;
+  }
+  if (command === "skip") {
+    for await (const trial of study) if (trial.id === number) return trial.id;
   }
   const trial = trials.get(number);
   if (command === "tell") return trial.tell(echo(trial));
   if (command === "round") return trial.tell(echo(trial), { x: 0.5 });
+  if (command === "misround") return trial.tell(echo(trial), { y: 0.5 });
+  if (command === "unawaited") return void trial.tell(echo(trial));
   if (command === "fail") return trial.fail("5 µs \ud800", `${".".repeat(5_000_000)}end`);
   if (command === "release") return trial.release();
   if (command === "array") return trial.tell({ wave: [1, 2] }).catch(String);

@@ -1,83 +1,17 @@
 """What every client library must do, tried on a puppet program in each language."""
 
 import json
-import os
 import socket
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 
 from simscout.client import connect
 from simscout.problem.trial import Ending, Outcome
 from tests.certificates import write_certificate
-from tests.languages.conftest import HERE, TOKEN
+from tests.languages.conftest import STUDY, TOKEN, states
 from tests.processes import until
-
-STUDY = {
-    "budget": 4,
-    "replicates": 3,
-    "method": {"name": "sobol"},
-    "parameters": {
-        "x": {"low": 0.0, "high": 1.0},
-        "n": {"low": -(2**40), "high": 2**40, "step": 1},
-        "kind": {"categories": ["µ", "a b"]},
-    },
-    "corners": {"cold": {"gain": 1}, "hot": {"gain": 0.3}},
-}
-
-
-class Puppet:
-    def __init__(self, words, environment):
-        self.process = subprocess.Popen(
-            words, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        )
-
-    def send(self, command, number):
-        print(command, number, file=self.process.stdin, flush=True)
-
-    def answer(self):
-        return self.process.stdout.readline().strip()
-
-    def __call__(self, command, number):
-        self.send(command, number)
-        return self.answer()
-
-    def end(self):
-        self.process.communicate(timeout=60)
-        assert self.process.returncode == 0
-
-
-@pytest.fixture(params=["cpp", "typescript"])
-def start(request, address, name):
-    built = request.getfixturevalue(request.param)
-    program = [built / "puppet"] if request.param == "cpp" else ["node", HERE / "puppet.mjs"]
-    puppets = []
-
-    def start(address=address, spec="", solver="", **variables):
-        environment = os.environ | {"SIMSCOUT_TOKEN": TOKEN} | variables
-        puppets.append(Puppet([*program, address, name, spec, solver], environment))
-        return puppets[-1]
-
-    yield start
-    for puppet in puppets:
-        with puppet.process:
-            puppet.process.kill()
-
-
-@pytest.fixture
-def study(remote, name):
-    return remote.study(STUDY | {"name": name})
-
-
-@pytest.fixture
-def puppet(start, study):
-    puppet = start()
-    assert puppet("open", 30) == "open"
-    return puppet
-
-
-def states(study):
-    return [trial.state for trial in study.trials()]
 
 
 def test_values_of_every_kind_make_the_round_trip_in_every_corner(puppet, study):
@@ -104,6 +38,7 @@ def test_each_way_to_end_a_trial_and_the_first_result_wins(puppet, study):
     _, failed, _, rounded = study.trials()
     assert failed.reason.startswith("5 µs ") and failed.log.endswith("...end")
     assert rounded.parameters["x"] == 0.5
+    assert puppet.warnings() == "Trial 1 already has another result, which stays.\n"
 
 
 def test_a_batch_too_large_for_one_request_is_told_in_parts(start, remote, name):
@@ -139,22 +74,14 @@ def test_untold_trials_are_given_back_at_the_end(puppet, study):
     assert [(trial.state, trial.reason) for trial in study.trials()] == [("queued", "")] * 2
 
 
-def test_a_result_waits_for_a_killed_server_that_keeps_its_token_in_a_file(start, shell, name):
-    server = shell.serve()
-    with connect(server.address) as client:
-        client.study(STUDY | {"name": name})
-    puppet = start(server.address, SIMSCOUT_TOKEN="")
-    assert (puppet("open", 30), puppet("ask", 1)) == ("open", "1")
-    server.kill()
-    server.wait()
-    assert start(server.address)("open", 30).startswith("error: No answer from the server at 127.")
-    puppet.send("tell", 1)
-    shell.serve(address=server.address)
-    assert puppet.answer() == "accepted"
-    assert shell.json("status")["simulations"] == 1
+def test_a_trial_that_is_dropped_again_and_again_is_lost_in_plain_sight(puppet, study):
+    assert [puppet("drop", 0) for _ in range(7)] == ["1"] * 6 + ["2"]
+    first, second = study.trials()
+    assert (first.state, second.state, second.reason) == ("lost", "queued", "")
+    assert "with no result" in first.reason and first.reason in puppet.warnings()
 
 
-def test_tls_trusts_the_given_authority_and_no_other(start, shell, name):
+def test_tls_trusts_the_given_authority_and_no_other(shell, start, name):
     certificate, key = write_certificate(shell.folder)
     other, _ = write_certificate(shell.folder, "other")
     server = shell.serve("--tls-cert", certificate, "--tls-key", key, SIMSCOUT_TOKEN=TOKEN)
@@ -192,10 +119,29 @@ def test_a_proxy_in_the_environment_is_not_used(start, study):
         assert start(http_proxy=proxy, no_proxy="", NO_PROXY="")("open", 30) == "open"
 
 
+def test_a_broken_stream_is_tried_again(start):
+    """gRPC calls a stream that a proxy resets INTERNAL, as this stand-in does."""
+    calls = []
+
+    def reset(request, context):
+        calls.append(request)
+        context.abort(grpc.StatusCode.INTERNAL, "Received RST_STREAM")
+
+    handlers = {"GetStudy": grpc.unary_unary_rpc_method_handler(reset)}
+    service = grpc.method_handlers_generic_handler("simscout.v1.StudyService", handlers)
+    server = grpc.server(ThreadPoolExecutor(1), [service])
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    answer = start(f"127.0.0.1:{port}")("open", 30)
+    server.stop(None)
+    assert answer.startswith("error: No answer") and len(calls) > 1
+
+
 def test_a_spec_creates_a_study_and_another_spec_or_simulator_is_refused(start, remote, name):
     spec = {"parameters": [{"name": "x", "floatRange": {"low": 1, "high": 2}}], "budget": 7}
     assert start(spec=json.dumps(spec), solver="1")("open", 30) == "open"
     assert remote.open(name).problem.budget == 7
+    assert "minimise" in start(spec=json.dumps(spec | {"minimise": ["y"]}))("open", 30)
     assert "budget: 7 -> 8" in start(spec=json.dumps(spec | {"budget": 8}))("open", 30)
     other = start(solver="2")
     other("open", 30)
@@ -211,6 +157,10 @@ def test_a_revision_is_followed_unless_it_changes_the_inputs(puppet, remote, nam
 
 
 def test_a_paused_study_says_why(puppet, study):
+    study.pause()
+    assert puppet("peek", 1) == puppet("peek", 1)
+    assert puppet.warnings().count("waiting, because it is paused") == 1
+    study.resume()
     trial = study.ask()
     trial.report(trial, Outcome(Ending.BROKEN, reason="no licence"))
     answer = puppet("ask", 1)
@@ -218,23 +168,27 @@ def test_a_paused_study_says_why(puppet, study):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "variables", "complaint"),
+    ("form", "variables", "complaint"),
     [
-        ("", {"SIMSCOUT_TOKEN": "wrong"}, "token is missing"),
-        ("", {"SIMSCOUT_TOKEN": "caf\xe9"}, "printable ASCII"),
-        ("http://", {}, "is no address"),
-        ("https://", {"SIMSCOUT_CA_FILE": "gone.pem"}, "gone.pem: cannot"),
-        ("", {}, "no study"),
+        ("{}", {"SIMSCOUT_TOKEN": "wrong"}, "token is missing"),
+        ("{}", {"SIMSCOUT_TOKEN": "caf\xe9"}, "printable ASCII"),
+        ("http://{}", {}, "is no address"),
+        ("{}x", {}, "is no address"),
+        ("HTTPS://{}", {"SIMSCOUT_CA_FILE": "gone.pem"}, "gone.pem: cannot"),
+        ("{}", {"CA_OPTION": "ca.pem"}, "is a plaintext address"),
+        ("{}", {}, "no study"),
     ],
 )
-def test_a_refusal_names_its_cause(start, address, scheme, variables, complaint):
-    puppet = start(scheme + address, **variables)
+def test_a_refusal_names_its_cause(start, address, form, variables, complaint):
+    puppet = start(form.format(address), **variables)
     assert complaint in puppet("open", 30)
     puppet.end()
 
 
 @pytest.mark.parametrize("start", ["typescript"], indirect=True)
-def test_leaving_a_loop_gives_its_trial_back_and_an_array_is_no_metric(puppet, study):
-    assert (puppet("break", 0), states(study)) == ("1", ["queued"])
-    puppet("ask", 1)
-    assert puppet("array", 1).startswith('TypeError: The metric "wave"')
+def test_a_loop_that_skips_a_trial_hears_of_it_and_an_array_is_no_metric(puppet, study):
+    assert (puppet("skip", 2), states(study)) == ("2", ["running", "queued"])
+    puppet("ask", 3)
+    puppet("peek", 1)
+    assert "never told: 1." in puppet.warnings()
+    assert puppet("array", 2).startswith('TypeError: The metric "wave"')

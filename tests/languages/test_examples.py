@@ -1,19 +1,17 @@
 """Each worker that docs/clients.md shows, against a real server with a token."""
 
 import os
-import shutil
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from simscout.client import connect
 from tests.languages.conftest import HERE, TOKEN
 from tests.processes import ROOT
-from tests.test_docs import blocks
 
-STUDY = ROOT / "examples/clients/filter.toml"
+EXAMPLES = ROOT / "examples/clients"
 
 
 def run(words, folder, status=0, **variables):
@@ -24,28 +22,46 @@ def run(words, folder, status=0, **variables):
     return result
 
 
-@pytest.mark.parametrize("language", ["cpp", "c", "fortran", "typescript", "bash", "tcl"])
-def test_the_example_measures_every_trial_in_every_corner(request, shell, language):
-    shutil.copy(STUDY, shell.folder)
-    shell.edit("filter.toml", "budget = 6", "budget = 2")
-    address = shell.serve(SIMSCOUT_TOKEN=TOKEN).address
-    if language in ("bash", "tcl"):
-        shell.write("script", blocks("docs/clients.md", language)[0])
-        words = ["bash" if language == "bash" else "tclsh", "script"]
+@pytest.fixture
+def filter_study(remote, store_folder):
+    """The scripts find the server by its store, so the file lies beside that."""
+    path = store_folder / "filter.toml"
+    path.write_text((EXAMPLES / path.name).read_text().replace("budget = 6", "budget = 2"))
+    yield remote.study(path)
+    remote.delete_study("filter")
+
+
+@pytest.mark.parametrize("language", ["cpp", "c", "fortran", "typescript", "sh", "tcl"])
+def test_the_example_measures_every_trial_in_every_corner(
+    request, filter_study, store_folder, address, language
+):
+    if language in ("sh", "tcl"):
+        words = ["bash" if language == "sh" else "tclsh", EXAMPLES / f"filter.{language}"]
     else:
-        shell.run("ask", "filter.toml", "--count", 0)
         if language == "typescript":
             words = ["node", request.getfixturevalue(language) / "examples/filter.js", address]
         else:
             words = [request.getfixturevalue("cpp") / f"simscout/filter_{language}", address]
-        assert "token" in run(words, shell.folder, status=1, SIMSCOUT_TOKEN="wrong").stderr
-    run(words, shell.folder)
-    with connect(address, token=TOKEN) as client:
-        trials = client.open("filter").trials()
+        assert "token" in run(words, store_folder, status=1, SIMSCOUT_TOKEN="wrong").stderr
+    run(words, store_folder)
+    trials = filter_study.trials()
     assert len(trials) == 2
     for trial in trials:
         bw = 1 / (6.2832 * trial.parameters["r"] * trial.parameters["c"])
         assert trial.metrics == pytest.approx({"cold.bw": bw / 0.95, "hot.bw": bw / 1.05}, 1e-14)
+
+
+@pytest.mark.parametrize(
+    ("language", "example"),
+    [
+        ("bash", "examples/clients/filter.sh"),
+        ("cpp", "clients/cpp/examples/filter.cpp"),
+        ("ts", "clients/typescript/examples/filter.ts"),
+    ],
+)
+def test_the_page_shows_lines_of_the_examples(language, example):
+    [shown] = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)
+    assert " ".join(shown.split()) in " ".join((ROOT / example).read_text().split())
 
 
 def test_fortran_links_the_installed_library_and_uses_each_call(cpp, tmp_path, address, remote):
@@ -68,8 +84,7 @@ def test_fortran_links_the_installed_library_and_uses_each_call(cpp, tmp_path, a
 
 
 def test_the_grpcurl_session(tmp_path, address, remote):
-    [session] = blocks("docs/clients.md", "sh")
-    printed = run(["bash", "-ec", session.replace("127.0.0.1:7340", address)], tmp_path).stdout
+    printed = run(["bash", EXAMPLES / "grpcurl.sh", address], tmp_path).stdout
     assert "RECEIPT_ACCEPTED" in printed and "rpc Ask" in printed
     [trial] = remote.open("demo").trials()
     assert trial.metrics == {"y": 0.25} and 0 <= trial.parameters["x"] <= 1

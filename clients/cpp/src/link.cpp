@@ -6,29 +6,17 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
 #include <thread>
+#include <utility>
+
+#include "host.hpp"
 
 namespace simscout::detail {
 namespace {
-
-const std::string https = "https://";
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
-std::string read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
 
 std::string trimmed(const std::string& text) {
   const auto first = text.find_first_not_of(" \t\r\n");
@@ -39,13 +27,20 @@ std::string trimmed(const std::string& text) {
 bool is_loopback(const std::string& host) {
   in_addr address{};
   if (inet_pton(AF_INET, host.c_str(), &address)) return ntohl(address.s_addr) >> 24 == 127;
-  return host == "localhost" || host == "[::1]";
+  return !strcasecmp(host.c_str(), "localhost") || host == "[::1]";
 }
 
-std::string stored_token() {
-  std::string state = variable("XDG_STATE_HOME");
-  if (state.empty()) state = variable("HOME") + "/.local/state";
-  return trimmed(read_file(state + "/simscout/token"));
+bool is_port(const std::string& text) {
+  const bool is_digits = text.find_first_not_of("0123456789") == std::string::npos;
+  return is_digits && !text.empty() && text.size() <= 5 && std::stoi(text) <= 65535;
+}
+
+// gRPC would end the whole program over any other header.
+std::string printable(const std::string& token) {
+  for (const char character : token) {
+    if (character < ' ' || character > '~') throw Error("A token is printable ASCII. Check yours.");
+  }
+  return token;
 }
 
 std::shared_ptr<grpc::ChannelCredentials> tls(const std::string& ca_file) {
@@ -71,23 +66,25 @@ double seconds_now() {
 
 Link::Link(const std::string& address, const Options& options)
     : token_(options.token), patience_(options.patience_seconds), limit_(options.wait_seconds) {
-  const bool is_tls = address.rfind(https, 0) == 0;
+  const std::string https = "https://";
+  const bool is_tls = !strncasecmp(address.c_str(), https.c_str(), https.size());
   target_ = address.substr(is_tls ? https.size() : 0);
-  if (is_tls && !target_.empty() && target_.back() == '/') target_.pop_back();
-  if (target_.empty() || target_.find_first_of("/ ") != std::string::npos) {
+  if (!target_.empty() && target_.back() == '/') target_.pop_back();
+  if (target_.find(':') == std::string::npos || target_.back() == ']') target_ += ":7340";
+  const std::string host = target_.substr(0, target_.rfind(':'));
+  if (host.empty() || host.find_first_of("/ ") != std::string::npos ||
+      !is_port(target_.substr(host.size() + 1))) {
     throw Error('"' + address + "\" is no address. Write HOST:PORT, or https://HOST:PORT for TLS.");
   }
-  if (target_.back() == ']' || target_.find(':') == std::string::npos) target_ += ":7340";
+  if (options.ca_file && !is_tls) {
+    throw Error("ca_file: " + address + " is a plaintext address. Write https://" + target_ + ".");
+  }
   advice_ = is_tls ? "Check that it runs with TLS, and that SIMSCOUT_CA_FILE vouches for it."
                    : "Check that it is running; with TLS, write https://.";
-  is_loopback_ = is_loopback(target_.substr(0, target_.rfind(':')));
+  is_loopback_ = is_loopback(host);
 
   if (const auto given = trimmed(variable("SIMSCOUT_TOKEN")); !token_ && !given.empty()) {
     token_ = given;
-  }
-  // gRPC would end the whole program over such a header.
-  for (const char character : token_.value_or("")) {
-    if (character < ' ' || character > '~') throw Error("A token is printable ASCII. Check yours.");
   }
 
   grpc::ChannelArguments arguments;
@@ -113,16 +110,18 @@ void Link::call(const std::string& rpc, const Message& request, Message& reply, 
     const std::string complaint =
         "No answer from the server at " + target_ + " (" + status.error_message() + "). " + advice_;
     if (outage >= limit_) throw Error(complaint);
-    if (outage > 1 && !std::exchange(has_warned, true)) {
-      std::fprintf(stderr, "%s Still trying.\n", complaint.c_str());
-    }
+    if (outage > 1 && !std::exchange(has_warned, true)) warn(complaint + " Still trying.");
     std::this_thread::sleep_for(std::chrono::duration<double>(std::min(0.05 + outage / 4, 1.0)));
   }
   limit_ = patience_;
 }
 
 bool Link::attempt(const std::string& rpc, const Message& request, Message& reply, double timeout) {
-  return send(rpc, request, reply, timeout).ok();
+  try {
+    return send(rpc, request, reply, timeout).ok();
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 grpc::Status Link::send(const std::string& rpc, const Message& request, Message& reply,
@@ -133,8 +132,9 @@ grpc::Status Link::send(const std::string& rpc, const Message& request, Message&
   context.set_deadline(std::chrono::system_clock::now() +
                        std::chrono::milliseconds(static_cast<long>(timeout * 1000)));
   // Read each time, since a local server may only now have made its token.
-  const std::string token = token_ ? *token_ : is_loopback_ ? stored_token() : "";
-  context.AddMetadata("authorization", "Bearer " + token);
+  const auto stored = [] { return trimmed(read_file(state_folder() / "token")); };
+  const std::string token = token_ ? *token_ : is_loopback_ ? stored() : "";
+  context.AddMetadata("authorization", "Bearer " + printable(token));
 
   const std::string method = "/simscout.v1.StudyService/" + rpc;
   grpc::CompletionQueue queue;
@@ -146,7 +146,11 @@ grpc::Status Link::send(const std::string& rpc, const Message& request, Message&
   void* tag;
   bool is_done;
   queue.Next(&tag, &is_done);
-  return status;
+  // Unless the server has marked it as its own, such a code stands for a stream that was reset.
+  const auto code = status.error_code();
+  const bool is_reset = (code == grpc::INTERNAL || code == grpc::UNKNOWN) &&
+                        !context.GetServerTrailingMetadata().count("simscout-error");
+  return is_reset ? grpc::Status(grpc::UNAVAILABLE, status.error_message()) : status;
 }
 
 }  // namespace simscout::detail

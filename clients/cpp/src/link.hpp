@@ -27,6 +27,9 @@ class Link {
 
   Link(const std::string& address, const Options& options);
 
+  // As HOST:PORT.
+  const std::string& target() const { return target_; }
+
   // Throws once the server refuses, or stays away for too long.
   void call(const std::string& rpc, const Message& request, Message& reply, double timeout = 60);
   // One attempt, and whether it worked.

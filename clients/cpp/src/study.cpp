@@ -1,11 +1,12 @@
 #include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <random>
 #include <set>
 
+#include "host.hpp"
 #include "keeper.hpp"
+#include "outbox.hpp"
 #include "wire.hpp"
 
 namespace simscout {
@@ -33,7 +34,10 @@ struct Lease {
 class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(const std::string& address, const std::string& name, const Options& options)
-      : link_(address, options), name_(as_utf8(name)), keeper(link_, name_, options.lease_seconds) {
+      : link_(address, options),
+        name_(as_utf8(name)),
+        outbox_(link_, name_),
+        keeper(link_, name_, options.lease_seconds) {
     char host[256] = {};
     gethostname(host, sizeof host - 1);
     ask_.set_study(name_);
@@ -41,14 +45,15 @@ class Session : public std::enable_shared_from_this<Session> {
     ask_.set_worker(host + (":" + std::to_string(getpid())));
     ask_.mutable_process()->set_host(host);
     ask_.mutable_process()->set_pid(getpid());
-    ask_.mutable_fingerprint()->insert(options.fingerprint.begin(), options.fingerprint.end());
+    for (const auto& [part, digest] : options.fingerprint) {
+      (*ask_.mutable_fingerprint())[as_utf8(part)] = as_utf8(digest);
+    }
     study_ = options.spec.empty() ? fetch() : create(options.spec);
     if (!study_.fingerprint().empty() && options.fingerprint.empty()) {
-      std::fprintf(stderr,
-                   "%s: its results come from a simulator that this client cannot be checked "
-                   "against. If yours is another one, give the study another name.\n",
-                   name_.c_str());
+      warn(name_ + ": its results come from a simulator that this client cannot be checked "
+           "against. If yours is another one, give the study another name.");
     }
+    outbox_.deliver_leftovers();
   }
 
   std::vector<Trial> ask(std::uint32_t count, double timeout) {
@@ -57,7 +62,7 @@ class Session : public std::enable_shared_from_this<Session> {
     std::random_device random;
     v1::AskRequest request = ask_;
     request.set_count(count);
-    for (int n = 0; n < 4; ++n) *request.mutable_request_id() += std::to_string(random()) + "-";
+    for (int n = 0; n < 4; ++n) *request.mutable_request_id() += std::to_string(random());
     v1::AskResponse reply;
     do {
       request.set_wait_seconds(std::clamp(deadline - seconds_now(), 0.0, 10.0));
@@ -66,24 +71,14 @@ class Session : public std::enable_shared_from_this<Session> {
         throw Paused("The study \"" + name_ + "\" is paused: " + reply.reason());
       }
       if (reply.status() != v1::ASK_STATUS_WAIT) return hold(reply, request.request_id());
+      if (!reply.reason().empty()) warn_once_(name_ + ": waiting, because " + reply.reason() + ".");
     } while (seconds_now() < deadline);
     throw Error('"' + name_ + "\" had no trial to give in time.");
   }
 
   std::vector<Receipt> tell(const std::vector<v1::Result>& results) {
-    std::vector<Receipt> receipts;
-    for (auto next = results.begin(); next != results.end();) {
-      v1::TellRequest request;
-      request.set_study(name_);
-      std::size_t size = 0;
-      while (next != results.end() && size < 1 << 21 && request.results_size() < 20'000) {
-        size += (*request.add_results() = *next++).ByteSizeLong();
-      }
-      v1::TellResponse reply;
-      link_.call("Tell", request, reply);
-      for (const auto& told : request.results()) keeper.drop({told.trial(), told.request_id()});
-      for (const int receipt : reply.receipts()) receipts.push_back(static_cast<Receipt>(receipt));
-    }
+    const std::vector<Receipt> receipts = outbox_.tell(results);
+    for (const auto& told : results) keeper.drop({told.trial(), told.request_id()});
     return receipts;
   }
 
@@ -102,7 +97,14 @@ class Session : public std::enable_shared_from_this<Session> {
     if (!keeper.drop(lease.key) || seconds_now() < silent_until_) return;
     v1::TellRequest request;
     request.set_study(name_);
-    *request.add_results() = lease.result(v1::ENDING_RELEASED);
+    v1::Result& result = *request.add_results() = lease.result(v1::ENDING_RELEASED);
+    // A released trial comes straight back, so a loop that skips one would never get past it.
+    if (const std::lock_guard lock(dropped_mutex_); !dropped_.insert(lease.key.first).second) {
+      result.set_ending(v1::ENDING_LOST);
+      result.set_reason("a worker dropped it more than once with no result");
+      warn_once_("Trial " + std::to_string(lease.key.first) + ": " + result.reason() +
+                 ". If its design breaks the simulator, call fail.");
+    }
     v1::TellResponse reply;
     if (!link_.attempt("Tell", request, reply, 3)) silent_until_ = seconds_now() + 10;
   }
@@ -169,7 +171,11 @@ class Session : public std::enable_shared_from_this<Session> {
 
   Link link_;
   const std::string name_;
+  Outbox outbox_;
+  WarnOnce warn_once_;
   v1::AskRequest ask_;
+  std::mutex dropped_mutex_;
+  std::set<std::int64_t> dropped_;
   std::mutex study_mutex_;
   v1::Study study_;
   std::atomic<double> silent_until_ = 0;

@@ -1,6 +1,7 @@
 /** A worker for a simscout server. Heartbeats and retries happen behind its calls. */
 
 export { SimscoutError } from "./link.js";
+export type { Receipt } from "./outbox.js";
 export { openStudy, StudyPausedError } from "./study.js";
-export type { Options, Receipt, Study, Trial } from "./study.js";
+export type { Options, Study, Trial } from "./study.js";
 export type { Metrics, Value, Values } from "./values.js";

@@ -43,6 +43,10 @@ export class Keeper {
     return [...this.#held.values()].map(({ lease }) => lease);
   }
 
+  holds(lease?: Lease): boolean {
+    return lease !== undefined && this.#held.has(keyOf(lease));
+  }
+
   /** Gives the signal that says when the trial is no longer wanted. */
   hold(lease: Lease): AbortSignal {
     const stop = new AbortController();

@@ -1,8 +1,6 @@
 /** Calls to a server. All are safe to repeat, so they are repeated until it answers. */
 
-import { readFileSync } from "node:fs";
 import { isIPv4 } from "node:net";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -11,6 +9,8 @@ import * as grpc from "@grpc/grpc-js";
 import { loadSync, type ServiceDefinition } from "@grpc/proto-loader";
 
 import type { StudyServiceDefinition as Rpcs } from "./generated/simscout/v1/StudyService.js";
+import type { StudySpec } from "./generated/simscout/v1/StudySpec.js";
+import { readOrEmpty, stateFolder } from "./host.js";
 
 type Request<Rpc extends keyof Rpcs> = Parameters<Rpcs[Rpc]["requestSerialize"]>[0];
 type Reply<Rpc extends keyof Rpcs> = ReturnType<Rpcs[Rpc]["responseDeserialize"]>;
@@ -47,10 +47,12 @@ const CHANNEL = {
   "grpc.max_receive_message_length": 2 ** 26,
 };
 const TRANSIENT = [grpc.status.UNAVAILABLE, grpc.status.DEADLINE_EXCEEDED, grpc.status.CANCELLED];
+const RESET = [grpc.status.INTERNAL, grpc.status.UNKNOWN];
 
 export class Link {
+  /** As HOST:PORT. */
+  readonly target: string;
   readonly #client: grpc.Client;
-  readonly #target: string;
   readonly #advice: string;
   readonly #token: () => string;
   #patience: number;
@@ -58,7 +60,7 @@ export class Link {
 
   constructor(address: string, options: LinkOptions) {
     const match = /^(https:\/\/)?(\[[\da-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?\/?$/i.exec(address);
-    if (!match) {
+    if (!match || Number(match[3]) > 65535) {
       throw new SimscoutError(
         `"${address}" is no address. Write HOST:PORT, or https://HOST:PORT for TLS.`,
       );
@@ -70,7 +72,12 @@ export class Link {
     }
     // Read each time, since a local server may only now have made its token.
     this.#token = () => token ?? (isLoopback(host) ? storedToken() : "");
-    this.#target = `${host}:${port}`;
+    this.target = `${host}:${port}`;
+    if (options.caFile && !https) {
+      throw new SimscoutError(
+        `caFile: ${address} is a plaintext address. Write https://${this.target}.`,
+      );
+    }
     this.#advice = https
       ? "Check that it runs with TLS, and that SIMSCOUT_CA_FILE vouches for it."
       : "Check that it is running; with TLS, write https://.";
@@ -80,7 +87,7 @@ export class Link {
     const credentials = https
       ? grpc.credentials.createSsl(caFile ? readCertificates(caFile) : null)
       : grpc.credentials.createInsecure();
-    this.#client = new grpc.Client(`dns:${this.#target}`, credentials, CHANNEL);
+    this.#client = new grpc.Client(`dns:${this.target}`, credentials, CHANNEL);
   }
 
   /** Rejects once the server refuses, or stays away for too long. */
@@ -93,12 +100,16 @@ export class Link {
         this.#limit = this.#patience;
         return reply;
       } catch (cause) {
-        const { code, details, message } = cause as grpc.ServiceError;
-        if (!TRANSIENT.includes(code)) throw new SimscoutError(details ?? message, { cause });
+        const { code, details, message, metadata } = cause as grpc.ServiceError;
+        // Unless the server has marked it as its own, such a code stands for a reset stream.
+        const isReset = RESET.includes(code) && !metadata.get("simscout-error").length;
+        if (!TRANSIENT.includes(code) && !isReset) {
+          throw new SimscoutError(details ?? message, { cause });
+        }
         failingSince ??= performance.now();
         const outage = (performance.now() - failingSince) / 1000;
         const complaint =
-          `No answer from the server at ${this.#target} (${details}). ${this.#advice}`;
+          `No answer from the server at ${this.target} (${details}). ${this.#advice}`;
         if (outage >= this.#limit) throw new SimscoutError(complaint, { cause });
         if (outage > 1 && !hasWarned) {
           hasWarned = true;
@@ -109,14 +120,15 @@ export class Link {
     }
   }
 
-  attempt<Rpc extends keyof Rpcs>(rpc: Rpc, request: Request<Rpc>, timeoutSeconds: number) {
+  async attempt<Rpc extends keyof Rpcs>(rpc: Rpc, request: Request<Rpc>, timeoutSeconds: number) {
     const { path, requestSerialize, responseDeserialize } = RPCS[rpc];
+    const bytes = requestSerialize(request); // here, or its errors would pass for a reset
     const metadata = new grpc.Metadata();
     metadata.set("authorization", `Bearer ${this.#token()}`);
     return new Promise<Reply<Rpc>>((resolve, reject) => {
       this.#client.makeUnaryRequest(
         path,
-        requestSerialize,
+        () => bytes,
         responseDeserialize,
         request,
         metadata,
@@ -132,13 +144,30 @@ export class Link {
   }
 }
 
+/** Protobuf.js passes over a key that it does not know, so a misspelt goal would go unseen. */
+export function checkSpec(spec: StudySpec): void {
+  const { requestSerialize, requestDeserialize } = RPCS.CreateStudy;
+  const check = (given: unknown, sent: Record<string, unknown>, place: string) => {
+    if (typeof given !== "object") return;
+    for (const [key, value] of Object.entries(given ?? {})) {
+      if (value === undefined || value === null) continue;
+      if (!(key in Object(sent))) {
+        throw new SimscoutError(
+          `${place}.${key}: spec.proto has no such field. Write its names as in floatRange.`,
+        );
+      }
+      check(value, sent[key] as typeof sent, `${place}.${key}`);
+    }
+  };
+  check(spec, (requestDeserialize(requestSerialize({ spec })) as { spec: {} }).spec, "spec");
+}
+
 function isLoopback(host: string): boolean {
-  return isIPv4(host) ? host.startsWith("127.") : ["localhost", "[::1]"].includes(host);
+  return isIPv4(host) ? host.startsWith("127.") : /^(localhost|\[::1\])$/i.test(host);
 }
 
 function storedToken(): string {
-  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
-  return readOrEmpty(join(state, "simscout", "token")).trim();
+  return readOrEmpty(join(stateFolder(), "token")).trim();
 }
 
 function readCertificates(path: string): Buffer {
@@ -147,12 +176,4 @@ function readCertificates(path: string): Buffer {
   throw new SimscoutError(
     `${path}: cannot read a PEM certificate from it. Check SIMSCOUT_CA_FILE.`,
   );
-}
-
-function readOrEmpty(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
 }

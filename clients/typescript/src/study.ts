@@ -8,8 +8,10 @@ import type { AskResponse__Output as Answer } from "./generated/simscout/v1/AskR
 import type { Result } from "./generated/simscout/v1/Result.js";
 import type { Study__Output as Stored } from "./generated/simscout/v1/Study.js";
 import type { StudySpec } from "./generated/simscout/v1/StudySpec.js";
+import { warnsOnce } from "./host.js";
 import { Keeper, type Lease } from "./keeper.js";
-import { Link, type LinkOptions, SimscoutError } from "./link.js";
+import { checkSpec, Link, type LinkOptions, SimscoutError } from "./link.js";
+import { Outbox, type Receipt } from "./outbox.js";
 import { decodeValues, encodeValues, type Metrics, type Values, wellFormed } from "./values.js";
 
 export interface Options extends LinkOptions {
@@ -21,10 +23,10 @@ export interface Options extends LinkOptions {
   leaseSeconds?: number;
 }
 
-/** What the server did with a result. The first result of a trial wins. */
-export type Receipt = "accepted" | "repeated" | "conflicting" | "ignored";
-
-/** A point to simulate. End it with `tell`, `fail` or `release`. */
+/**
+ * A point to simulate. End it with `tell`, `fail` or `release`. A result stays on disk until the
+ * server has answered for it.
+ */
 export interface Trial extends Readonly<Lease> {
   readonly parameters: Values;
   /** Each corner's extra inputs. */
@@ -43,11 +45,12 @@ export interface Trial extends Readonly<Lease> {
 /** The study hands out no trials until someone lets it carry on. */
 export class StudyPausedError extends SimscoutError {}
 
-const REQUEST_CHARACTERS = 2 ** 20;
+const DROPPED = "a worker dropped it more than once with no result";
 
 /** The address is HOST:PORT, or https://HOST:PORT for TLS. */
 export async function openStudy(address: string, name: string, options: Options = {}) {
   const { spec, fingerprint = {}, leaseSeconds = 30, ...access } = options;
+  if (spec) checkSpec(spec);
   const link = new Link(address, access);
   try {
     const { study: stored } = spec
@@ -59,8 +62,10 @@ export async function openStudy(address: string, name: string, options: Options 
           "If yours is another one, give the study another name.",
       );
     }
+    const outbox = new Outbox(link, name);
+    await outbox.deliverLeftovers();
     const keeper = await Keeper.start({ address, options: access, study: name, leaseSeconds });
-    return new Study(link, keeper, stored!, { fingerprint, leaseSeconds });
+    return new Study(link, outbox, keeper, stored!, { fingerprint, leaseSeconds });
   } catch (error) {
     link.close();
     throw error;
@@ -69,8 +74,14 @@ export async function openStudy(address: string, name: string, options: Options 
 
 /** Iterate over it to get trials until it is finished. Several loops may share it. */
 export class Study {
+  private readonly warnOnce = warnsOnce();
+  private readonly dropped = new Set<number>();
+  /** The first trial still untold that a loop has moved on from. */
+  private passed?: Lease;
+
   constructor(
     private readonly link: Link,
+    private readonly outbox: Outbox,
     private readonly keeper: Keeper,
     private stored: Stored,
     private readonly terms: Pick<Options, "fingerprint" | "leaseSeconds">,
@@ -82,6 +93,7 @@ export class Study {
       try {
         yield trial;
         isLeft = false;
+        if (!this.keeper.holds(this.passed)) this.passed = trial;
       } finally {
         if (isLeft) await this.abandon([trial]);
       }
@@ -116,30 +128,26 @@ export class Study {
         throw new StudyPausedError(`The study "${study}" is paused: ${answer.reason}`);
       }
       if (answer.status !== "ASK_STATUS_WAIT") return this.hold(answer, request.requestId);
+      if (answer.reason) this.warnOnce(`${study}: waiting, because ${answer.reason}.`);
+      if (this.keeper.holds(this.passed)) {
+        this.warnOnce(`${study}: waiting, perhaps for a trial never told: ${this.passed!.id}.`);
+      }
     } while (performance.now() < deadline);
     throw new SimscoutError(`"${study}" had no trial to give in time.`);
   }
 
   /** A batch shares one sync of the server's disk. */
   async tellMany(results: Iterable<readonly [Trial, Metrics]>): Promise<Receipt[]> {
-    const parts: Result[][] = [];
-    let size = Infinity;
-    for (const [trial, metrics] of results) {
-      if (size > REQUEST_CHARACTERS || parts.at(-1)!.length === 20_000) {
-        parts.push([]);
-        size = 0;
-      }
-      const result = { ...naming(trial), metrics: encodeValues(metrics) };
-      parts.at(-1)!.push(result);
-      size += JSON.stringify(result).length;
-    }
-    const receipts: Receipt[] = [];
-    for (const part of parts) receipts.push(...(await this.report(part)));
-    return receipts;
+    const encode = ([trial, metrics]: readonly [Trial, Metrics]) => ({
+      ...naming(trial),
+      metrics: encodeValues(metrics),
+    });
+    return this.report(Array.from(results, encode));
   }
 
-  /** Gives back the trials that were never told. */
+  /** Waits for the tells under way, and gives back the trials that were never told. */
   async close(): Promise<void> {
+    await this.outbox.settle();
     await this.abandon(this.keeper.held);
     await this.keeper.close();
     this.link.close();
@@ -189,18 +197,26 @@ export class Study {
   }
 
   private async report(results: Result[]): Promise<Receipt[]> {
-    const { receipts } = await this.link.call("Tell", { study: this.stored.name, results });
+    const receipts = await this.outbox.tell(results);
     for (const told of results) this.keeper.drop({ id: +told.trial!, requestId: told.requestId! });
-    return receipts.map((receipt) => receipt.replace("RECEIPT_", "").toLowerCase() as Receipt);
+    return receipts;
   }
 
   /** One try, since the program may be ending. After a miss the leases expire. */
   private async abandon(leases: Lease[]): Promise<void> {
-    const results = leases
-      .filter((lease) => this.keeper.drop(lease))
-      .map((lease): Result => ({ ...naming(lease), ending: "ENDING_RELEASED" }));
+    const results = leases.filter((one) => this.keeper.drop(one)).map((one) => this.untold(one));
     if (!results.length) return;
     await this.link.attempt("Tell", { study: this.stored.name, results }, 3).catch(() => null);
+  }
+
+  /** A released trial comes straight back, so a program that keeps dropping one would never end. */
+  private untold(lease: Lease): Result {
+    if (!this.dropped.has(lease.id)) {
+      this.dropped.add(lease.id);
+      return { ...naming(lease), ending: "ENDING_RELEASED" };
+    }
+    this.warnOnce(`Trial ${lease.id}: ${DROPPED}. If its design breaks the simulator, call fail.`);
+    return { ...naming(lease), ending: "ENDING_LOST", reason: DROPPED };
   }
 }
 

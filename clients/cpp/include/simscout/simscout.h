@@ -37,7 +37,8 @@ void simscout_close(simscout_study* study);
 /* Gives 1 and a trial, or 0 once the study is finished. It waits while the rest of the budget is
  * out, even with the caller. */
 int simscout_ask(simscout_study* study, simscout_trial** trial);
-/* Frees the trial. With no result told, it returns to the queue. */
+/* Frees the trial. With no result told, it returns to the queue; from the second time, as a lost
+ * one. */
 void simscout_free(simscout_trial* trial);
 
 int64_t simscout_id(const simscout_trial* trial);
@@ -61,7 +62,8 @@ void simscout_set_number(simscout_trial* trial, const char* name, double value);
 void simscout_set_flag(simscout_trial* trial, const char* name, int value);
 void simscout_set_text(simscout_trial* trial, const char* name, const char* value);
 
-/* Each gives a receipt. After SIMSCOUT_ERROR the metrics stay, and it is safe to call again. */
+/* Each gives a receipt. After SIMSCOUT_ERROR it is safe to call again, and the result stays on disk
+ * for the next simscout_open to deliver. */
 int simscout_tell(simscout_trial* trial);
 /* The design broke the simulator. It spends budget, and methods avoid it. */
 int simscout_fail(simscout_trial* trial, const char* reason);

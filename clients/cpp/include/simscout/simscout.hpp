@@ -40,8 +40,12 @@ class Value {
   Value(bool flag) : content_(flag) {}
   Value(std::string text) : content_(std::move(text)) {}
   Value(const char* text) : content_(std::string(text)) {}
+  Value(const void* array) = delete;  // or it would be told as true
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-  Value(Integer integer) : content_(static_cast<std::int64_t>(integer)) {}
+  Value(Integer integer) : content_(static_cast<std::int64_t>(integer)) {
+    const bool has_wrapped = integer > 0 && static_cast<std::int64_t>(integer) < 0;
+    if (has_wrapped) content_ = static_cast<double>(integer);
+  }
 
   const Content& content() const { return content_; }
   bool operator==(const Value& other) const { return content_ == other.content_; }
@@ -95,7 +99,8 @@ class Session;
 struct Lease;
 }  // namespace detail
 
-// A point to simulate. If its last copy goes with no result told, it returns to the queue.
+// A point to simulate. If its last copy goes with no result told, it returns to the queue; from the
+// second time, as a lost one. A result stays on disk until the server has answered for it.
 class Trial {
  public:
   std::int64_t id() const;

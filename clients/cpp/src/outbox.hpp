@@ -1,0 +1,133 @@
+// Telling, with each result on this host's disk until the server has answered for it.
+//
+// A file is a TellRequest as JSON, here and in the TypeScript client. None is locked, since a
+// result that two programs deliver is merely repeated.
+#pragma once
+
+#include <google/protobuf/util/json_util.h>
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "host.hpp"
+#include "link.hpp"
+#include "simscout/v1/service.pb.h"
+
+namespace simscout::detail {
+
+inline bool is_result(const v1::Result& told) {
+  return told.ending() == v1::ENDING_MEASURED || told.ending() == v1::ENDING_FAILED;
+}
+
+class Outbox {
+ public:
+  Outbox(Link& link, std::string study)
+      : link_(link), study_(std::move(study)), folder_(state_folder() / "outbox" / link.target()) {}
+
+  std::vector<Receipt> tell(const std::vector<v1::Result>& results) {
+    std::vector<Letter> letters;
+    for (auto next = results.begin(); next != results.end();) {
+      v1::TellRequest& request = letters.emplace_back().request;
+      request.set_study(study_);
+      std::size_t size = 0;
+      while (next != results.end() && size < 1 << 21 && request.results_size() < 20'000) {
+        size += (*request.add_results() = *next++).ByteSizeLong();
+      }
+      if (is_result(request.results(0))) letters.back().path = keep(request);
+    }
+    std::vector<Receipt> receipts;
+    for (const Letter& letter : letters) {
+      const std::vector<Receipt> more = deliver(letter);
+      receipts.insert(receipts.end(), more.begin(), more.end());
+    }
+    return receipts;
+  }
+
+  void deliver_leftovers() {
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_, no_folder)) {
+      Letter letter{{}, entry.path()};
+      const std::string json = letter.path.extension() == ".json" ? read_file(letter.path) : "";
+      if (json.empty()) continue;  // or its own program has just had it answered
+      if (!google::protobuf::util::JsonStringToMessage(json, &letter.request).ok()) {
+        warn(letter.path.string() + ": it is no TellRequest as JSON. Mend it or delete it.");
+      } else if (letter.request.study() == study_) {
+        deliver_leftover(letter);
+      }
+    }
+  }
+
+ private:
+  struct Letter {
+    v1::TellRequest request;
+    std::filesystem::path path;  // empty if it is not on disk
+  };
+
+  std::filesystem::path keep(const v1::TellRequest& request) {
+    namespace fs = std::filesystem;
+    const v1::Result& first = request.results(0);
+    const std::string stem = first.request_id() + "-" + std::to_string(first.trial()) + "-" +
+                             std::to_string(request.results_size());
+    const fs::path draft = folder_ / (stem + ".part"), path = folder_ / (stem + ".json");
+    std::string json;
+    const bool is_printed = google::protobuf::util::MessageToJsonString(request, &json).ok();
+    std::error_code error;
+    if (fs::create_directories(folder_, error)) {
+      fs::permissions(folder_, fs::perms::owner_all, error);
+    }
+    if (is_printed && std::ofstream(draft) << json << std::endl) {
+      fs::rename(draft, path, error);
+      if (!error) return path;
+    }
+    fs::remove(draft, error);
+    warn_once_(folder_.string() + ": cannot keep results here, so one is lost if the server "
+               "never gets it. Set XDG_STATE_HOME to a folder that you can write to.");
+    return {};
+  }
+
+  std::vector<Receipt> deliver(const Letter& letter) {
+    v1::TellResponse reply;
+    try {
+      link_.call("Tell", letter.request, reply);
+    } catch (const Error& error) {
+      if (letter.path.empty()) throw;
+      throw Error(error.what() + (" The result is kept in " + letter.path.string()) +
+                  ", and is told again when the study is next opened.");
+    }
+    std::error_code gone;
+    std::filesystem::remove(letter.path, gone);
+    std::vector<Receipt> receipts;
+    for (const v1::Result& told : letter.request.results()) {
+      const Receipt receipt = static_cast<Receipt>(reply.receipts().at(receipts.size()));
+      const std::string trial = "Trial " + std::to_string(told.trial());
+      if (receipt == Receipt::conflicting) {
+        warn(trial + " already has another result, which stays.");
+      } else if (receipt == Receipt::ignored && is_result(told)) {
+        warn(trial + " is no longer wanted, so its result is not stored.");
+      }
+      receipts.push_back(receipt);
+    }
+    return receipts;
+  }
+
+  void deliver_leftover(const Letter& letter) {
+    try {
+      int index = 0;
+      for (const Receipt receipt : deliver(letter)) {
+        const std::string id = std::to_string(letter.request.results(index++).trial());
+        if (receipt == Receipt::accepted) warn("Delivered the kept result of trial " + id + ".");
+      }
+    } catch (const Error& error) {
+      warn(error.what());
+    }
+  }
+
+  Link& link_;
+  const std::string study_;
+  const std::filesystem::path folder_;
+  WarnOnce warn_once_;
+};
+
+}  // namespace simscout::detail

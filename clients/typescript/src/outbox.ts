@@ -1,0 +1,124 @@
+/**
+ * Telling, with each result on this host's disk until the server has answered for it.
+ *
+ * A file is a TellRequest as JSON, here and in the C++ client. None is locked, since a result that
+ * two programs deliver is merely repeated.
+ */
+
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+import type { Result } from "./generated/simscout/v1/Result.js";
+import { readOrEmpty, stateFolder, warnsOnce } from "./host.js";
+import { type Link, SimscoutError } from "./link.js";
+
+/** What the server did with a result. The first result of a trial wins. */
+export type Receipt = "accepted" | "repeated" | "conflicting" | "ignored";
+
+interface Letter {
+  request: { study: string; results: Result[] };
+  /** None if it is not on disk. */
+  path?: string;
+}
+
+const REQUEST_CHARACTERS = 2 ** 20;
+
+const isResult = (told: Result) => told.ending !== "ENDING_RELEASED";
+
+export class Outbox {
+  readonly #folder: string;
+  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #warnOnce = warnsOnce();
+
+  constructor(
+    private readonly link: Link,
+    private readonly study: string,
+  ) {
+    this.#folder = join(stateFolder(), "outbox", link.target);
+  }
+
+  /** The results are on disk when this returns, even if nobody awaits it. */
+  tell(results: Result[]): Promise<Receipt[]> {
+    const letters = parts(results).map((part) => this.#keep({ study: this.study, results: part }));
+    const telling = (async () => {
+      const receipts: Receipt[] = [];
+      for (const letter of letters) receipts.push(...(await this.#deliver(letter)));
+      return receipts;
+    })().finally(() => this.#underWay.delete(telling));
+    this.#underWay.add(telling);
+    return telling;
+  }
+
+  async settle(): Promise<void> {
+    await Promise.allSettled(this.#underWay);
+  }
+
+  async deliverLeftovers(): Promise<void> {
+    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    for (const path of names.map((name) => join(this.#folder, name))) {
+      const json = path.endsWith(".json") && readOrEmpty(path);
+      if (!json) continue; // or its own program has just had it answered
+      try {
+        const request: Letter["request"] = JSON.parse(json);
+        if (request.study !== this.study) continue;
+        const receipts = await this.#deliver({ request, path });
+        for (const { trial } of request.results.filter((_, n) => receipts[n] === "accepted")) {
+          console.warn(`Delivered the kept result of trial ${trial}.`);
+        }
+      } catch (error) {
+        const garbled = `${path}: it is no TellRequest as JSON. Mend it or delete it.`;
+        console.warn(error instanceof SimscoutError ? error.message : garbled);
+      }
+    }
+  }
+
+  #keep(request: Letter["request"]): Letter {
+    const [first] = request.results;
+    if (!isResult(first)) return { request };
+    const stem = join(this.#folder, `${first.requestId}-${first.trial}-${request.results.length}`);
+    try {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      writeFileSync(`${stem}.part`, `${JSON.stringify(request)}\n`);
+      renameSync(`${stem}.part`, `${stem}.json`);
+      return { request, path: `${stem}.json` };
+    } catch {
+      this.#warnOnce(
+        `${this.#folder}: cannot keep results here, so one is lost if the server never gets it. ` +
+          "Set XDG_STATE_HOME to a folder that you can write to.",
+      );
+      return { request };
+    }
+  }
+
+  async #deliver({ request, path }: Letter): Promise<Receipt[]> {
+    const { receipts } = await this.link.call("Tell", request).catch((error: SimscoutError) => {
+      const kept = ` The result is kept in ${path}, and is told again when the study is next opened.`;
+      throw path ? new SimscoutError(error.message + kept, { cause: error.cause }) : error;
+    });
+    if (path) rmSync(path, { force: true });
+    return request.results.map((told, index) => {
+      const receipt = receipts[index].replace("RECEIPT_", "").toLowerCase() as Receipt;
+      if (receipt === "conflicting") {
+        console.warn(`Trial ${told.trial} already has another result, which stays.`);
+      } else if (receipt === "ignored" && isResult(told)) {
+        console.warn(`Trial ${told.trial} is no longer wanted, so its result is not stored.`);
+      }
+      return receipt;
+    });
+  }
+}
+
+/** The results in runs that fit in one request. */
+function parts(results: Result[]): Result[][] {
+  const found: Result[][] = [];
+  let size = Infinity;
+  for (const result of results) {
+    if (size > REQUEST_CHARACTERS || found.at(-1)!.length === 20_000) {
+      found.push([]);
+      size = 0;
+    }
+    found.at(-1)!.push(result);
+    size += JSON.stringify(result).length;
+  }
+  return found;
+}

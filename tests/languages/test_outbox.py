@@ -1,0 +1,85 @@
+"""No result that a program has told is lost, whatever becomes of the server or the program."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from google.protobuf.json_format import Parse
+
+from simscout.client import connect
+from simscout.v1.service_pb2 import TellRequest
+from tests.languages.conftest import STUDY, states
+from tests.processes import until
+
+
+def kept(name):
+    """The study's files, which are of one form in every language."""
+    paths = Path(os.environ["XDG_STATE_HOME"]).glob("simscout/outbox/*/*.json")
+    return [path for path in paths if Parse(path.read_text(), TellRequest()).study == name]
+
+
+def test_results_outlast_a_killed_server_a_killed_worker_and_a_workers_patience(shell, start, name):
+    server = shell.serve()  # which keeps its token in a file
+    with connect(server.address) as client:
+        client.study(STUDY | {"name": name})
+    patient, killed = (start(server.address, SIMSCOUT_TOKEN="") for _ in range(2))
+    hasty = start(server.address, SIMSCOUT_TOKEN="", PATIENCE="0")
+    for trial, puppet in enumerate([patient, killed, hasty], 1):
+        assert (puppet("open", 30), puppet("ask", 1)) == ("open", str(trial))
+    server.kill()
+    server.wait()
+    assert start(server.address)("open", 30).startswith("error: No answer from the server at 127.")
+    patient.send("tell", 1)
+    killed.send("fail", 2)
+    assert re.match("error: No answer .* kept in ", hasty("tell", 3))
+    until(lambda: len(kept(name)) == 3)
+    killed.process.kill()
+
+    shell.serve(address=server.address)
+    assert patient.answer() == "accepted"
+    heir = start(server.address, SIMSCOUT_TOKEN="")
+    assert heir("open", 30) == "open"
+    with connect(server.address) as client:
+        trials = client.open(name).trials()
+    assert [trial.state for trial in trials] == ["measured", "failed", "measured"]
+    assert trials[2].metrics["hot.real"] == trials[2].parameters["x"] * 0.3
+    assert trials[2].metrics["hot.whole"] == trials[2].parameters["n"] * 3
+    assert heir.warnings().count("Delivered") == 2 and not kept(name)
+
+
+def test_a_refused_result_stays_until_it_is_mended(start, puppet, study, name):
+    puppet("ask", 1)
+    complaint = puppet("misround", 1)
+    puppet.end()
+    [path] = kept(name)
+    assert "used.y" in complaint and str(path) in complaint
+    assert path.parent.stat().st_mode & 0o777 == 0o700
+    heir = start()
+    assert heir("open", 30) == "open" and str(path) in heir.warnings()
+    path.write_text(path.read_text().replace('"y"', '"x"'))
+    start()("open", 30)
+    assert (states(study), kept(name)) == (["measured"], [])
+
+
+def test_a_result_that_is_no_longer_wanted_is_not_dropped_in_silence(puppet, study):
+    puppet("ask", 1)
+    study.withdraw([1])
+    assert puppet("tell", 1) == "ignored"
+    assert "Trial 1 is no longer wanted" in puppet.warnings()
+
+
+def test_a_result_that_cannot_be_kept_is_still_told(start, study):
+    puppet = start(XDG_STATE_HOME=__file__)
+    puppet("open", 30)
+    puppet("ask", 2)
+    assert (puppet("tell", 1), puppet("tell", 2)) == ("accepted", "accepted")
+    assert puppet.warnings().count("cannot keep") == 1
+
+
+@pytest.mark.parametrize("start", ["typescript"], indirect=True)
+def test_closing_waits_for_a_tell_that_was_not_awaited(puppet, study):
+    puppet("ask", 1)
+    puppet.send("unawaited", 1)
+    puppet.end()
+    assert states(study) == ["measured"]
