@@ -135,3 +135,41 @@ def test_a_program_that_cannot_start_breaks_the_simulator(bench):
     outcome = command(bench, "./solver").run(x=1)
     assert outcome.ending is Ending.BROKEN
     assert "#!/bin/sh" in outcome.reason
+
+
+def test_a_result_that_a_run_by_hand_left_in_a_supplied_folder_is_not_read(bench):
+    bench.write("case/out.txt", "y = 1\n")
+    table = {"kind": "command", "command": "true", "outputs": {"y": {"file": "case/out.txt"}}}
+    assert bench.open(**table, files=["case"]).run(x=1).metrics == {"y": None}
+    assert bench.open(**table, files=["case/out.txt"]).run(x=1).metrics == {"y": 1}
+
+
+@pytest.mark.parametrize(
+    ("command", "template"),
+    [
+        ("sh job.sh", "job.sh"),
+        ("python3 job.py", "job.py"),
+        ("./job", "job"),
+        ("""python3 -c 'print("{{name}}")'""", "job.dat"),
+        ("""perl -le 'print "{{name}}"'""", "job.dat"),
+        ("""awk -v a=1 'BEGIN {print "{{name}}"}'""", "job.dat"),
+    ],
+)
+def test_text_cannot_become_code_in_a_script(bench, command, template):
+    bench.write(template, "#!/bin/sh\n" * (template == "job") + 'echo "{{name}}"\n')
+    table = {"kind": "command", "command": command, "templates": [template]}
+    assert "could be read as" in bench.refusal(**table, constants={"name": 'a"; b "'})
+
+
+@pytest.mark.parametrize("field", ["{x}", "${x}", "{ X }"])
+def test_a_field_with_single_braces_is_refused(bench, field):
+    bench.write("in.dat", f"width {field}\n")
+    refusal = bench.refusal(kind="command", command="cat in.dat", templates=["in.dat"])
+    assert "Write {{x}}" in refusal
+    bench.write("in.dat", f"set x {{{{x}}}}\nwidth {field}\n")
+    bench.open(kind="command", command="cat in.dat", templates=["in.dat"])
+
+
+def test_a_utf16_template_is_refused(bench):
+    (bench.folder / "in.dat").write_text("width {{x}}\n", "utf-16")
+    assert "UTF-16" in bench.refusal(kind="command", command="cat in.dat", templates=["in.dat"])

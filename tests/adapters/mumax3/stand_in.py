@@ -1,56 +1,73 @@
-"""Stands in for mumax3, which needs a GPU: its flags, exit statuses and table, but no physics.
+"""Stands in for mumax3, which needs a GPU: its flags, files, errors and table, but no physics.
 
-It runs a script's assignments and table calls, in which names ignore case and `:=` may not
-declare a name twice. `my` in the table is tanh(B_ext in y / 10 mT).
+It runs a script that has no blocks. Names ignore case, `:=` may not declare one twice, and a
+variable keeps the type of its first value. The state is `my`, which a solver's call sets to
+tanh(B_ext in y / 10 mT).
 """
 
 import argparse
 import math
-import os
 import re
+import struct
 import sys
 from pathlib import Path
 
 flags = argparse.ArgumentParser(allow_abbrev=False)
 flags.add_argument("-http", default=":35367")
 flags.add_argument("-gpu", type=int, default=0)
-flags.add_argument("-cache")
+flags.add_argument("-cache", type=Path)
 flags.add_argument("-o")
 flags.add_argument("script", type=Path)
 given = flags.parse_args()
-if given.gpu > 0:
+if given.gpu == 1:
     print("panic: CUDA_ERROR_INVALID_DEVICE\n\ngoroutine 1 [running]:", file=sys.stderr)
     sys.exit(2)
+if given.gpu == 2:
+    sys.exit("\nNo binary for GPU. Your nvidia driver may be out-of-date\n")
 if given.http:
     sys.exit("the stand-in was asked to serve the web interface")
 print('//not starting GUI (-http="")', file=sys.stderr)
-table = Path(given.o or given.script.with_suffix(".out")) / "table.txt"
-table.parent.mkdir(exist_ok=True)
-columns = {
-    "t (s)": lambda: names["t"],
-    "mx ()": lambda: 0,
-    "my ()": lambda: math.tanh(names["b_ext"][1] / 0.01),
-    "mz ()": lambda: 0,
-}
+results = Path(given.o or given.script.with_suffix(".out"))
+results.mkdir(exist_ok=True)
+state = {"my": 0.0, "table": None, "autosaves": False}
+columns = {"mx ()": lambda: 0, "my ()": lambda: state["my"], "mz ()": lambda: 0}
 
 
 def table_print(*cells):
-    header = "" if table.exists() else "# " + "\t".join(columns) + "\n"
-    with table.open("a") as file:
-        file.write(header + "\t".join(map(str, cells)) + "\n")
+    if not state["table"]:
+        state["table"] = (results / "table.txt").open("w", buffering=1)
+        print("# t (s)", *columns, sep="\t", file=state["table"])
+    print(*cells, file=state["table"])
+
+
+def table_save():
+    singles = [struct.unpack("f", struct.pack("f", column()))[0] for column in columns.values()]
+    table_print("\t".join([str(names["t"]), *(f"{x:.8g}".replace("nan", "NaN") for x in singles)]))
+
+
+def solve(seconds=0.0, *, is_run=True):
+    if state["autosaves"] and is_run:
+        table_save()
+    names["t"] += seconds
+    state["my"] = math.tanh(names["b_ext"][1] / 0.01)
 
 
 names = {
-    "t": 0,
-    "alpha": 0,
+    "t": 0.0,
+    "alpha": 0.0,
+    "m": None,
     "b_ext": (0, 0, 0),
     "vector": lambda *parts: parts,
-    "pow": pow,
     "sqrt": lambda x: math.sqrt(x) if x >= 0 else math.nan,
-    "loadfile": os.stat,
-    "run": lambda seconds: names.update(t=names["t"] + seconds),
+    "setcellsize": lambda *cell: (given.cache / f"mumax3kernel_{cell}_0 0.ovf").touch(),
+    "saveas": lambda _, name: (results / f"{name}.ovf").write_text(str(state["my"])),
+    "loadfile": lambda name: state.update(my=float(Path(name).read_text() or 0)),
+    "run": solve,
+    "relax": lambda: solve(is_run=False),
+    "exit": sys.exit,
     "tableaddvar": lambda x, name, unit: columns.update({f"{name} ({unit})": lambda: x}),
-    "tablesave": lambda: table_print(*(f"{column():.8g}" for column in columns.values())),
+    "tableautosave": lambda _: state.update(autosaves=True),
+    "tablesave": table_save,
     "tableprint": table_print,
 }
 code = re.sub(r"//.*|/\*[\s\S]*?\*/", "", given.script.read_text())
@@ -60,6 +77,10 @@ for statement in re.split(r"[;\n]", re.sub(r"([,*])\s*\n", r"\1", code)):
     try:
         if sign and (name in names) == (sign == ":="):
             raise NameError(f"{'already defined' if name in names else 'undefined'}: {name}")
-        names[name] = eval(expression.strip() or "0", {"__builtins__": {}}, names)
+        value = eval(expression.strip() or "0", {"__builtins__": {}}, names)
+        if sign == "=" and type(names[name]) is int and value % 1:
+            print(f"panic: can not use {value} as int", file=sys.stderr)
+            sys.exit(2)
+        names[name] = value
     except (NameError, SyntaxError, OSError) as error:
-        sys.exit(f"script {statement.strip()}: {error}")
+        sys.exit(f"/src/cmd/mumax3/main.go:119 script {statement.strip()}: {error}")

@@ -1,6 +1,7 @@
 """The adapter against a stand-in program."""
 
 import math
+import os
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from pytest import approx
 
 from simscout.adapters.final_row import TableError
+from simscout.adapters.mumax3.script import Script
 from simscout.adapters.mumax3.table import read_last_row
 from simscout.adapters.simulator import SimulatorBrokenError
 from simscout.problem.trial import Ending
@@ -68,8 +70,6 @@ def test_the_design_keeps_all_but_the_values(bench):
     ("old", "new", "reason"),
     [
         ("Run(", "Rnu(", "mumax3 exited with status 1: script rnu(1e-9)"),
-        ("Table", "// Table", "mumax3 wrote no table"),
-        ("TableSave()", "", "has no row"),
         ("0, By, 0", "0, sqrt(-By), 0", 'ends with nan in "my"'),
     ],
 )
@@ -88,6 +88,11 @@ def test_a_bad_script_or_table_fails_with_its_cause(bench, old, new, reason):
         ("alpha = 1", {"alpha": 1}, 'sets "alpha" 2 times. Write {{alpha}}'),
         ("n := 1", {"n": 2}, 'declares "n" but never uses it'),
         ("Run({{time}})", {}, 'has the field "time", but the study gives it no value'),
+        ("for i:=0; i<2; i++ { alpha = i }", {"alpha": 1}, 'sets "alpha" 2 times'),
+        ("if true { k := 2; Run(k) }", {"k": 1}, 'sets "k" only inside a loop or condition'),
+        ("k := 0.0; k = 2; Run(k)", {"k": 1}, 'replaces "k" before it uses it'),
+        ('k := 0.0\nTableAddVar(k, "k", "")\nfor k=0; k<2; k+=1 {}', {"k": 1}, 'replaces "k"'),
+        ("k := 0.0\nfor i:=0; i<2; i++ {\nk = i\nRun(k)\n}", {"k": 1}, 'replaces "k"'),
         ("", {"state": '"; Exit(); "'}, "could be read as mx3 code"),
     ],
 )
@@ -96,8 +101,54 @@ def test_an_input_that_cannot_work_is_refused(bench, more, constants, message):
     assert message in bench.refusal(**MUMAX, constants=constants)
 
 
+@pytest.mark.parametrize("more", ["k = 2 * k", "if by > 0 { k = 2 } else { Run(k) }"])
+def test_a_variable_may_be_scaled_or_replaced_on_a_condition(bench, more):
+    bench.write("a.mx3", f"{SCRIPT}k := 1.0\n{more}\nRun(k)")
+    assert bench.open(**MUMAX | {"vary": "k"}).simulator.defaults == {"k": 1}
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["Relax()", "TableAutoSave(1); Run(1) // no last row", "TableSave(); Relax(); Exit(); Run(1)"],
+)
+def test_metrics_are_of_the_final_state_whatever_the_script_saves(bench, ending):
+    bench.write("a.mx3", f"B_ext = vector(0, by, 0)\n{ending}")
+    assert bench.open(**MUMAX).run(by=0.01).metrics["my"] == approx(math.tanh(1))
+
+
+@pytest.mark.parametrize(
+    ("loop", "is_added"),
+    [
+        ("Minimize(); TableSave()", False),
+        ("TableSave(); Steps(9)", True),
+        ("Run(1); if b > 1 { TableSave() }", True),
+    ],
+)
+def test_a_row_is_added_only_where_the_last_state_may_have_none(loop, is_added):
+    text = f"for b := 0; b < 2; b++ {{ {loop} }}"
+    assert Script(text).filled({}, saves_at_end=True) == text + "\nTableSave()\n" * is_added
+
+
+def test_a_script_reads_back_its_own_output_and_not_that_of_an_earlier_run(bench):
+    bench.write("a.out/state.ovf", "-1")
+    saving = 'B_ext = vector(0, by, 0)\nRelax()\nSaveAs(m, "state")\n'
+    bench.write("a.mx3", saving + 'LoadFile("a.out/state.ovf")\nTableSave()')
+    assert bench.open(**MUMAX).run(by=0.01).metrics["my"] == approx(math.tanh(1))
+
+
+def test_the_cache_keeps_only_the_newest_kernels(bench):
+    for index in range(70):
+        os.utime(bench.write(f"cache/simscout/mumax3/mumax3kernel_{index}.ovf", ""), (0, index))
+    bench.write("a.mx3", "SetCellSize(by, 1, 1)")
+    bench.open(**MUMAX).run(by=0.5)
+    kept = {path.name for path in bench.folder.glob("cache/simscout/mumax3/*")}
+    assert len(kept) == 60
+    assert {"mumax3kernel_69.ovf", "mumax3kernel_(0.5, 1, 1)_0 0.ovf"} < kept
+
+
 def test_no_program_or_no_gpu_breaks_the_simulator(bench):
-    assert bench.open(**MUMAX, gpu=1).run(by=0).ending is Ending.BROKEN
+    for gpu in 1, 2:
+        assert bench.open(**MUMAX, gpu=gpu).run(by=0).ending is Ending.BROKEN
     with pytest.raises(SimulatorBrokenError, match="NVIDIA"):
         bench.open(**MUMAX | {"program": "./absent"})
 

@@ -93,3 +93,14 @@ def test_commands_in_an_include_may_quit(bench, spice):
     write(bench, FILTER + ".include commands")
     outputs = {"bw": {"measure": "bandwidth", "of": "v(out)"}}
     assert spice(outputs=outputs).run(r=1e3).metrics == {"bw": approx(159155, rel=1e-3)}
+
+
+@pytest.mark.parametrize("units", ["", "set units=degrees\n"])
+def test_a_phase_margin_is_the_same_however_gain_and_phase_are_named(bench, spice, units):
+    write(bench, FILTER + "e1 loop 0 out 0 2", units + AC)
+    ways = [("v(loop)", "v(loop)"), ("vdb(loop)", "vp(loop)"), ("20*log10(vm(loop))", "cph(loop)")]
+    outputs = {
+        f"pm{index}": {"measure": "phase_margin", "of": gain, "phase": phase}
+        for index, (gain, phase) in enumerate(ways)
+    }
+    assert spice(outputs=outputs).run(r=1e3).metrics == dict.fromkeys(outputs, approx(120, abs=0.1))

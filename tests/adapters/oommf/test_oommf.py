@@ -73,6 +73,8 @@ def test_a_corner_names_a_start_file_and_columns_have_plain_names(bench):
         "Destination a mmArchive\nSchedule DataTable a Step 1000",
         "Destination a mmArchive\nSchedule DataTable a Done",
         "if {0} {Destination a mmArchive}",
+        "Destination f mmArchive\nDestination a mmArchive\nSchedule DataTable a Step 1000",
+        'foreach tag {my-graph "a b"} {Destination $tag "mmGraph"; Schedule DataTable $tag Step 1}',
         "Destination g mmGraph\nif {1} {Schedule DataTable g Step [expr {1}]}\n"
         'Destination d mmDisp:view new; Schedule "Oxs_TimeDriver::Spin" d Stage 1',
     ],
@@ -80,6 +82,11 @@ def test_a_corner_names_a_start_file_and_columns_have_plain_names(bench):
 def test_metrics_are_of_the_final_state_whatever_the_schedule(bench, schedule):
     bench.write("spin.mif", MIF.partition("Destination")[0] + schedule)
     assert bench.open(**OOMMF, timeout=20).run(h=1e4).metrics["my"] == my(1e4)
+
+
+def test_a_whole_number_in_a_reals_place_is_not_divided_as_an_integer(bench):
+    bench.write("spin.mif", MIF.replace("SetOptions", "set H [expr {$H / 2 * 1e4}]\nSetOptions"))
+    assert bench.open(**OOMMF).run(h=3).metrics["my"] == my(1.5e4)
 
 
 def test_a_timeout_leaves_no_daemon(bench):
@@ -119,6 +126,7 @@ def test_a_field_that_is_no_number_gives_no_metric(bench):
     [
         ("", "", {"constants": {"strat": 1}}, 'no value called "strat". It has: H, Ms, T, alpha'),
         ("$H", "1", {}, 'parameters.h: spin.mif declares "H" but never uses it'),
+        ("SetOptions", "set H 5\nSetOptions", {}, 'replaces "H" before it uses it'),
         ('start ""', "start", {}, 'no default for "start", but the study gives it no value'),
         ("# MIF 2.2", "#", {}, 'does not start with "# MIF 2.1"'),
         ("", "", {"constants": {"start": "[exit]"}}, "could be read as Tcl"),

@@ -12,7 +12,7 @@ from simscout.adapters.command.steps import Step
 from simscout.adapters.input_files import InputFiles
 from simscout.adapters.python.imports import local_imports
 
-_SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
+SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Locator:
             or any(place.match(file) for file in self.written if file)
         ):
             return word
-        if path.suffix.lower() in _SCRIPTS:
+        if path.suffix.lower() in SCRIPTS:
             # A script runs where it is, so that it finds the modules and data beside it.
             self._watch_script(path, key)
             return f"{option}{path}"

@@ -3,7 +3,8 @@
 import json
 import re
 
-from simscout.adapters.values import flatten, read_value
+from simscout.adapters.values import read_value
+from simscout.problem.flattening import flatten
 from simscout.problem.trial import Value
 from simscout.problem.units import read_float
 
@@ -39,7 +40,7 @@ def _read_object(text: str, start: int) -> tuple[dict[str, Value | None], int]:
         try:
             decoded, length = json.JSONDecoder().raw_decode(part)
             # A shell script that writes JSON quotes its numbers.
-            found = flatten(decoded).items()
+            found = flatten(decoded, skip_others=True).items()
             return {n: read_value(x) if isinstance(x, str) else x for n, x in found}, length
         except json.JSONDecodeError as error:
             if error.pos < len(part) or start + len(part) == len(text):

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from simscout.adapters.adapter import Adapter, Settings
-from simscout.adapters.command.locating import Locator
+from simscout.adapters.command.locating import SCRIPTS, Locator
 from simscout.adapters.command.outputs import measure, read_declared
 from simscout.adapters.command.steps import Step, WrittenStep, read_step
-from simscout.adapters.command.templates import check_fields, fill, rounded
+from simscout.adapters.command.templates import check_braces, check_fields, fields, fill, rounded
 from simscout.adapters.command.validity import read_checks
 from simscout.adapters.input_files import read_source, write_source
 from simscout.adapters.processes.child import run_program
@@ -48,8 +48,9 @@ class Program(Adapter):
         self._checks = read_checks(settings.invalid, "simulator.invalid", is_wanted=False)
         self._checks += read_checks(settings.valid, "simulator.valid", is_wanted=True)
         steps = _read_steps(settings)
-        self._written = {step.stdout for step in steps} | self._measures.files
-        self._written |= {x.file for x in self._declared.values()} | {x.file for x in self._checks}
+        files = (source.file for source in (*self._declared.values(), *self._checks))
+        self.results = {*self._measures.files, *filter(None, files)}
+        self._written = self.results | {step.stdout for step in steps}
         self._templates: dict[Path, str] = {}
         for index, name in enumerate(settings.templates):
             self._add_template(name, f"simulator.templates[{index}]")
@@ -58,6 +59,10 @@ class Program(Adapter):
             check_fields(" ".join(step.words), self.inputs, f"{step.key}.command", "it")
         self._steps = list(map(Locator(self.files, self._templates, self._written).locate, steps))
         self._texts = [*self._templates.values(), *(x for step in steps for x in step.words)]
+        check_braces(self._texts, self.inputs)
+        scripts = [x for at, x in self._templates.items() if at.suffix in SCRIPTS or x[:2] == "#!"]
+        code = "\n".join([*scripts, *(word for step in steps for word in step.code)])
+        self._in_code = {name.lower() for name in fields(code)}
         self.check_text_inputs()
         commands = [
             [Path(word).name if word.startswith("/") else word for word in step.words]
@@ -102,9 +107,9 @@ class Program(Adapter):
     def objection(self, name: str, text: str) -> str | None:
         if not text.isprintable():
             return "has a line break or a control character. Use printable text."
-        if not is_plain_word(text) and any(name.lower() in x.shell_fields for x in self._steps):
+        if not is_plain_word(text) and name.lower() in self._in_code:
             return (
-                "could be read as shell code. Pass it as an argument instead: "
+                "could be read as script or shell code. Pass it as an argument instead: "
                 f"""sh -c './solver "$1"' sh {{{{{name}}}}}"""
             )
         return None
@@ -131,6 +136,8 @@ class Program(Adapter):
     def _add_template(self, name: str, key: str) -> Path:
         path = self.files.add(name, key)
         text = self._templates[self.files.place(path)] = read_source(path)
+        if "{\0{" in text:
+            raise SpecError(f"{key}: {name} is UTF-16. Save it as UTF-8 text.")
         check_fields(text, self.inputs, key, name)
         self.design_suffix = path.suffix
         return self.files.place(path)

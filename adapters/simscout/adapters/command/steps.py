@@ -1,5 +1,6 @@
 """The commands of a run, one after another: their words, standard input and standard output."""
 
+import itertools
 import re
 import shlex
 from dataclasses import dataclass
@@ -12,7 +13,11 @@ from simscout.adapters.input_files import check_inside_run
 from simscout.problem.errors import SpecError
 from simscout.problem.tables import read_table
 
-_SHELLS = {"sh", "bash", "dash", "ksh", "zsh", "csh", "tcsh", "fish"}
+# Programs that take code as an argument, and the option that it follows.
+_INTERPRETERS = {
+    r"(ba|da|k|z|t?c|fi)?sh|python[\d.]*": r"-[a-zA-Z]*c[a-z]*",
+    r"perl|ruby|node|julia|lua|Rscript|gnuplot|octave|matlab": r"-[a-z]*[eEr]|--eval|-batch",
+}
 _SHELL_SYNTAX = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 _INSTEAD = {
     "<": "Name the file in `stdin`",
@@ -42,14 +47,18 @@ class Step:
         return Path(self.words[0]).name
 
     @property
-    def shell_fields(self) -> set[str]:
-        """The fields inside the script of a `sh -c`."""
-        words = self.words
-        shell = next((i for i, word in enumerate(words) if Path(word).name in _SHELLS), len(words))
-        for option, script in zip(words[shell:], words[shell + 1 :], strict=False):
-            if re.fullmatch(r"-[a-z]*c[a-z]*", option):
-                return {name.lower() for name in fields(script)}
-        return set()
+    def code(self) -> list[str]:
+        """The words that are a script, such as that of `sh -c`."""
+        for index, word in enumerate(self.words):
+            name, rest = Path(word).name, self.words[index + 1 :]
+            pairs = list(itertools.pairwise(["", *rest]))
+            if re.fullmatch(r"[gmn]?awk", name):
+                return [x for option, x in pairs if x[:1] != "-" and option not in ("-v", "-F")][:1]
+            for programs, options in _INTERPRETERS.items():
+                scripts = [x for option, x in pairs if re.fullmatch(options, option)]
+                if scripts and re.fullmatch(programs, name):
+                    return scripts[:1]
+        return []
 
 
 def read_step(entry: object, key: str) -> Step:

@@ -37,6 +37,16 @@ def check_fields(text: str, inputs: Inputs, key: str, subject: str) -> None:
             raise SpecError(f"{key}: {field[0]}: {field[1]} is text. Give it a format such as A8.")
 
 
+def check_braces(texts: Iterable[str], inputs: Inputs) -> None:
+    """A program may read parameters.json, so only a field that looks misspelt shows a slip."""
+    text = "\n".join(texts)
+    filled = {name.lower() for name in fields(text)}
+    for name, key in inputs.study_keys().items() if "parameters.json" not in text else ():
+        slip = re.search(rf"\$?\{{[ \t]*{name}[ \t]*\}}", text, re.IGNORECASE)
+        if slip and name.lower() not in filled:
+            raise SpecError(f"{key}: {slip[0]} would not be filled in. Write {{{{{name}}}}}.")
+
+
 def rounded(texts: Iterable[str], inputs: Point) -> Point:
     """The inputs as their formats round them, so that all fields of one hold the same number."""
     forms = dict.fromkeys((f[1].lower(), f[2]) for text in texts for f in _fields(text) if f[2])

@@ -12,13 +12,13 @@ _SOLVER = re.compile(r"m(?:ax|in)dt|maxerr|fixdt|edgesmooth|minimizer\w+|relaxto
 
 
 def draft_script(path: Path, files: InputFiles) -> Draft:
-    script = Script(read_source(path).removeprefix("\N{BYTE ORDER MARK}"))
+    script = Script(read_source(path))
     mesh = re.findall(r"\w+", " ".join(_MESH.findall(script.uncommented.lower())))
     candidates = [Candidate(name, None) for name in sorted(script.fields)]
-    for name, (first, *later) in script.assignments.items():
-        can_vary = script.names.count(name) > 1 if first.declares else not later
-        if can_vary and isinstance(first.value, float) and name not in (*script.fields, "t"):
+    for name, first in script.assignments.items():
+        value = script.value(name)
+        if isinstance(value, float) and name not in script.fields and not script.obstacle(name):
             doubt = "the mesh" if name in mesh else "the solver's" * bool(_SOLVER.fullmatch(name))
-            is_count = first.declares and first.written.isdecimal()
-            candidates.append(Candidate(name, first.value, doubt=doubt, is_count=is_count))
+            is_count = first.declares and script.written(name).isdecimal()
+            candidates.append(Candidate(name, value, doubt=doubt, is_count=is_count))
     return Draft(candidates, likely_metrics=("mx", "my", "mz"))

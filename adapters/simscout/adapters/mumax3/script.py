@@ -1,54 +1,75 @@
 """Putting values into an mx3 script, which has no parameters of its own."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
 
 from simscout.adapters.input_files import line_end
+from simscout.adapters.mumax3.statements import Statement, read_statements, unsaved_ends
 from simscout.problem.trial import Point, Value
 from simscout.problem.units import read_float
 
 _COMMENT_OR_TEXT = re.compile(r'//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|`[^`]*`', re.DOTALL)
-_ASSIGNMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*(\w+)[ \t]*(:?=)(?!=)[ \t]*", re.MULTILINE)
 _FIELD = re.compile(r"\{\{[ \t]*([^\W\d]\w*)[ \t]*\}\}")
+_TABLED = re.compile(r"\btableaddvar\s*\(\s*(\w+)", re.IGNORECASE)
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """A statement outside any loop or condition: `name := value` or `name = value`."""
-
-    declares: bool
-    written: str
-    span: tuple[int, int]
-
-    @property
-    def value(self) -> Value | None:
-        quoted = re.fullmatch(r'"([^"]*)"', self.written)
-        return quoted[1] if quoted else read_float(self.written)
 
 
 class Script:
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = text = text.removeprefix("\N{BYTE ORDER MARK}")
         self.uncommented = _COMMENT_OR_TEXT.sub(_blank_comment, text)
         self._in_text = _COMMENT_OR_TEXT.sub(_blank_text, self.uncommented)
         code = _FIELD.sub(lambda field: "0" * len(field[0]), self._in_text)
-        self.names = [name.lower() for name in _NAME.findall(code)]
-        """Each use of a name. mumax3 ignores their case."""
         self.fields = {field[1].lower() for field in _FIELD.finditer(self.uncommented)}
-        self.assignments: dict[str, list[Assignment]] = {}
-        for match in _ASSIGNMENT.finditer(code):
-            before = code[code.rfind("\n", 0, match.start()) + 1 : match.start()]
-            is_nested = code.count("{", 0, match.start()) > code.count("}", 0, match.start())
-            if not is_nested and not re.match(r"\s*(for|if)\b", before):
-                span = match.end(), _expression_end(code, match.end())
-                assignment = Assignment(match[2] == ":=", text[slice(*span)], span)
-                self.assignments.setdefault(match[1].lower(), []).append(assignment)
+        self.mentions: dict[str, list[int]] = defaultdict(list)
+        """Where each name stands, by its lower case."""
+        for name in _NAME.finditer(code):
+            self.mentions[name[0].lower()].append(name.start())
+        self._tabled = {name.start(1) for name in _TABLED.finditer(code)}
+        statements = list(read_statements(code))
+        self._unsaved = list(unsaved_ends(statements, len(text)))
+        self._all: dict[str, list[Statement]] = defaultdict(list)
+        self.assignments: dict[str, Statement] = {}
+        """The first of each name outside any loop or condition."""
+        for statement in (found for found in statements if found.sign != "("):
+            self._all[statement.name].append(statement)
+            if not statement.within:
+                self.assignments.setdefault(statement.name, statement)
 
-    def filled(self, inputs: Point) -> str:
+    def written(self, name: str) -> str:
+        return self.text[slice(*self.assignments[name].span)]
+
+    def value(self, name: str) -> Value | None:
+        """What the script assigns, unless that is computed."""
+        quoted = re.fullmatch(r'"([^"]*)"', self.written(name))
+        return quoted[1] if quoted else read_float(self.written(name))
+
+    def obstacle(self, name: str) -> str:
+        """Why an input that has no field would not take effect, as the rest of a sentence."""
+        first, every = self.assignments.get(name), self._all.get(name, [])
+        if name == "t":
+            return 'cannot take it, since "T" is the time in mumax3, in either case'
+        if not first:
+            return f'sets "{name}" only inside a loop or condition' * bool(every)
+        if not first.declares:
+            return f'sets "{name}" {len(every)} times' * (len(every) > 1)
+        later = [place for place in self.mentions[name] if place > first.start]
+        if not later:
+            return f'declares "{name}" but never uses it'
+        # A column reads its variable when a row is saved, and not where it is added.
+        reads = {*later} - self._tabled - {other.start for other in every}
+        replacing = (x for x in every if x.start > first.start and x.sign == "=")
+        ends = [other.span[1] for other in replacing if not other.is_conditional]
+        is_replaced = bool(ends) and all(place >= ends[0] for place in reads)
+        return f'replaces "{name}" before it uses it' * is_replaced
+
+    def filled(self, inputs: Point, *, saves_at_end: bool = False) -> str:
         """Each input goes into its fields, or else its assignment, or else a new first line."""
         values = {name.lower(): value for name, value in inputs.items()}
-        edits = []
+        edits = [
+            ((end, end), "\nTableSave()\n" if end == len(self.text) else "TableSave(); ")
+            for end in self._unsaved * saves_at_end
+        ]
         for field in _FIELD.finditer(self.uncommented):
             value = values[field[1].lower()]
             is_quoted = self._in_text[field.start()] != "{"
@@ -57,9 +78,9 @@ class Script:
         for name, value in inputs.items():
             if name.lower() in self.fields:
                 continue
-            if assignment := next(iter(self.assignments.get(name.lower(), ())), None):
+            if assignment := self.assignments.get(name.lower()):
                 # A variable takes the type of its first value, and a later 0.5 must still fit.
-                if type(value) is int and not assignment.written.isdigit():
+                if type(value) is int and not self.written(name.lower()).isdigit():
                     value = float(value)
                 edits.append((assignment.span, _literal(value).strip("()")))
             else:
@@ -85,16 +106,3 @@ def _blank_comment(match: re.Match[str]) -> str:
 
 def _blank_text(match: re.Match[str]) -> str:
     return '"' * len(match[0])
-
-
-def _expression_end(code: str, start: int) -> int:
-    """As in Go, a line that ends in an operator, or inside brackets, carries on."""
-    depth, end = 0, start
-    for index in range(start, len(code)):
-        character = code[index]
-        if character in ";\r\n" and not depth and code[end - 1] not in "+-*/,&|":
-            break
-        depth += (character == "(") - (character == ")")
-        if not character.isspace():
-            end = index + 1
-    return end

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
-import platformdirs
 
 from simscout.adapters.adapter import Adapter, Settings, find_program, read_output_names
 from simscout.adapters.final_row import TableError, read_metrics
 from simscout.adapters.input_files import read_source, write_source
+from simscout.adapters.mumax3.kernels import drop_old_kernels, kernel_folder
 from simscout.adapters.mumax3.script import Script
 from simscout.adapters.mumax3.table import read_last_row
 from simscout.adapters.processes.child import run_program
@@ -23,16 +23,15 @@ from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
 
-_SCRIPT = "run.mx3"
-_RESULTS = "run.out"
 _INSTALLING = (
     "Download it from mumax.github.io (it needs an NVIDIA GPU), or give its path as "
     "simulator.program."
 )
 _NO_GPU = re.compile(
     r"CUDA_ERROR_(NO_DEVICE|INVALID_DEVICE|NO_BINARY_FOR_GPU)|cuda/init\.go:\d+ ?CUDA"
-    r"|error while loading shared libraries"
+    r"|No binary for GPU|insufficient compute capability|error while loading shared libraries"
 )
+_SOURCE_LINE = re.compile(r"^\S+\.go:\d+ ?")
 
 
 class _Settings(Settings):
@@ -47,22 +46,25 @@ class Mumax3(Adapter):
         super().__init__(study, settings)
         path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
-        self._script = Script(read_source(path).removeprefix("\N{BYTE ORDER MARK}"))
+        self._script = Script(read_source(path))
+        # A script may load what it has saved, so it keeps its name and its folder of results.
+        self._name, self._results = f"./{path.stem}.mx3", f"{path.stem}.out"
         self._measures = Measures(settings.outputs, self.files)
+        self.results = {f"{self._results}/{file}" for file in ("table.txt", *self._measures.files)}
         self._outputs = read_output_names(self._measures.others, "m.region1y")
         self._check_inputs(path.name)
         self.check_text_inputs()
         self.supply_files_named_in(self._script.uncommented, path)
         program = find_program(settings.program, study.folder, _INSTALLING)
         # Without -http=, mumax3 serves a page with a command box on every network interface.
-        self._words = [program, "-http=", "-gpu", str(settings.gpu), "-o", _RESULTS]
+        self._words = [program, "-http=", "-gpu", str(settings.gpu)]
 
     def simulate(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
-        write_source(folder / _SCRIPT, self._script.filled(inputs))
-        kernels = platformdirs.user_cache_path("simscout") / "mumax3"
-        kernels.mkdir(parents=True, exist_ok=True)
-        words = [*self._words, "-cache", str(kernels), _SCRIPT]
+        write_source(folder / self._name, self._script.filled(inputs, saves_at_end=True))
+        kernels = kernel_folder()
+        words = [*self._words, "-cache", str(kernels), "-o", self._results, self._name]
         output = run_program(words, folder, self.timeout, stop)
+        drop_old_kernels(kernels)
         if output.status:
             said = [
                 line.strip() for line in output.stderr.splitlines() if line[:2] not in ("", "//")
@@ -71,8 +73,8 @@ class Mumax3(Adapter):
                 raise SimulatorBrokenError(
                     f"mumax3 cannot use a GPU: {fault}. Check NVIDIA's driver, and simulator.gpu."
                 )
-            raise output.failure("mumax3", said[0][:300] if said else "")
-        table = folder / _RESULTS / "table.txt"
+            raise output.failure("mumax3", _SOURCE_LINE.sub("", said[0])[:300] if said else "")
+        table = folder / self._results / "table.txt"
         try:
             metrics = read_metrics(read_last_row(table), self._outputs, self.metrics_used())
         except TableError as error:
@@ -94,20 +96,15 @@ class Mumax3(Adapter):
         self.inputs.refuse_unsupplied(script.fields, "simulator.file", f"{file} has the field")
         keys = self.inputs.study_keys()
         known = script.fields | script.assignments.keys()
-        known |= {name.lower() for name in keys}.intersection(script.names)
+        known |= {name.lower() for name in keys}.intersection(script.mentions)
         self.inputs.refuse_unknown(known, f"{file} never uses", "It sets")
         for name, key in keys.items():
             if name.lower() in script.fields:
                 continue
-            assignments = script.assignments.get(name.lower(), [])
-            way_out = f"Write {{{{{name}}}}} where the value belongs."
-            if name.lower() == "t":
-                raise SpecError(f'{key}: "{name}" is the time in mumax3, in either case. {way_out}')
-            if not assignments:
-                self.inputs.refuse_unsupplied([name], key, f"{file} uses")
-            elif len(assignments) > 1 and not assignments[0].declares:
-                raise SpecError(f'{key}: {file} sets "{name}" {len(assignments)} times. {way_out}')
-            elif assignments[0].declares and script.names.count(name.lower()) == 1:
-                raise SpecError(f'{key}: {file} declares "{name}" but never uses it. Remove it.')
+            if obstacle := script.obstacle(name.lower()):
+                way_out = f"Write {{{{{name}}}}} where the value belongs, or remove it here."
+                raise SpecError(f"{key}: {file} {obstacle}. {way_out}")
+            if name.lower() in script.assignments:
+                self.own_values[name.lower()] = script.value(name.lower())
             else:
-                self.own_values[name.lower()] = assignments[0].value
+                self.inputs.refuse_unsupplied([name], key, f"{file} uses")

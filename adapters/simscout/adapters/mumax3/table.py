@@ -18,7 +18,7 @@ def read_table(
 ) -> tuple[list[tuple[str, ...]], list[list[float | None]]]:
     """The names and the last `keep` rows of numbers. `TablePrint` may put text among them."""
     if not path.is_file():
-        raise TableError("mumax3 wrote no table. End the script with TableSave().")
+        raise TableError("mumax3 wrote no table")
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         line = file.readline()
         if not line.startswith("#"):
@@ -34,5 +34,5 @@ def read_table(
     if not line.endswith("\n") or 0 < len(row) < len(columns):
         raise TableError(f"{path.name} is cut short: its last row is incomplete")
     if len(row) != len(columns):
-        raise TableError(f"{path.name} has no row of {len(columns)} numbers. Add TableSave().")
+        raise TableError(f"{path.name} has no row of {len(columns)} numbers")
     return [(column, re.sub(r" \(.*\)$", "", column)) for column in columns], list(rows)

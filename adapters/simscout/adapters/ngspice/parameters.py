@@ -16,7 +16,8 @@ _NAMING = {
     **dict.fromkeys(["f", "h", "j", "q", "w", "z"], 3),
     **dict.fromkeys(["e", "g", "m", "o", "s", "t"], 4),
     **dict.fromkeys(["a", "n", "x", ".global", ".save", ".print", ".plot", ".probe"], None),
-    **{".dc": 1, ".model": 1, ".noise": 2, ".tf": 2},
+    **dict.fromkeys([".dc", ".model"], 1),
+    **dict.fromkeys([".noise", ".tf"], 2),
 }
 
 

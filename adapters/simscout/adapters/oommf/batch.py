@@ -2,12 +2,21 @@
 
 import re
 
-from simscout.adapters.oommf.mif import without_comments
-
-_DESTINATION = re.compile(r"\bDestination[ \t]+(\w+)[ \t]+(mm[A-Za-z]+)")
-_SENDING = re.compile(
-    r"""\b(?:Destination[ \t]+(\w+)|Schedule[ \t]+(?:"[^"]*"|\{[^}]*\}|\S+)[ \t]+(\w+))"""
-    r"(?:\$\{\w+\}|\[[^\]]*\]|[^;}\r\n])*"
+# Each is one line of Tcl, so that OOMMF's errors give the user's own line numbers.
+_WITHOUT_WINDOWS = (
+    "set simscout_windows {}; set simscout_table {}; "
+    "rename Destination simscout_destination; rename Schedule simscout_schedule; "
+    "proc Destination {tag program args} {"
+    "if {![regexp -nocase {^mm(?!archive)} $program]} {"
+    "simscout_destination $tag $program {*}$args} else {lappend ::simscout_windows $tag}}; "
+    "proc Schedule {output tag args} {"
+    "if {$tag in $::simscout_windows} return; simscout_schedule $output $tag {*}$args; "
+    "if {[string equal -nocase $output DataTable]} {set ::simscout_table $tag}}; "
+)
+# To the archive that has the table, since two would write over each other.
+_FINAL_ROW = (
+    "if {$simscout_table eq {}} {Destination [set simscout_table simscout] mmArchive}; "
+    "catch {Schedule DataTable $simscout_table Done}"
 )
 _ERROR = re.compile(r"^(?:\*\*\* |ERROR:? )(.*?)(?=^ See log|^\[\d|^ +in file:|\Z)", re.M | re.S)
 _THROWN = re.compile(r'Error thrown from inside "\w+" ---|--- ERROR$')
@@ -31,18 +40,8 @@ def for_batch(text: str) -> str:
     With no display, OOMMF waits for ever for a window. And after `Schedule ... Step 100`, the
     last row may be 99 steps old.
     """
-    code = without_comments(text)
-    programs = {tag: program.lower() for tag, program in _DESTINATION.findall(code)}
-    for match in reversed(list(_SENDING.finditer(code))):
-        if programs.get(match[1] or match[2], "mmarchive") != "mmarchive":
-            text = text[: match.start()] + text[match.end() :]
-    archive = next((tag for tag, program in programs.items() if program == "mmarchive"), "none")
-    # The file's own archive, unless an `if` left it out: two would write over each other.
-    return (
-        f"{text}\nif {{[catch {{Schedule DataTable {archive} Done}} simscout_error]"
-        " && [string match {Unknown Destination*} $simscout_error]} "
-        "{Destination simscout mmArchive; Schedule DataTable simscout Done}\n"
-    )
+    text = re.sub(r"\r\n?|\n|$", lambda _: f"\n{_WITHOUT_WINDOWS}", text, count=1)
+    return f"{text}\n\n{_FINAL_ROW}\n"
 
 
 def complaint(log: str) -> str:

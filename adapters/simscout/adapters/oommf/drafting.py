@@ -35,7 +35,7 @@ def draft_mif(path: Path, files: InputFiles) -> Draft:
         doubt = next((cause for cause, holds in doubts.items() if holds), "")
         if not found.default:
             candidates.append(Candidate(name, None))
-        elif isinstance(value, float) and found.is_used(code):
+        elif isinstance(value, float) and not found.obstacle(code):
             is_count = doubt.startswith(("the mesh", "it steers")) and found.default.isdecimal()
             candidates.append(Candidate(name, value, doubt=doubt, is_count=is_count))
     return Draft(candidates, likely_metrics=("mx", "my", "mz", "total_energy"))

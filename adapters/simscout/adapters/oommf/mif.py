@@ -9,7 +9,7 @@ from simscout.adapters.values import is_plain_word
 from simscout.problem.trial import Value
 from simscout.problem.units import read_float
 
-_COMMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*#[^\r\n]*", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|(?<=[;\r]))[ \t]*#(?:\\\r?\n|[^\r\n])*", re.MULTILINE)
 _PARAMETER = re.compile(
     r'(?:^|[;{\r])[ \t]*Parameter[ \t]+["{]?(\w+)(?:(?<!\s)["}](?=[ \t]))?', re.M
 )
@@ -39,9 +39,24 @@ class Declaration:
     kind: str
     """`Parameter`, `set`, or the label of a number in a Specify block."""
 
-    def is_used(self, code: str) -> bool:
-        uses = rf"\$\{{?(?:::)?{self.name}\b|\[set {self.name}\]"
-        return self.kind not in ("Parameter", "set") or bool(re.search(uses, code))
+    def obstacle(self, code: str) -> str:
+        """Why another value would have no effect, as the rest of a sentence."""
+        if self.kind not in ("Parameter", "set"):
+            return ""
+        name = rf"(?:::)?{self.name}\b"
+        use = re.search(rf"\$\{{?{name}|\[set {name}\]|\b(?:incr|l?append)\s+{name}", code)
+        if not use:
+            return f'declares "{self.name}" but never uses it'
+        for again in re.finditer(rf"(?:^|[;\r])[ \t]*set[ \t]+{name}[ \t]+", code, re.MULTILINE):
+            is_between = self.span[1] < again.end() <= _word_end(code, again.end()) <= use.start()
+            if is_between and _is_outside_blocks(code, again.end()):
+                return f'replaces "{self.name}" before it uses it'
+        return ""
+
+    def typed(self, value: Value) -> Value:
+        """Tcl divides whole numbers as such, so 3 in the place of 1.0 must be 3.0."""
+        is_real = isinstance(self.value, float) and re.search(r"[\d.]e|\.", self.default.lower())
+        return float(value) if is_real and type(value) is int else value
 
     @property
     def value(self) -> Value | None:
@@ -69,7 +84,7 @@ def read_declarations(code: str) -> list[Declaration]:
         for match in settings
         if counts[match[1]] == 1
         and match[0].lstrip("; \t\r").startswith("set")
-        and code.count("{", 0, match.end()) == code.count("}", 0, match.end())
+        and _is_outside_blocks(code, match.end())
     ]
     declarations = []
     for match in sorted([*parameters, *lone], key=re.Match.start):
@@ -121,6 +136,10 @@ def _labelled(code: str, taken: set[str]) -> list[Declaration]:
     ]
     counts = Counter([*taken, *(number.name.lower() for number in named)])
     return [number for number in named if counts[number.name.lower()] == 1]
+
+
+def _is_outside_blocks(code: str, position: int) -> bool:
+    return code.count("{", 0, position) == code.count("}", 0, position)
 
 
 def _word_end(code: str, start: int) -> int:

@@ -1,11 +1,7 @@
 """`kind = "oommf"`."""
 
 import re
-import socket
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +13,7 @@ from simscout.adapters.final_row import TableError, read_metrics
 from simscout.adapters.input_files import read_source, write_source
 from simscout.adapters.oommf import mif
 from simscout.adapters.oommf.batch import complaint, for_batch
+from simscout.adapters.oommf.daemons import private_port
 from simscout.adapters.oommf.odt import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError
@@ -49,10 +46,11 @@ class Oommf(Adapter):
         # OOMMF takes a byte-order mark for a missing header.
         self._text = read_source(self._path).removeprefix("\N{BYTE ORDER MARK}")
         self._measures = Measures(settings.outputs, self.files)
+        self.results = {f"{_RESULTS}/{file}" for file in ("**/*.odt", *self._measures.files)}
         self._outputs = read_output_names(self._measures.others, "Oxs_TimeDriver::my")
         code = mif.without_comments(self._text)
         self._check_header()
-        self._spellings = self._match_parameters(code)
+        self._declared = self._match_parameters(code)
         self.check_text_inputs()
         self.supply_files_named_in(code, self._path)
         if settings.program.endswith(".tcl"):
@@ -72,7 +70,7 @@ class Oommf(Adapter):
         values = " ".join(f"{name} {mif.tcl_word(x)}" for name, x in spelt.items())
         words = [*self._words, "-outdir", str(folder / _RESULTS), "-restartfiledir", str(folder)]
         words += [*(["-parameters", values] if values else []), "--", f"./{self._path.name}"]
-        with _private_port() as port:
+        with private_port() as port:
             variables = {"OOMMF_HOSTPORT": str(port), "OOMMF_OXSLOGDIR": str(folder)}
             output = run_program(words, folder, self.timeout, stop, variables)
         if output.status:
@@ -97,7 +95,8 @@ class Oommf(Adapter):
         return None if mif.is_data(text) else 'could be read as Tcl. Leave out [ ] { } $ \\ " ;'
 
     def _spelt(self, inputs: Point) -> Point:
-        return {self._spellings.get(name.lower(), name): x for name, x in inputs.items()}
+        pairs = ((self._declared[name.lower()], x) for name, x in inputs.items())
+        return {found.name: found.typed(x) for found, x in pairs}
 
     def _check_header(self) -> None:
         name = self._path.name
@@ -107,24 +106,24 @@ class Oommf(Adapter):
                 "line, or convert an older file with `oommf mifconvert`."
             )
 
-    def _match_parameters(self, code: str) -> dict[str, str]:
-        """The MIF's spelling of each input, by lower-case name. Tcl tells H from h."""
+    def _match_parameters(self, code: str) -> dict[str, mif.Declaration]:
+        """The MIF's declaration of each input, by lower-case name. Tcl tells H from h."""
         file = self._path.name
         declared = {found.name: found for found in mif.read_declarations(code)}
         self._set_in_text = {name for name, found in declared.items() if found.kind != "Parameter"}
         self.inputs.refuse_unknown(declared, f"{file} has no value called", "It has")
-        spellings = {}
+        matched = {}
         for name, key in self.inputs.study_keys().items():
             alike = [other for other in declared if other.lower() == name.lower()]
             if name not in alike and len(alike) > 1:
                 raise SpecError(f"{key}: {file} has both {' and '.join(alike)}. Spell it as one.")
             found = declared[name if name in alike else alike[0]]
-            if not found.is_used(code):
+            if obstacle := found.obstacle(code):
                 raise SpecError(
-                    f'{key}: {file} declares "{found.name}" but never uses it, so it would have '
-                    f"no effect. Write ${found.name} where the value belongs, or remove it here."
+                    f"{key}: {file} {obstacle}, so it would have no effect. Write ${found.name} "
+                    "where the value belongs, or remove it here."
                 )
-            spellings[name.lower()] = found.name
+            matched[name.lower()] = found
             if found.default:
                 self.own_values[name.lower()] = found.value
         required = [
@@ -133,17 +132,4 @@ class Oommf(Adapter):
             if found.kind == "Parameter" and not found.default
         ]
         self.inputs.refuse_unsupplied(required, "simulator.file", f"{file} has no default for")
-        return spellings
-
-
-@contextmanager
-def _private_port() -> Iterator[int]:
-    """A port for this run's daemons. Runs that share one kill each other's output."""
-    with socket.socket() as holder:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        port = holder.getsockname()[1]
-        # Linux lets OOMMF listen on a port that is held like this, and offers it to no one else.
-        if sys.platform != "linux":
-            holder.close()
-        yield port
+        return matched

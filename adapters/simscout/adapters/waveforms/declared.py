@@ -1,6 +1,7 @@
 """Entries of `outputs` such as `bw = { measure = "bandwidth", of = "v(out)" }`."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from simscout.adapters.input_files import InputFiles, check_inside_run, find_out
 from simscout.adapters.simulator import Measurement
 from simscout.adapters.waveforms.curve import Curve
 from simscout.adapters.waveforms.measures import MEASURES, OF_FREQUENCY, OF_TIME
-from simscout.adapters.waveforms.plot import Plot, choose_plot
+from simscout.adapters.waveforms.plot import Plot, Signal, choose_plot
 from simscout.adapters.waveforms.tables import read_plots
 from simscout.adapters.waveforms.target import read_target
 from simscout.problem.errors import SpecError, choices
@@ -25,7 +26,8 @@ from simscout.problem.trial import Value
 _Column = (
     Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]+\Z")] | Annotated[int, msgspec.Meta(ge=1)]
 )
-_IN_DB = re.compile(r"^\s*v?db\(.*\)\s*$|[_ (\[]db[)\]]?$|^db$", re.IGNORECASE)
+_IN_DB = re.compile(r"^\s*v?db\(|^\s*[12]0\s*\*\s*log10\(|[_ (\[]db[)\]]?$|^db$", re.IGNORECASE)
+_IN_RADIANS = re.compile(r"^(vp|c?ph|phase)\([^ ]*\)$|\brad", re.IGNORECASE)
 _OPTIONS = "at", "level", "edge", "nth", "drop", "within", "target"
 
 
@@ -70,7 +72,7 @@ class Measure:
         if len(curve.xs) < 2 and name != "value":
             raise TableError("it has one sample. Have the simulator save a row at each step")
         if written.phase is not None:
-            curve = replace(curve, phases=Curve.of([], plot.signal(written.phase).values, False).ys)
+            curve = replace(curve, phases=_degrees(plot.signal(written.phase)))
         return MEASURES[name](curve.between(written.start, written.end), **self.options)
 
 
@@ -116,6 +118,17 @@ class Measures:
                 reasons.append(f"{metric}, of {measure.written.of}: {str(error).rstrip('.')}")
         reason = "; ".join(filter(None, [*reasons, measured.reason]))
         return replace(measured, metrics=metrics, reason=reason)
+
+
+def _degrees(phase: Signal) -> Sequence[float]:
+    """ngspice's vp() is in radians, unless the deck has `set units=degrees`."""
+    curve = Curve.of([], phase.values, in_db=False)
+    # No loop's gain falls through 0 dB while its phase stays within a few degrees.
+    if curve.phases or max(map(abs, curve.ys)) > 4 * math.pi:
+        return curve.phases or curve.ys
+    if not any(map(_IN_RADIANS.search, phase.names)):
+        raise TableError("its phase seems to be in radians. Give a column in degrees")
+    return list(map(math.degrees, curve.ys))
 
 
 def _read(entry: Mapping[str, Any], key: str, files: InputFiles) -> Measure:
