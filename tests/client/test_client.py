@@ -1,9 +1,11 @@
+import gc
 import math
 import os
 import stat
 import subprocess
 import sys
 import time
+import weakref
 from fractions import Fraction
 from pathlib import Path
 
@@ -149,3 +151,47 @@ def test_the_data_of_a_study_file_is_imported_once(tmp_path):
         client.study(tmp_path / "old.toml")
         study = client.study(tmp_path / "old.toml")
         assert (len(study.trials()), study.best().parameters) == (2, {"x": 0.5})
+
+
+def test_telling_and_asking_in_one_call_gives_the_same_trials(client):
+    apart, together = (client.study(STUDY | {"name": name}) for name in ("apart", "together"))
+    for trial in apart:
+        trial.tell({"y": trial.id})
+    trial = together.ask()
+    while trial:
+        trial = together.tell_and_ask(trial, {"y": trial.id})
+    assert together.trials() == apart.trials()
+    assert 'simscout_calls_total{code="OK",rpc="Tell"} 20.0' in client.metrics()
+
+
+def test_a_result_is_kept_when_the_ask_that_carries_it_is_refused(client):
+    study = client.study(STUDY, fingerprint={"solver": "1"})
+    trial = study.ask()
+    client.study(STUDY, revise=True, keep_results=True, fingerprint={"solver": "2"})
+    with pytest.raises(SimscoutError, match="solver changed"):
+        study.tell_and_ask(trial, {"y": 3})
+    assert study.best().metrics == {"y": 3}
+
+
+def test_a_result_that_is_not_kept_is_never_dropped_in_silence(client, caplog):
+    study = client.study(STUDY)
+    trial = study.ask()
+    study.withdraw([trial.id])
+    assert trial.tell({"y": 1}) == "ignored"
+    assert "trial 1 was no longer wanted" in caplog.text
+
+
+def test_the_first_trial_after_a_revision_has_its_replicates(client):
+    study = client.study(STUDY)
+    client.study(STUDY | {"replicates": 3}, revise=True)
+    assert study.ask().replicates == 3
+
+
+def test_a_client_keeps_only_the_studies_that_are_in_use(tmp_path):
+    with connect(store=tmp_path / "runs.db") as client:
+        client.study(STUDY).ask()
+        opened = weakref.ref(client.open("s"))
+        gc.collect()
+        assert opened() is None
+    with connect(store=tmp_path / "runs.db") as client:
+        assert [trial.state for trial in client.open("s").trials()] == ["queued"]

@@ -37,19 +37,6 @@ def read_value(text: str) -> Value | None:
     return None if text.lower() in _NOTHING or _GARBLED.fullmatch(text) else text
 
 
-def flatten(result: Mapping[str, object], prefix: str = "") -> dict[str, Value | None]:
-    """The scalars of a JSON object. Those of an inner object are named `outer.inner`."""
-    metrics: dict[str, Value | None] = {}
-    for name, value in result.items():
-        if isinstance(value, list) and len(value) == 1:
-            value = value[0]
-        if isinstance(value, Mapping):
-            metrics |= flatten(value, f"{prefix}{name}.")
-        elif value is None or isinstance(value, Value):
-            metrics[prefix + name] = value
-    return metrics
-
-
 def look_up(name: str, metrics: Mapping[str, Value | None]) -> Value | None:
     """The metric of this name, whatever its case."""
     if name in metrics:

@@ -2,9 +2,11 @@
 
 import os
 import secrets
+import threading
 from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, Self
+from weakref import WeakSet
 
 import msgspec
 
@@ -56,7 +58,8 @@ def connect(
 class Client:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._studies: list[Study] = []
+        self._studies: WeakSet[Study] = WeakSet()  # one that holds trials is kept by its heartbeats
+        self._lock = threading.Lock()
 
     def study(
         self,
@@ -89,16 +92,15 @@ class Client:
             else:
                 reply = self._link.call("CreateStudy", api.CreateStudyRequest(**fields))
         progress = decode_progress(reply.study)
-        self._studies.append(Study(self._link, progress, reply.changes, fingerprint, lease_seconds))
+        study = self._track(Study(self._link, progress, reply.changes, fingerprint, lease_seconds))
         if not isinstance(source, StudyFile):  # whoever read the file imports, and says so
-            import_data(file, self._studies[-1].add_results)
-        return self._studies[-1]
+            import_data(file, study.add_results)
+        return study
 
     def open(self, name: str) -> Study:
         """The stored study of that name."""
         reply = self._link.call("GetStudy", api.GetStudyRequest(study=name))
-        self._studies.append(Study(self._link, decode_progress(reply.study)))
-        return self._studies[-1]
+        return self._track(Study(self._link, decode_progress(reply.study)))
 
     def studies(self) -> list[Progress]:
         pages = self._link.pages("ListStudies", api.ListStudiesRequest())
@@ -157,8 +159,10 @@ class Client:
 
     def close(self) -> None:
         self.give_up()
+        with self._lock:
+            studies = list(self._studies)
         try:
-            for study in self._studies:
+            for study in studies:
                 study.close()
         finally:
             self._link.close()
@@ -170,3 +174,8 @@ class Client:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
+
+    def _track(self, study: Study) -> Study:
+        with self._lock:
+            self._studies.add(study)
+        return study

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from simscout.client.leased import plain
+from simscout.client.link import REQUEST_BYTES
 from simscout.problem.errors import SpecError
+from simscout.problem.flattening import flatten
 from simscout.v1 import service_pb2 as api
 from simscout.wire.columns import encode_columns
 from simscout.wire.trials import MAX_REASON
@@ -14,7 +15,6 @@ Row = tuple[Mapping[str, Any], Mapping[str, Any] | str]
 """Parameters, with their metrics or with the reason why the run failed."""
 
 _ROWS = 1000
-_REQUEST_BYTES = 2**21
 
 
 def requests_for(study: str, rows: Iterable[Row]) -> list[api.AddResultsRequest]:
@@ -29,11 +29,11 @@ def requests_for(study: str, rows: Iterable[Row]) -> list[api.AddResultsRequest]
 def _encode(rows: list[Row]) -> Iterator[api.AddResultsRequest]:
     request = api.AddResultsRequest(
         count=len(rows),
-        parameters=encode_columns([plain(parameters) for parameters, _ in rows]),
-        metrics=encode_columns([{} if isinstance(x, str) else plain(x) for _, x in rows]),
+        parameters=encode_columns([flatten(parameters) for parameters, _ in rows]),
+        metrics=encode_columns([{} if isinstance(x, str) else flatten(x) for _, x in rows]),
         failures={i: x[:MAX_REASON] for i, (_, x) in enumerate(rows) if isinstance(x, str)},
     )
-    if request.ByteSize() <= _REQUEST_BYTES:
+    if request.ByteSize() <= REQUEST_BYTES:
         yield request
     elif len(rows) == 1:
         raise SpecError("rows: one of them holds more than 2 MiB. Leave out its long texts.")

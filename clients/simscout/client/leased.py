@@ -1,8 +1,6 @@
 """Trials that this process holds, and the heartbeats that keep them."""
 
 import contextlib
-import math
-import numbers
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +8,8 @@ from typing import Any
 
 from simscout.client.link import Link
 from simscout.problem.errors import SimscoutError
-from simscout.problem.trial import Ending, Outcome, Point, Receipt, Value
+from simscout.problem.flattening import flatten
+from simscout.problem.trial import Ending, Outcome, Point, Receipt
 from simscout.v1 import service_pb2
 
 
@@ -43,38 +42,12 @@ class LeasedTrial:
 
 
 def measured(metrics: Mapping[str, Any], used: Point | None = None) -> Outcome:
-    rounded = {name: x for name, x in plain(used).items() if x is not None} if used else {}
-    return Outcome(Ending.MEASURED, plain(metrics), used=rounded)
-
-
-def plain(values: Mapping[str, Any], prefix: str = "") -> dict[str, Value | None]:
-    """The values in Python's own types, with inner tables flattened."""
-    if not isinstance(values, Mapping):
-        raise TypeError(f'Tell metrics by name, as in {{"gain": 20.1}}, not {values!r}.')
-    found: dict[str, Value | None] = {}
-    for name, given in values.items():
-        if type(given) is float:
-            found[f"{prefix}{name}"] = given
-            continue
-        value = given.item() if hasattr(given, "item") and math.prod(given.shape) == 1 else given
-        if value is None or isinstance(value, float | str):
-            exact = str(value) if isinstance(value, str) else value  # not a subclass
-            found[f"{prefix}{name}"] = float(exact) if isinstance(exact, float) else exact
-        elif isinstance(value, numbers.Real):
-            fits = isinstance(value, int) and abs(value) < 2**63
-            found[f"{prefix}{name}"] = value if fits else float(value)  # type: ignore[assignment]
-        elif isinstance(value, Mapping):
-            found |= plain(value, f"{prefix}{name}.")
-        else:
-            raise TypeError(
-                f'The metric "{prefix}{name}" is of type {type(value).__name__}. '
-                "Tell a real number, text, a boolean or None."
-            )
-    return found
+    rounded = {name: x for name, x in flatten(used).items() if x is not None} if used else {}
+    return Outcome(Ending.MEASURED, flatten(metrics), used=rounded)
 
 
 class Keeper:
-    """Sends heartbeats for one study's held trials, from a thread that starts with the first."""
+    """Sends heartbeats for one study's held trials, from a thread that lives while it has any."""
 
     def __init__(self, link: Link, study: str, lease_seconds: float) -> None:
         self._link = link
@@ -111,7 +84,11 @@ class Keeper:
 
     def _beat(self) -> None:
         while not self._closed.wait(self._interval):
-            held = [trial for trial in self.held() if not trial.stop.is_set()]
+            with self._lock:
+                if not self._held:
+                    self._thread = None
+                    return
+                held = [trial for trial in self._held if not trial.stop.is_set()]
             if not held:
                 continue
             leases = {trial.id: trial.lease for trial in held}

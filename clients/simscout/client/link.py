@@ -3,13 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import grpc
 
 from simscout.client.locate import Endpoint
 from simscout.problem.errors import SimscoutError, SpecError, UnavailableError
+from simscout.problem.progress import MOST_POINTS
 from simscout.v1 import service_pb2_grpc
 from simscout.wire.codes import ERRORS, OURS
 from simscout.wire.tls import CA_VARIABLE, SCHEME
@@ -21,14 +22,19 @@ _OPTIONS = [
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),  # or a long call would stop checking its server
     ("grpc.max_receive_message_length", 2**26),
     ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.enable_retries", 0),  # `call` retries, and gRPC's own layer for it slows every call
 ]
+REQUEST_BYTES = 2**21
 _PARTING_SECONDS = 3
 _TRANSIENT = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,  # a stream that was reset
+    grpc.StatusCode.UNKNOWN,  # a proxy's HTTP 500
 }
 
 
@@ -126,6 +132,19 @@ class Link:
             endpoint, _, _ = self._connection
             if not self._is_closed and not endpoint.close and (found := self._locate()) != endpoint:
                 self._open(found)
+
+
+def in_parts(messages: Sequence[Any]) -> Iterator[list[Any]]:
+    """The messages in runs that fit in one request; at least one run."""
+    part: list[Any] = []
+    size = 0
+    for message in messages:
+        if part and (size + message.ByteSize() > REQUEST_BYTES or len(part) == MOST_POINTS):
+            yield part
+            part, size = [], 0
+        part.append(message)
+        size += message.ByteSize()
+    yield part
 
 
 def _why_unreachable(endpoint: Endpoint, details: str) -> str:

@@ -405,6 +405,7 @@ class AskRequest(_message.Message):
     WORKER_FIELD_NUMBER: _builtins.int
     PROCESS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
     study: _builtins.str
     """The study's name."""
     request_id: _builtins.str
@@ -431,6 +432,10 @@ class AskRequest(_message.Message):
     def fingerprint(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As in `Simulator`. It stops a worker whose simulator the study has since left behind."""
 
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
+        """Stored first, as by Tell, which saves a call. An error may come after they are stored."""
+
     def __init__(
         self,
         *,
@@ -442,10 +447,11 @@ class AskRequest(_message.Message):
         worker: _builtins.str = ...,
         process: Global___Process | None = ...,
         fingerprint: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        results: _abc.Iterable[Global___Result] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_lease_seconds", b"_lease_seconds", "_wait_seconds", b"_wait_seconds", "lease_seconds", b"lease_seconds", "process", b"process", "wait_seconds", b"wait_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lease_seconds", b"_lease_seconds", "_wait_seconds", b"_wait_seconds", "count", b"count", "fingerprint", b"fingerprint", "lease_seconds", b"lease_seconds", "process", b"process", "request_id", b"request_id", "study", b"study", "wait_seconds", b"wait_seconds", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lease_seconds", b"_lease_seconds", "_wait_seconds", b"_wait_seconds", "count", b"count", "fingerprint", b"fingerprint", "lease_seconds", b"lease_seconds", "process", b"process", "request_id", b"request_id", "results", b"results", "study", b"study", "wait_seconds", b"wait_seconds", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lease_seconds: _TypeAlias = _typing.Literal["lease_seconds"]  # noqa: Y015
     _WhichOneofArgType__lease_seconds: _TypeAlias = _typing.Literal["_lease_seconds", b"_lease_seconds"]  # noqa: Y015
@@ -494,6 +500,7 @@ class AskResponse(_message.Message):
     TRIALS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
+    RECEIPTS_FIELD_NUMBER: _builtins.int
     status: Global___AskStatus.ValueType
     """What to do next."""
     reason: _builtins.str
@@ -504,6 +511,10 @@ class AskResponse(_message.Message):
     def trials(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Trial]:
         """With LEASED: at least one. Only `id`, `state` and `parameters` are set."""
 
+    @_builtins.property
+    def receipts(self) -> _containers.RepeatedScalarFieldContainer[Global___Receipt.ValueType]:
+        """One for each of the request's `results`, in their order."""
+
     def __init__(
         self,
         *,
@@ -511,10 +522,11 @@ class AskResponse(_message.Message):
         trials: _abc.Iterable[_study_pb2.Trial] | None = ...,
         reason: _builtins.str = ...,
         revision: _builtins.int = ...,
+        receipts: _abc.Iterable[Global___Receipt.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "revision", b"revision", "status", b"status", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "receipts", b"receipts", "revision", b"revision", "status", b"status", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -43,6 +43,8 @@ class StudyServiceStub:
     UNAUTHENTICATED      the token is missing, wrong or revoked
     PERMISSION_DENIED    the token's role may not make this call; see `Role`
     RESOURCE_EXHAUSTED   the request is larger than 4 MiB
+    The server's own errors have the trailing metadata "simscout-error". Without it, CANCELLED,
+    INTERNAL and UNKNOWN come from a broken connection or a proxy, so send the request again.
     """
 
     def __init__(self, channel):
@@ -206,6 +208,8 @@ class StudyServiceServicer:
     UNAUTHENTICATED      the token is missing, wrong or revoked
     PERMISSION_DENIED    the token's role may not make this call; see `Role`
     RESOURCE_EXHAUSTED   the request is larger than 4 MiB
+    The server's own errors have the trailing metadata "simscout-error". Without it, CANCELLED,
+    INTERNAL and UNKNOWN come from a broken connection or a proxy, so send the request again.
     """
 
     def CreateStudy(self, request, context):
@@ -276,7 +280,7 @@ class StudyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Ask(self, request, context):
-        """Leases trials to the caller.
+        """Leases trials to the caller, and may store its last results in the same commit.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -312,8 +316,9 @@ class StudyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddResults(self, request_iterator, context):
-        """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
-        point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+        """Stores earlier results, or none if a row is wrong. They spend no budget. A row with the point and
+        the metrics of a stored result, even of one withdrawn by hand, is passed over. Each commit takes
+        2,000 rows, so UNAVAILABLE can leave a part stored, which the repeated call completes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -567,6 +572,8 @@ class StudyService:
     UNAUTHENTICATED      the token is missing, wrong or revoked
     PERMISSION_DENIED    the token's role may not make this call; see `Role`
     RESOURCE_EXHAUSTED   the request is larger than 4 MiB
+    The server's own errors have the trailing metadata "simscout-error". Without it, CANCELLED,
+    INTERNAL and UNKNOWN come from a broken connection or a proxy, so send the request again.
     """
 
     @staticmethod

@@ -44,6 +44,8 @@ class StudyServiceStub:
       UNAUTHENTICATED      the token is missing, wrong or revoked
       PERMISSION_DENIED    the token's role may not make this call; see `Role`
       RESOURCE_EXHAUSTED   the request is larger than 4 MiB
+    The server's own errors have the trailing metadata "simscout-error". Without it, CANCELLED,
+    INTERNAL and UNKNOWN come from a broken connection or a proxy, so send the request again.
     """
 
     @_typing.overload
@@ -75,7 +77,7 @@ class StudyServiceStub:
     ListStudies: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListStudiesRequest, _service_pb2.ListStudiesResponse]
     """Gives the studies in order of name."""
     Ask: _grpc.UnaryUnaryMultiCallable[_service_pb2.AskRequest, _service_pb2.AskResponse]
-    """Leases trials to the caller."""
+    """Leases trials to the caller, and may store its last results in the same commit."""
     Heartbeat: _grpc.UnaryUnaryMultiCallable[_service_pb2.HeartbeatRequest, _service_pb2.HeartbeatResponse]
     """Extends leases. A lease that expires puts its trial back in the queue, up to five times."""
     Tell: _grpc.UnaryUnaryMultiCallable[_service_pb2.TellRequest, _service_pb2.TellResponse]
@@ -87,8 +89,9 @@ class StudyServiceStub:
     has room for. A study that has met its goal queues none.
     """
     AddResults: _grpc.StreamUnaryMultiCallable[_service_pb2.AddResultsRequest, _service_pb2.AddResultsResponse]
-    """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
-    point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+    """Stores earlier results, or none if a row is wrong. They spend no budget. A row with the point and
+    the metrics of a stored result, even of one withdrawn by hand, is passed over. Each commit takes
+    2,000 rows, so UNAVAILABLE can leave a part stored, which the repeated call completes.
     """
     QueueTrials: _grpc.UnaryUnaryMultiCallable[_service_pb2.QueueTrialsRequest, _service_pb2.QueueTrialsResponse]
     """Queues points of the caller's choice. They are handed out while the budget has room."""
@@ -134,6 +137,8 @@ class StudyServiceAsyncStub(StudyServiceStub):
       UNAUTHENTICATED      the token is missing, wrong or revoked
       PERMISSION_DENIED    the token's role may not make this call; see `Role`
       RESOURCE_EXHAUSTED   the request is larger than 4 MiB
+    The server's own errors have the trailing metadata "simscout-error". Without it, CANCELLED,
+    INTERNAL and UNKNOWN come from a broken connection or a proxy, so send the request again.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -162,7 +167,7 @@ class StudyServiceAsyncStub(StudyServiceStub):
     ListStudies: _aio.UnaryUnaryMultiCallable[_service_pb2.ListStudiesRequest, _service_pb2.ListStudiesResponse]  # type: ignore[assignment]
     """Gives the studies in order of name."""
     Ask: _aio.UnaryUnaryMultiCallable[_service_pb2.AskRequest, _service_pb2.AskResponse]  # type: ignore[assignment]
-    """Leases trials to the caller."""
+    """Leases trials to the caller, and may store its last results in the same commit."""
     Heartbeat: _aio.UnaryUnaryMultiCallable[_service_pb2.HeartbeatRequest, _service_pb2.HeartbeatResponse]  # type: ignore[assignment]
     """Extends leases. A lease that expires puts its trial back in the queue, up to five times."""
     Tell: _aio.UnaryUnaryMultiCallable[_service_pb2.TellRequest, _service_pb2.TellResponse]  # type: ignore[assignment]
@@ -174,8 +179,9 @@ class StudyServiceAsyncStub(StudyServiceStub):
     has room for. A study that has met its goal queues none.
     """
     AddResults: _aio.StreamUnaryMultiCallable[_service_pb2.AddResultsRequest, _service_pb2.AddResultsResponse]  # type: ignore[assignment]
-    """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
-    point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+    """Stores earlier results, or none if a row is wrong. They spend no budget. A row with the point and
+    the metrics of a stored result, even of one withdrawn by hand, is passed over. Each commit takes
+    2,000 rows, so UNAVAILABLE can leave a part stored, which the repeated call completes.
     """
     QueueTrials: _aio.UnaryUnaryMultiCallable[_service_pb2.QueueTrialsRequest, _service_pb2.QueueTrialsResponse]  # type: ignore[assignment]
     """Queues points of the caller's choice. They are handed out while the budget has room."""
@@ -220,6 +226,8 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
       UNAUTHENTICATED      the token is missing, wrong or revoked
       PERMISSION_DENIED    the token's role may not make this call; see `Role`
       RESOURCE_EXHAUSTED   the request is larger than 4 MiB
+    The server's own errors have the trailing metadata "simscout-error". Without it, CANCELLED,
+    INTERNAL and UNKNOWN come from a broken connection or a proxy, so send the request again.
     """
 
     @_abc_1.abstractmethod
@@ -306,7 +314,7 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.AskRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.AskResponse, _abc.Awaitable[_service_pb2.AskResponse]]:
-        """Leases trials to the caller."""
+        """Leases trials to the caller, and may store its last results in the same commit."""
 
     @_abc_1.abstractmethod
     def Heartbeat(
@@ -348,8 +356,9 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_service_pb2.AddResultsRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.AddResultsResponse, _abc.Awaitable[_service_pb2.AddResultsResponse]]:
-        """Stores earlier results: all the rows of the stream, or none. They spend no budget. A row with the
-        point and the metrics of a stored result, even of one withdrawn by hand, is passed over.
+        """Stores earlier results, or none if a row is wrong. They spend no budget. A row with the point and
+        the metrics of a stored result, even of one withdrawn by hand, is passed over. Each commit takes
+        2,000 rows, so UNAVAILABLE can leave a part stored, which the repeated call completes.
         """
 
     @_abc_1.abstractmethod

@@ -9,8 +9,9 @@ from simscout.adapters.adapter import Adapter, Settings, read_output_names
 from simscout.adapters.processes.hosts import Hosts
 from simscout.adapters.python.imports import local_imports
 from simscout.adapters.simulator import Measurement, RunFailedError
-from simscout.adapters.values import flatten, look_up
+from simscout.adapters.values import look_up
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.flattening import flatten
 from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point, Value
@@ -41,7 +42,8 @@ class Function(Adapter):
         if "failed" in reply:
             raise RunFailedError(reply["failed"], output.log)
         result = reply["result"]
-        metrics = flatten(result if isinstance(result, dict) else {self.lone_metric(): result})
+        named = result if isinstance(result, dict) else {self.lone_metric(): result}
+        metrics = flatten(named, skip_others=True)
         if result is None or not metrics:
             raise RunFailedError(
                 f"{self._name}() returned {str(result)[:60]}. Return a number, or a dict of "

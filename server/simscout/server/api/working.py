@@ -50,9 +50,12 @@ class Working:
             raise SpecError("wait_seconds: it cannot be negative. Use 0 not to wait.")
         most = min(MOST_TRIALS, _MOST_VALUES // len(study.problem.parameters) or 1)
         terms = _claim(request), min(request.count or 1, most), min(wait, 60)
+        receipts = await self._store(request) if request.results else ()
         answer = await self._catalog.ask(study.name, *terms, check_caller)
         status = api.ASK_STATUS_LEASED if answer.trials else _NO_TRIALS[answer.state]
-        response = api.AskResponse(status=status, reason=answer.reason, revision=answer.revision)
+        response = api.AskResponse(
+            status=status, reason=answer.reason, revision=answer.revision, receipts=receipts
+        )
         for trial in answer.trials:
             message = response.trials.add(id=trial.id, state=study_pb2.TRIAL_STATE_RUNNING)
             put_values(message.parameters, trial.parameters)
@@ -63,11 +66,7 @@ class Working:
         return api.HeartbeatResponse(stop=desk.leases.extend(request.leases))
 
     async def Tell(self, request: api.TellRequest) -> api.TellResponse:
-        check_count("results", request.results, MOST_POINTS, IN_PARTS)
-        batch = [Told(r.trial, r.request_id, get_outcome(r)) for r in request.results]
-        desk = await self._catalog.desk(request.study)
-        receipts = tell(desk.study, desk.leases, batch)
-        return api.TellResponse(receipts=[RECEIPTS.number[receipt] for receipt in receipts])
+        return api.TellResponse(receipts=await self._store(request))
 
     async def AddResults(
         self, stream: AsyncIterable[api.AddResultsRequest]
@@ -88,6 +87,14 @@ class Working:
             (row for part in requests for row in _rows(part)),
         )
         return api.AddResultsResponse(**vars(added))
+
+    async def _store(
+        self, request: api.TellRequest | api.AskRequest
+    ) -> list[api.Receipt.ValueType]:
+        check_count("results", request.results, MOST_POINTS, IN_PARTS)
+        batch = [Told(r.trial, r.request_id, get_outcome(r)) for r in request.results]
+        desk = await self._catalog.desk(request.study)
+        return [RECEIPTS.number[receipt] for receipt in tell(desk.study, desk.leases, batch)]
 
 
 async def progress_of(catalog: Catalog, name: str) -> study_pb2.Study:

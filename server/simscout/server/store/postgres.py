@@ -1,7 +1,7 @@
 """A store in a PostgreSQL database, which several servers may share.
 
 A call costs two exchanges with the database: one locks and one writes and commits. For that,
-transactions are begun by hand, and psycopg binds the values, so that statements can travel together.
+transactions are begun by hand, and psycopg binds the values, so that statements travel together.
 """
 
 from collections.abc import Collection, Iterable

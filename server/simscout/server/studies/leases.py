@@ -10,6 +10,7 @@ import time
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import psutil
 
@@ -42,6 +43,7 @@ class Leases:
         self._trials: dict[str, set[int]] = {}
         self._written: dict[int, float] = {}
         self._host = socket.gethostname()
+        self._exists = cache(psutil.pid_exists)  # until the next sweep
         study.on_lease = self._follow
         for trial in study.ledger.running.values():
             self._follow(trial)
@@ -55,7 +57,7 @@ class Leases:
 
     def grant(self, trials: list[TrialRecord], claim: Claim) -> None:
         # A container can share our host name and not our process ids, so the id must be seen.
-        is_local = claim.host == self._host and psutil.pid_exists(claim.pid)
+        is_local = claim.host == self._host and self._exists(claim.pid)
         mark = _mark(claim.lease)
         for trial in trials:
             trial.lease, trial.lease_seconds = claim.lease, claim.seconds
@@ -98,6 +100,7 @@ class Leases:
     def has_ended(self) -> bool:
         """Whether `expire` has work to do, as far as this server knows."""
         running = self._study.ledger.running
+        self._exists.cache_clear()
         self._deadlines = {number: self._deadlines[number] for number in running}
         self._written = {number: self._written[number] for number in running}
         self._trials = {trial.lease: self._trials[trial.lease] for trial in running.values()}

@@ -1,0 +1,50 @@
+"""Named values as programs give them, nested or in NumPy's types, made flat and plain."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+from simscout.problem.trial import Value
+
+
+def flatten(
+    values: Mapping[str, Any], prefix: str = "", *, skip_others: bool = False
+) -> dict[str, Value | None]:
+    """Those of an inner table are named `outer.inner`, and an array of one value is that value.
+
+    Anything else is a TypeError, unless `skip_others`: a simulator may print more than metrics.
+    """
+    if not isinstance(values, Mapping):
+        raise TypeError(f'Tell metrics by name, as in {{"gain": 20.1}}, not {values!r}.')
+    found: dict[str, Value | None] = {}
+    for own, given in values.items():
+        name, value = f"{prefix}{own}", given if type(given) is float else _unwrapped(given)
+        if value is None or type(value) in (float, bool):
+            found[name] = value
+        elif isinstance(value, str):
+            found[name] = str(value)
+        elif isinstance(value, numbers.Real):
+            found[name] = _number(value)
+        elif isinstance(value, Mapping):
+            found |= flatten(value, f"{name}.", skip_others=skip_others)
+        elif not skip_others:
+            raise TypeError(
+                f'The metric "{name}" is of type {type(value).__name__}. '
+                "Tell a real number, text, a boolean or None."
+            )
+    return found
+
+
+def _unwrapped(value: Any) -> Any:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return value.item() if hasattr(value, "item") and math.prod(value.shape) == 1 else value
+
+
+def _number(value: Any) -> int | float | None:
+    """A whole number travels in 64 bits, and what no float can hold counts as infinite."""
+    try:
+        return int(value) if isinstance(value, int) and abs(value) < 2**63 else float(value)
+    except OverflowError:
+        return None
