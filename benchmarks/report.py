@@ -26,6 +26,13 @@ STUDY = {
     "parameters": {f"w{i}": {"low": "1u", "high": "100u", "log": True} for i in range(8)},
     "method": "sobol",
 }
+MAP = {
+    "name": "modes",
+    "seed": 1,
+    "map": "mode",
+    "parameters": {name: {"low": -1, "high": 1} for name in "xyz"},
+    "method": "sobol",
+}
 SIMSCOUT = [sys.executable, "-m", "simscout.cli"]
 READ = "from simscout.client import connect\nwith connect(store='simscout.db') as client:\n"
 COMMANDS = {
@@ -34,6 +41,7 @@ COMMANDS = {
     "export": [*SIMSCOUT, "export"],
     "export --json": [*SIMSCOUT, "export", "--json"],
     "report": [*SIMSCOUT, "report"],
+    "report of a map": [*SIMSCOUT, "report", "--store", "map.db"],
 }
 
 
@@ -46,11 +54,17 @@ def amplifier(w0, w1, w2, w3, w4, w5, w6, w7):
     }
 
 
+def modes(x, y, z):
+    radius = math.hypot(x, y, z / 2)
+    return {"mode": "core" if radius < 0.5 else "ring" if radius < 0.9 else "off"}
+
+
 def fill(folder, trials):
-    with connect(store=folder / "simscout.db") as client:
-        study = client.study(STUDY | {"budget": trials})
-        while batch := study.ask_many(1000):
-            study.tell_many((trial, amplifier(**trial.parameters)) for trial in batch)
+    for store, table, simulate in ("simscout.db", STUDY, amplifier), ("map.db", MAP, modes):
+        with connect(store=folder / store) as client:
+            study = client.study(table | {"budget": trials})
+            while batch := study.ask_many(1000):
+                study.tell_many((trial, simulate(**trial.parameters)) for trial in batch)
 
 
 def measure(command, folder):

@@ -102,7 +102,9 @@ def test_failures_and_spare_numbers_are_kept_and_the_rest_is_reported(tmp_path):
         {"gain": 1, "noise_floor": 3e-9},
         "diverged",
     ]
-    assert [remark.rpartition(" ")[2] for remark in results.remarks] == ["bw.", "who."]
+    lacking, unused = results.remarks
+    assert "no column for bw. If it is one of Noise Floor, who," in lacking
+    assert unused.endswith("left out: who.")
 
 
 def test_a_points_replicates_are_one_result(tmp_path):

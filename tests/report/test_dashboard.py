@@ -2,6 +2,7 @@ import http.client
 import re
 
 from simscout.client import connect
+from simscout.server.report.dashboard import Dashboard
 from tests.processes import until
 from tests.report.studies import STUDIES, outcome, run
 
@@ -42,6 +43,9 @@ def test_it_follows_a_served_study_live_and_keeps_the_token_to_itself(shell, tab
     assert tab.locator("#study details").first.get_attribute("open") is not None
 
     assert TOKEN not in board.output() + tab.content()
+    assert TOKEN not in tab.evaluate("JSON.stringify([sessionStorage, localStorage])")
+    bearing = [r.url for r in tab.requested if TOKEN in r.headers.get("authorization", "")]
+    assert bearing == [f"{board.url}key"]  # whoever takes the port next is polled without it
     for request in tab.requested:
         assert request.url.startswith((board.url, "data:")) and TOKEN not in request.url
         assert not request.headers.get("referer")
@@ -72,13 +76,14 @@ def test_it_tells_nothing_without_the_token_and_only_reads(shell):
         reply = connection.getresponse()
         return reply.status, reply.read().decode(), reply.headers
 
-    status, text, headers = ask("/")
+    status, text, headers = ask("/", Host="localhost")
     assert status == 200 and "secret-name" not in text
     assert "default-src 'none'" in headers["Content-Security-Policy"]
     assert "unsafe" not in headers["Content-Security-Policy"]
     for path in "/view", "/view?study=secret-name", "/view?study=none", f"/view?token={TOKEN}":
         assert ask(path)[:2] == ask(path, token=TOKEN[:-1])[:2] == (401, ask("/other")[1])
-    assert ask("/view?study=none", token=TOKEN)[0] == 404
+    assert ask("/key")[0] == ask("/view", Host="localhost", Cookie=f"token={TOKEN}")[0] == 401
+    assert ask("/view?study=none", token=ask("/key", token=TOKEN)[1])[0] == 404
     assert {ask("/view", method, TOKEN)[0] for method in ("POST", "PUT", "DELETE")} == {501}
     status, text, headers = ask("/view?study=secret-name", token=TOKEN)
     assert status == 200 and "secret-name" in text
@@ -90,6 +95,19 @@ def test_it_tells_nothing_without_the_token_and_only_reads(shell):
     assert "Cannot listen" in taken.stderr
     board.terminate()
     assert board.wait(20) == 0
+
+
+def test_a_key_ends_with_its_token_and_with_its_dashboard():
+    good = {TOKEN}
+    with (
+        Dashboard("127.0.0.1", 0, good.__contains__, list, None) as first,
+        Dashboard("127.0.0.1", 0, good.__contains__, list, None) as second,
+    ):
+        key = first.key_for(TOKEN)
+        assert first.key_for(key) == key
+        assert second.key_for(TOKEN) != key and second.key_for(key) is None
+        good.clear()
+        assert first.key_for(key) is None
 
 
 def test_it_stays_on_loopback_unless_told(shell):

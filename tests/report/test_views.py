@@ -20,6 +20,7 @@ from simscout.server.report.plot import styled
 from simscout.server.report.report import make_report
 from simscout.server.report.results import MOST_SHOWN, Results
 from simscout.server.report.views.specs import specs
+from simscout.server.report.views.workers import workers
 
 X = {"x": {"low": 0, "high": 1}}
 SPECS = ["a > 1", "0 <= b <= 1", "a >= b", "a < 0 or B == 1", "not b > x", "a == 'on'", "x <= 0.5"]
@@ -101,6 +102,26 @@ def test_a_large_study_is_sampled_but_counted_whole():
     assert shown.sum() == MOST_SHOWN and shown[report.results.feasible].all()
     [table] = [block for block in report.views["Specs"] if isinstance(block, Table)]
     assert table.rows[1][1] == f"{sum(trial.metrics['b'] >= 0.1 for trial in trials):,}"
+
+
+def test_workers_are_timed_from_lease_to_result():
+    spans = [("a", 0, 2), ("a", 0, 4), ("a", 2, 7), ("b", 10, 9010), ("b", 86_400, None)]
+    trials = [
+        Trial(
+            number,
+            TrialState.MEASURED if end else TrialState.RUNNING,
+            {"x": 0.5},
+            worker=worker,
+            started_at=start,
+            finished_at=end,
+        )
+        for number, (worker, start, end) in enumerate(spans, 1)
+    ]
+    table, _ = workers(Results(read_problem({"parameters": X}), trials))
+    assert {row[0]: row[-4:] for row in table.rows} == {
+        "a": ["4 s", "5 s", "1.6", "1970-01-01 00:00:07"],
+        "b": ["2.5 h", "2.5 h", "1.0", "1970-01-02 00:00:00"],
+    }
 
 
 def test_the_drivers_are_those_of_the_simulator(studies):

@@ -110,7 +110,15 @@ def _used_columns(
     for name in sorted(lacking, key=lambda name: not sheet.annotated(name)):
         if not used or sheet.annotated(name) or closest(name, spare):
             sheet.index(name)
-    return used, [f"there is no column for {', '.join(lacking)}"] * bool(lacking)
+    if not lacking:
+        return used, []
+    remark = f"there is no column for {', '.join(lacking)}"
+    if others := [x for x in spare if fold(x) not in _BOOKKEEPING]:
+        remark += (
+            f". If it is one of {', '.join(others[:10])}, withdraw these trials and import again "
+            f'with --column "{lacking[0]}=HEADER"'
+        )
+    return used, [remark]
 
 
 def _other_columns(

@@ -10,7 +10,7 @@ from simscout.server.report.plot import Plot
 @dataclass(frozen=True)
 class Cell:
     text: str
-    kind: Literal["good", "bad", "faint", "trial", "gauge", "bar", "gap"]
+    kind: Literal["good", "bad", "faint", "low", "trial", "gauge", "bar", "gap"]
     share: float = 0
     """Where a gauge's mark stands or a bar ends, from 0 to 1."""
 

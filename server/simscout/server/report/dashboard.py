@@ -1,11 +1,14 @@
 """The dashboard's web server. It answers GET alone, and only reads.
 
-The page keeps the token and sends it in a header. A cookie would also go to every other port of
-the host, and a URL would stay in the browser's history.
+The page trades the token for a key that only this process honours, since an open tab goes on
+calling whoever takes the port next. Both travel in a header. A cookie would also go to every other
+port of the host, and a URL would stay in the browser's history.
 """
 
 import contextlib
 import hashlib
+import hmac
+import secrets
 import socket
 import threading
 import time
@@ -50,11 +53,22 @@ class Dashboard(ThreadingHTTPServer):
         studies: Callable[[], Sequence[Progress]],
         open_study: Callable[[str], Source],
     ) -> None:
-        self.accepts, self._studies, self._open = accepts, studies, open_study
+        self._accepts, self._studies, self._open = accepts, studies, open_study
+        self._secret = secrets.token_bytes()
+        self._tokens: dict[str, str] = {}
         self._drawn: dict[str, _Drawn] = {}
         self._drawing = threading.Lock()
         self.address_family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         super().__init__((host.strip("[]"), port), _Handler)
+
+    def key_for(self, given: str) -> str | None:
+        """For a good token, or its key. The token is checked each time, as it may be revoked."""
+        token = self._tokens.get(given, given)
+        if not (token and self._accepts(token)):
+            return None
+        key = hmac.digest(self._secret, token.encode(), "sha256").hex()
+        self._tokens[key] = token
+        return key
 
     def body(self, name: str) -> str:
         """That study's report, or with no name the list of studies."""
@@ -83,8 +97,10 @@ class _Handler(BaseHTTPRequestHandler):
         scheme, _, token = self.headers.get("Authorization", "").partition(" ")
         if url.path == "/":
             self._reply(HTTPStatus.OK, page.dashboard_shell())
-        elif not (scheme == "Bearer" and token and self.server.accepts(token)):
+        elif not (scheme == "Bearer" and (key := self.server.key_for(token))):
             self._reply(HTTPStatus.UNAUTHORIZED, "That is not the server's token.")
+        elif url.path == "/key":
+            self._reply(HTTPStatus.OK, key)
         elif url.path != "/view":
             self._reply(HTTPStatus.NOT_FOUND, "There is no such page.")
         else:

@@ -56,6 +56,8 @@ def tiles(progress: Progress, results: Results) -> list[Tile]:
     found.append(
         Tile("Simulations", f"{progress.simulations:,}", f"of a budget of {problem.budget:,}")
     )
+    if progress.imported:
+        found.append(Tile("Imported", f"{progress.imported:,}", "earlier results"))
     if problem.requirements:
         ids = results.ids[results.feasible]
         note = f"first at trial {ids[0]}" if len(ids) else "none so far"

@@ -1,4 +1,4 @@
-// Keeps the page current. The token stays in this tab's storage, and travels only in a header.
+// Keeps the page current. The token is sent once, and the tab keeps only the key that it buys.
 
 const POLL_MILLISECONDS = 2000;
 const signIn = find("#content").innerHTML;
@@ -13,10 +13,13 @@ function askForToken() {
   sessionStorage.clear();
   version = "";
   find("#content").innerHTML = signIn;
-  find("#sign-in").onsubmit = (event) => {
+  find("#sign-in").onsubmit = async (event) => {
     event.preventDefault();
     // What a header cannot hold is in no token, so the server will refuse this one.
-    sessionStorage.token = find("#token").value.trim().replace(/[^ -~]/g, "?");
+    const { status, text } = await ask("key", find("#token").value.trim().replace(/[^ -~]/g, "?"));
+    if (status !== 200) return notify(text);
+    if (sessionStorage.pass) return; // the form was sent twice
+    sessionStorage.pass = text;
     begin();
   };
 }
@@ -34,10 +37,10 @@ function replaceContent(html) {
   scrollTo(0, height);
 }
 
-async function ask() {
+async function ask(path, bearer) {
   try {
-    const headers = { Authorization: `Bearer ${sessionStorage.token}`, "If-None-Match": version };
-    const reply = await fetch(`view${location.search}`, { headers });
+    const headers = { Authorization: `Bearer ${bearer}`, "If-None-Match": version };
+    const reply = await fetch(path, { headers });
     return { status: reply.status, text: await reply.text(), tag: reply.headers.get("ETag") };
   } catch {
     return { status: 503, text: "The dashboard does not answer. This is what it last showed." };
@@ -46,8 +49,8 @@ async function ask() {
 
 async function poll() {
   if (!document.hidden || !version) {
-    const { status, text, tag } = await ask();
-    notify(status < 400 ? "" : text);
+    const { status, text, tag } = await ask(`view${location.search}`, sessionStorage.pass);
+    notify(status < 400 ? "" : status === 401 ? "Sign in again." : text);
     if (status === 401) return askForToken();
     if (status === 200) {
       version = tag;
@@ -63,5 +66,5 @@ function begin() {
   poll();
 }
 
-if (sessionStorage.token) begin();
+if (sessionStorage.pass) begin();
 else askForToken();

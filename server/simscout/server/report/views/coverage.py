@@ -4,8 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.patches import StepPatch
 
-from simscout.problem.space import Continuous, Stepped
+from simscout.problem.space import Choice, Continuous, Stepped
+from simscout.problem.units import show
 from simscout.server.report.axes import Axis, Floats, clipped
 from simscout.server.report.blocks import Block
 from simscout.server.report.palette import AMBER, FAINT, INK, groups
@@ -14,6 +16,7 @@ from simscout.server.report.results import Results, varies
 
 _MOST_PARAMETERS = 24
 _MOST_BINS = 30
+_MOST_LEVELS = 6
 
 
 def coverage(results: Results) -> Iterator[Block]:
@@ -69,15 +72,17 @@ def _ranges(results: Results) -> Plot:
             for group in reversed(legend):
                 if group.size < 2:
                     top = floor + each * np.bincount(bins[group.rows], minlength=count)
-                    panel.stairs(top, edges, baseline=floor, fill=True, color=group.colour)
+                    # `stairs` would spend longer on finding limits, which are set below.
+                    panel.add_artist(
+                        StepPatch(top, edges, baseline=floor, color=group.colour, lw=0)
+                    )
                     floor = top
                 else:
                     place = (bins[group.rows] + 0.5) / count
                     panel.plot(
                         place, -row, "*", color=AMBER, markersize=12, mec=INK, mew=0.6, zorder=5
                     )
-            for place, end, side in zip((0, 1), axes[index].ends, ("left", "right"), strict=True):
-                text = clipped(end, 16)
+            for place, text, side in _marks(axes[index]):
                 panel.text(place, -row - 0.06, text, ha=side, va="top", size=7.5, color=FAINT)
         panel.hlines([-row for row in range(len(own))], 0, 1, color=FAINT, linewidth=0.6)
         panel.set_yticks([0.2 - row for row in range(len(own))], [labels[index] for index in own])
@@ -85,6 +90,15 @@ def _ranges(results: Results) -> Plot:
         panel.tick_params(length=0, labelcolor=INK)
         panel.grid(False)
     return plot
+
+
+def _marks(axis: Axis) -> list[tuple[float, str, str]]:
+    """What to write under a range: each text's place, the text, and its alignment."""
+    if isinstance(axis.parameter, Choice) and (size := axis.parameter.size) <= _MOST_LEVELS:
+        levels = enumerate(axis.parameter.levels)
+        return [((i + 0.5) / size, clipped(show(x, 3), 40 // size), "center") for i, x in levels]
+    low, high = (clipped(end, 16) for end in axis.ends)
+    return [(0, low, "left"), (1, high, "right"), *[(0.5, "log", "center")] * axis.scale.log]
 
 
 def _bins(axis: Axis, positions: Floats) -> tuple[np.ndarray, int]:

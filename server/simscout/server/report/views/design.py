@@ -62,7 +62,8 @@ def _parameter(axis: Axis, value: Value) -> list[str | Cell]:
     parameter = axis.parameter
     if isinstance(parameter, Composite) or is_categorical(parameter):
         return [axis.name, axis.text(value, 6), "", "", "", ""]
-    low, high = (Cell(end, "faint") for end in axis.ends)
+    low, high = Cell(axis.ends[0], "low"), Cell(axis.ends[1], "faint")
     gauge = Cell("", "gauge", float(axis.scale.shares(axis.positions([value]))[0]))
     side = bound_reached(parameter, value)
-    return [axis.name, show(value, 6), low, gauge, high, Cell("at bound", "faint") if side else ""]
+    note = Cell(f"at its {side} bound", "faint") if side else ""
+    return [axis.name, show(value, 6), low, gauge, high, note]

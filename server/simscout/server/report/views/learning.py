@@ -12,7 +12,7 @@ from simscout.server.report.blocks import Block
 from simscout.server.report.held_out import FOLDS, Verdict, cross_validate
 from simscout.server.report.matrix import matrix
 from simscout.server.report.palette import FAINT, groups
-from simscout.server.report.plot import Plot
+from simscout.server.report.plot import WIDTH, Plot
 from simscout.server.report.results import Results, Rows, sample, varies
 
 _LEAST_TRIALS = 12
@@ -131,6 +131,7 @@ def _predictions(results: Results, lessons: list[_Lesson]) -> Plot:
         panels=len(lessons),
         columns=3 if len(lessons) in (5, 6) else 4,
         height=2.1 if len(lessons) > 2 else 2.8,
+        right=max(WIDTH - 4 * len(lessons), 0.3),
         above=0.3,
     )
     for panel, lesson in zip(plot.panels, lessons, strict=True):
@@ -156,7 +157,8 @@ def _confusion(results: Results, lesson: _Lesson) -> Plot:
     return matrix(
         "predicted-class",
         f"Predicted against simulated class: {counts.trace():.0f} of {counts.sum():.0f} right",
-        "A map's trials crowd along its boundary, so they are harder than the space as a whole.",
+        "By the quick model, and not the map's own. A map's trials crowd along its boundary, so "
+        "they are harder than the space as a whole.",
         ([f"simulated {name}" for name in names], [f"predicted {name}" for name in names]),
         shares * (2 * np.eye(len(counts)) - 1),
         [[f"{count:.0f}" for count in row] for row in counts],

@@ -67,7 +67,7 @@ def parallel(results: Results) -> Iterator[Block]:
                 color=group.colour,
                 linewidth=2.4 if group.size > 2 else 0.8,
                 alpha=float(np.clip(6 / np.sqrt(len(own) + 1), 0.15, 1)),
-                rasterized=len(own) > 200,
+                clip_on=False,
             )
         )
     # The page passes over a missing value, which it knows by lying off the picture.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import moocore
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -111,6 +110,8 @@ def _hypervolumes(results: Results) -> dict[int, float]:
     """By trial. The reference lies a tenth of the front's extent beyond its worst corner."""
     if not 2 <= len(results.costs) <= 3 or not results.on_front.any():
         return {}
+    import moocore  # only a front needs it
+
     costs = np.array(results.costs).T
     front = costs[results.on_front]
     if not all(map(varies, front.T)):

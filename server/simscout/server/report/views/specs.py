@@ -90,7 +90,7 @@ def _conflicts(results: Results, hardest: list[int]) -> Iterator[Block]:
             row = [texts[a], texts[b], f"{both:,}", f"{expected:,.{int(expected < 10)}f}"]
             pairs.append((both / expected, -expected, row))
     if pairs:
-        header = ["Spec", "Against", "Trials that meet both", "If they were unrelated"]
+        header = ["Spec", "Against", "Trials that meet both", "Expected by chance"]
         worst = [row for _, _, row in sorted(pairs)[:_MOST_SPECS]]
         yield Table("Specs seldom or never met together", header, worst)
     elif counts.all():

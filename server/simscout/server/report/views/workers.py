@@ -1,0 +1,72 @@
+"""Who ran the trials, how long they took, and who chose them."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from simscout.problem.trial import FALLBACK, Trial, TrialState
+from simscout.problem.wording import plural
+from simscout.server.report.blocks import Block, Cell, Table
+from simscout.server.report.results import Results
+
+_MOST_ROWS = 50
+_TIMINGS = "Median trial", "Longest", "Trials at once", "Last active (UTC)"
+
+
+def workers(results: Results) -> Iterator[Block]:
+    trials = results.everything
+    own: dict[str, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if trial.worker:
+            own[trial.worker].append(trial)
+    if own:
+        counts = {name: Counter(trial.state for trial in own[name]) for name in own}
+        states = [state for state in TrialState if any(state in x for x in counts.values())]
+        names = sorted(own, key=lambda x: (not counts[x][TrialState.RUNNING], -len(own[x])))
+        most = max(map(len, own.values()))
+        yield Table(
+            plural(len(names), "worker") + f", the first {_MOST_ROWS}" * (len(names) > _MOST_ROWS),
+            ["Host and process", "", *(state.title() for state in states), *_TIMINGS],
+            [
+                [
+                    name,
+                    Cell("", "bar", len(own[name]) / most),
+                    *(f"{counts[name][state]:,}" for state in states),
+                    *_timings(own[name]),
+                ]
+                for name in names[:_MOST_ROWS]
+            ],
+        )
+    origins = Counter("fallback" if t.origin.startswith(FALLBACK) else t.origin for t in trials)
+    if origins:
+        rows = [[origin, f"{count:,}"] for origin, count in origins.most_common(_MOST_ROWS)]
+        yield Table("Who chose the points", ["Method or stage", "Trials"], rows)
+
+
+def _timings(trials: Sequence[Trial]) -> list[str]:
+    """A trial lasts from its lease to its result."""
+    last = max(max(trial.started_at or 0, trial.finished_at or 0) for trial in trials)
+    active = f"{datetime.fromtimestamp(last, UTC):%Y-%m-%d %H:%M:%S}" * bool(last)
+    spans = [
+        (trial.started_at, trial.finished_at)
+        for trial in trials
+        if trial.started_at is not None and trial.finished_at is not None
+        if trial.started_at < trial.finished_at
+    ]
+    if not spans:
+        return ["", "", "", active]
+    seconds = [end - start for start, end in spans]
+    at_once = sum(seconds) / (max(end for _, end in spans) - min(spans)[0])
+    return [
+        _duration(statistics.median(seconds)),
+        _duration(max(seconds)),
+        f"{at_once:.1f}",
+        active,
+    ]
+
+
+def _duration(seconds: float) -> str:
+    units = ("days", 86_400), ("h", 3600), ("min", 60), ("s", 1)
+    unit, size = next(((unit, size) for unit, size in units if seconds >= 2 * size), ("ms", 1e-3))
+    return f"{float(f'{seconds / size:.3g}'):g} {unit}"
