@@ -1,0 +1,2 @@
+def beam(width, height):
+    return {"area": width * height}
