@@ -109,3 +109,13 @@ def test_a_command_may_scale_an_input_or_alter_another_value(bench):
 def test_text_cannot_start_a_comment(bench):
     write(bench, ".param x=1\nx1 a {part} r={x}")
     assert "SPICE code" in bench.refusal(**SPICE, constants={"part": "load//"})
+
+
+@pytest.mark.parametrize("saved", [{"newline": "\r"}, {"encoding": "utf-8-sig"}])
+def test_an_include_is_read_however_it_was_saved(bench, saved):
+    (bench.folder / "r.inc").write_text("* load\n.param r=2\nr1 a 0 {r}\n", **saved)
+    write(bench, SOURCE + ".include r.inc", VOLTS)
+    assert bench.open("r", **SPICE).run(r=7).metrics == {"v(a)": approx(7)}
+    (bench.folder / "r.lib").write_text("* load\n.lib tt\nr1 a 0 1\n.endl\n", **saved)
+    write(bench, SOURCE + ".lib r.lib tt", VOLTS)
+    assert "would misread r.lib" in bench.refusal("i1", **SPICE)

@@ -14,10 +14,11 @@ from simscout.adapters.command.outputs import measure, read_declared
 from simscout.adapters.command.steps import Step, WrittenStep, read_step
 from simscout.adapters.command.templates import check_braces, check_fields, fields, fill, rounded
 from simscout.adapters.command.validity import read_checks
-from simscout.adapters.input_files import read_source, write_source
+from simscout.adapters.input_files import write_source
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.processes.output import Output
 from simscout.adapters.simulator import Measurement, RunFailedError
+from simscout.adapters.user_text import read_text
 from simscout.adapters.values import is_plain_word, read_value
 from simscout.adapters.waveforms.declared import Measures
 from simscout.adapters.waveforms.tables import read_text_plots
@@ -135,9 +136,7 @@ class Program(Adapter):
 
     def _add_template(self, name: str, key: str) -> Path:
         path = self.files.add(name, key)
-        text = self._templates[self.files.place(path)] = read_source(path)
-        if "{\0{" in text:
-            raise SpecError(f"{key}: {name} is UTF-16. Save it as UTF-8 text.")
+        text = self._templates[self.files.place(path)] = read_text(path, key)
         check_fields(text, self.inputs, key, name)
         self.design_suffix = path.suffix
         return self.files.place(path)

@@ -10,8 +10,9 @@ from simscout.adapters.values import write_value
 from simscout.problem.errors import SpecError
 from simscout.problem.trial import Point
 
+_GAP = r"[^\S\r\n]*"
 # Only a name makes a field, so that `{{1, 2}, {3, 4}}` in a program's input stays as it is.
-_FIELD = re.compile(r"\{\{[ \t]*([^\W\d]\w*)[ \t]*(?::([^{}\n]*?)[ \t]*)?\}\}")
+_FIELD = re.compile(rf"\{{\{{{_GAP}([^\W\d]\w*){_GAP}(?::([^{{}}\n]*?){_GAP})?\}}\}}")
 
 
 def fields(text: str) -> list[str]:

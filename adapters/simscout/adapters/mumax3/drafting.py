@@ -4,15 +4,16 @@ import re
 from pathlib import Path
 
 from simscout.adapters.draft import Candidate, Draft
-from simscout.adapters.input_files import InputFiles, read_source
+from simscout.adapters.input_files import InputFiles
 from simscout.adapters.mumax3.script import Script
+from simscout.adapters.user_text import read_script
 
 _MESH = re.compile(r"\bset(?:gridsize|cellsize|mesh|pbc)\s*\((.*)")
 _SOLVER = re.compile(r"m(?:ax|in)dt|maxerr|fixdt|edgesmooth|minimizer\w+|relaxtorquethreshold")
 
 
 def draft_script(path: Path, files: InputFiles) -> Draft:
-    script = Script(read_source(path))
+    script = Script(read_script(path, "simulator.file"))
     mesh = re.findall(r"\w+", " ".join(_MESH.findall(script.uncommented.lower())))
     candidates = [Candidate(name, None) for name in sorted(script.fields)]
     for name, first in script.assignments.items():

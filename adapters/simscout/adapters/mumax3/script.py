@@ -16,7 +16,7 @@ _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 
 class Script:
     def __init__(self, text: str) -> None:
-        self.text = text = text.removeprefix("\N{BYTE ORDER MARK}")
+        self.text = text
         self.uncommented = _COMMENT_OR_TEXT.sub(_blank_comment, text)
         self._in_text = _COMMENT_OR_TEXT.sub(_blank_text, self.uncommented)
         code = _FIELD.sub(lambda field: "0" * len(field[0]), self._in_text)

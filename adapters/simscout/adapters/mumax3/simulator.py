@@ -10,12 +10,13 @@ import msgspec
 
 from simscout.adapters.adapter import Adapter, Settings, find_program, read_output_names
 from simscout.adapters.final_row import TableError, read_metrics
-from simscout.adapters.input_files import read_source, write_source
+from simscout.adapters.input_files import write_source
 from simscout.adapters.mumax3.kernels import drop_old_kernels, kernel_folder
 from simscout.adapters.mumax3.script import Script
 from simscout.adapters.mumax3.table import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError, SimulatorBrokenError
+from simscout.adapters.user_text import read_script, refuse_lookalikes
 from simscout.adapters.waveforms.declared import Measures
 from simscout.adapters.waveforms.tables import read_plots
 from simscout.problem.errors import SpecError
@@ -46,7 +47,8 @@ class Mumax3(Adapter):
         super().__init__(study, settings)
         path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
-        self._script = Script(read_source(path))
+        self._script = Script(read_script(path, "simulator.file"))
+        refuse_lookalikes(self._script.uncommented, path.name)
         # A script may load what it has saved, so it keeps its name and its folder of results.
         self._name, self._results = f"./{path.stem}.mx3", f"{path.stem}.out"
         self._measures = Measures(settings.outputs, self.files)

@@ -45,6 +45,7 @@ class Deck:
             raise SpecError(f"simulator.file: {path.name} has no cards. Name a netlist.")
         self.knobs = self._read_knobs(parts, elements)
         edited = {site.file for sites in self.knobs.sites.values() for site in sites}
+        edited |= self.netlist.misread
         if edits_commands:
             edited |= {file for file, card in self.netlist.placed_cards if card.in_control}
         if edited - {path}:

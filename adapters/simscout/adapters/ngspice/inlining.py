@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from simscout.adapters.input_files import read_source
 from simscout.adapters.ngspice.cards import Card, split_lines
 from simscout.adapters.ngspice.netlist import INCLUDE, Netlist
+from simscout.adapters.user_text import read_script
 
 
 def inline(netlist: Netlist, wanted: Collection[Path]) -> str:
@@ -22,7 +22,7 @@ def _inline(netlist: Netlist, file: Path, text: str, wanted: Collection[Path]) -
         if target := netlist.targets.get((file, card)):
             new = None if is_main else _from_home(netlist, card, target)
         if target and target not in netlist.library_files:
-            source = read_source(target).removeprefix("\N{BYTE ORDER MARK}")
+            source = read_script(target, "simulator.file")
             inner, is_needed = _inline(netlist, target, source, wanted)
             new = f"* {card.text}\n{inner}\n" if is_needed else new
             is_wanted |= is_needed

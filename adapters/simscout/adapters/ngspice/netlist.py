@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from simscout.adapters.input_files import InputFiles, read_source
+from simscout.adapters.input_files import InputFiles
 from simscout.adapters.ngspice.cards import Card, read_cards
 from simscout.adapters.ngspice.obstacles import missing_include, schematic_kind
 from simscout.adapters.ngspice.parameters import Parameters
 from simscout.adapters.ngspice.start_up import StartUp
+from simscout.adapters.user_text import read_text, refuse_lookalikes
 from simscout.problem.errors import SpecError, choices
 
 _KEY = "simulator.file"
@@ -22,7 +23,7 @@ _GREEK_MU = re.compile(r"(?<![\w.])[\d.]+\N{GREEK SMALL LETTER MU}")
 class Netlist:
     def __init__(self, path: Path, files: InputFiles, text: str | None = None) -> None:
         self.path = path
-        self.text = read_source(path) if text is None else text
+        self.text = read_text(path, _KEY) if text is None else text
         if editor := schematic_kind(self.text):
             raise SpecError(f"{_KEY}: {path.name} is a drawing. Export its netlist from {editor}.")
         self.start_up = StartUp(path.parent)
@@ -35,6 +36,8 @@ class Netlist:
         self.library_files: set[Path] = set()
         self.targets: dict[tuple[Path, Card], Path] = {}
         """The file that each `.include` or `.lib` leads to."""
+        self.misread: set[Path] = set()
+        """The includes that ngspice cannot read as they were saved."""
         self._files = files
         self.included_cards: dict[Path, list[Card]] = {}
         self.placed_cards = list(self._expand(path, self.cards, None, []))
@@ -44,7 +47,7 @@ class Netlist:
         self.parameters = Parameters(self.placed_cards)
         self.in_other_sections: set[str] = set()
         """The parameters that are defined by a section which a run may be given."""
-        self._refuse_greek_mu()
+        self._refuse_signs()
 
     def add_section(self, card: Card, section: str, key: str) -> None:
         """Put the files of another section of the library on `card` under watch."""
@@ -58,10 +61,24 @@ class Netlist:
     def _read_cards(self, text: str, *, has_title: bool = False) -> list[Card]:
         return read_cards(text, has_title=has_title, for_pspice=self.start_up.is_pspice)
 
-    def _refuse_greek_mu(self) -> None:
+    def _read_include(self, file: Path) -> list[Card]:
+        text = read_text(file, _KEY)
+        # It takes a file with old Mac line ends for one line, which is often a comment.
+        if text.startswith("\N{BYTE ORDER MARK}") or re.search(r"\r[^\r\n]", text):
+            if file in self.library_files:
+                raise SpecError(
+                    f"{_KEY}: ngspice would misread {file.name}. Save it with no byte-order mark, "
+                    "and with Unix or Windows line ends."
+                )
+            self.misread.add(file)
+        return self._read_cards(text.removeprefix("\N{BYTE ORDER MARK}"))
+
+    def _refuse_signs(self) -> None:
         for file, card in self.placed_cards:
-            is_plain = card.text.isascii() or card.in_control or card.keyword == ".title"
-            if not is_plain and (mu := _GREEK_MU.search(card.text)):
+            if card.text.isascii() or card.keyword in (".title", "echo"):
+                continue
+            refuse_lookalikes(card.text, file.name, card.first + 1)
+            if not card.in_control and (mu := _GREEK_MU.search(card.text)):
                 raise SpecError(
                     f"{_KEY}: {file.name}, line {card.first + 1}: ngspice ignores the Greek mu in "
                     f'"{mu[0]}", and would be out by a million. Write u.'
@@ -72,7 +89,7 @@ class Netlist:
     ) -> Iterator[tuple[Path, Card]]:
         """The cards of `file`, or of one `.lib` section of it, with includes in their place."""
         if cards and "\0" in cards[0].text:
-            raise SpecError(f"{_KEY}: {file.name} is binary or UTF-16. Save it as UTF-8 text.")
+            raise SpecError(f"{_KEY}: {file.name} is not text. Name a netlist.")
         inside = None
         sections = []
         for card in cards:
@@ -96,7 +113,7 @@ class Netlist:
                 if step in chain:
                     raise SpecError(f"{_KEY}: {name} includes itself. Remove that line.")
                 if target not in self.included_cards:
-                    self.included_cards[target] = self._read_cards(read_source(target))
+                    self.included_cards[target] = self._read_include(target)
                 yield from self._expand(
                     target, self.included_cards[target], step[1], [*chain, step]
                 )

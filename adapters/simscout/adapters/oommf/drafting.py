@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from simscout.adapters.draft import Candidate, Draft
-from simscout.adapters.input_files import InputFiles, read_source
+from simscout.adapters.input_files import InputFiles
 from simscout.adapters.oommf import mif
+from simscout.adapters.user_text import read_script
 
 _MESH = re.compile(r"\b(?:cellsize|[xyz]range)\s*(\{.*\}|\S+)")
 _CONTROL = re.compile(
@@ -18,7 +19,7 @@ _CONSTANT = re.compile(r"pi|mu_?0|gamma\w*|gyro\w*|hbar|k_?b", re.IGNORECASE)
 
 
 def draft_mif(path: Path, files: InputFiles) -> Draft:
-    code = mif.without_comments(read_source(path))
+    code = mif.without_comments(read_script(path, "simulator.file"))
     mesh, control = (_feeding(pattern.findall(code), code) for pattern in (_MESH, _CONTROL))
     declared = {found.name: found for found in mif.read_declarations(code)}
     folded = [name.lower() for name in declared]

@@ -17,7 +17,7 @@ _SET = re.compile(
     r"(?:^|[;{\[\r])[ \t]*(?:set|incr|append|lappend|foreach)[ \t]+(\w+)(?=[ \t])", re.M
 )
 _NUMBER_IN_EXPR = re.compile(r"\[expr\s*\{?\s*([\d.eE+-]+)\s*\}?\s*\]")
-_SPECIFY = re.compile(r"^[ \t]*Specify[ \t]+(?:Oxs_)?([\w:]+)[ \t]+", re.MULTILINE)
+_SPECIFY = re.compile(r"(?:^|\r)[ \t]*Specify[ \t]+(?:Oxs_)?([\w:]+)[ \t]+", re.MULTILINE)
 _NUMBER = r"([+-]?[\d.]+(?:[eE][+-]?\d+)?)"
 _LABELLED = re.compile(
     r"""\bcomment\s+(?:"[^"]*"|\{[^{}]*\})|(?<=[\s{])([A-Za-z]\w*)[ \t]+"""

@@ -10,13 +10,14 @@ import msgspec
 
 from simscout.adapters.adapter import Adapter, Settings, find_program, read_output_names
 from simscout.adapters.final_row import TableError, read_metrics
-from simscout.adapters.input_files import read_source, write_source
+from simscout.adapters.input_files import write_source
 from simscout.adapters.oommf import mif
 from simscout.adapters.oommf.batch import complaint, for_batch
 from simscout.adapters.oommf.daemons import private_port
 from simscout.adapters.oommf.odt import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError
+from simscout.adapters.user_text import read_script, refuse_lookalikes
 from simscout.adapters.waveforms.declared import Measures
 from simscout.adapters.waveforms.tables import read_plots
 from simscout.problem.errors import SpecError
@@ -43,12 +44,12 @@ class Oommf(Adapter):
         super().__init__(study, settings)
         self._path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = self._path.suffix
-        # OOMMF takes a byte-order mark for a missing header.
-        self._text = read_source(self._path).removeprefix("\N{BYTE ORDER MARK}")
+        self._text = read_script(self._path, "simulator.file")
         self._measures = Measures(settings.outputs, self.files)
         self.results = {f"{_RESULTS}/{file}" for file in ("**/*.odt", *self._measures.files)}
         self._outputs = read_output_names(self._measures.others, "Oxs_TimeDriver::my")
         code = mif.without_comments(self._text)
+        refuse_lookalikes(code, self._path.name)
         self._check_header()
         self._declared = self._match_parameters(code)
         self.check_text_inputs()

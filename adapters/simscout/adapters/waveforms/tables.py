@@ -1,8 +1,8 @@
 """A file of waveforms, whichever simulator wrote it."""
 
+import codecs
 import itertools
 import math
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +14,14 @@ from simscout.adapters.waveforms.plot import Plot, Signal
 from simscout.adapters.waveforms.raw_file import read_raw
 from simscout.problem.cells import Cells
 from simscout.problem.errors import SpecError
-from simscout.problem.sheet import Sheet, without_unit
+from simscout.problem.sheet import Sheet, starts_as_number, without_unit
 from simscout.problem.sheets import find_table
 from simscout.problem.units import read_float
 
 
 def read_plots(path: Path, names: Collection[str]) -> list[Plot]:
     """`names` are signals that are wanted, by which a table's header is found."""
-    content = path.read_bytes()
+    content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
     if content.startswith(b"Title:"):
         return read_raw(content)
     if content.startswith(b"# ODT"):
@@ -32,7 +32,7 @@ def read_plots(path: Path, names: Collection[str]) -> list[Plot]:
         return [Plot(signals)]
     if content.startswith(b"# t (s)\t"):
         return [Plot(_signals(*mumax3.read_table(path)))]
-    return read_text_plots(content.decode("utf-8-sig", errors="replace"), names, path.name)
+    return read_text_plots(content.decode(errors="replace"), names, path.name)
 
 
 def read_text_plots(text: str, names: Collection[str], source: str) -> list[Plot]:
@@ -59,7 +59,7 @@ def read_columns(text: str, names: Collection[str] = ()) -> Sheet:
 
 def is_number(cell: str) -> bool:
     """Whether it starts like one, or is one that is not finite."""
-    return bool(re.match(r"[-+\N{MINUS SIGN}]?[.,]?\d", cell)) or read_float(cell) is not None
+    return starts_as_number(cell) or read_float(cell) is not None
 
 
 def _signals(names: Sequence[tuple[str, ...]], rows: Iterable[Sequence[object]]) -> list[Signal]:

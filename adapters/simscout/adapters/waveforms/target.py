@@ -1,6 +1,7 @@
 """The curve that a signal is to come near."""
 
-from simscout.adapters.input_files import InputFiles, read_source
+from simscout.adapters.input_files import InputFiles
+from simscout.adapters.user_text import read_script
 from simscout.adapters.waveforms.tables import is_number, read_columns
 from simscout.problem.cells import Cells
 from simscout.problem.errors import SpecError
@@ -11,7 +12,7 @@ from simscout.problem.tables import read_number
 def read_target(given: object, key: str, files: InputFiles) -> list[tuple[float, float]]:
     """From a CSV with two columns of numbers, or from a list of pairs."""
     if isinstance(given, str):
-        text = read_source(files.add(given, key)).removeprefix("\N{BYTE ORDER MARK}")
+        text = read_script(files.add(given, key), key)
         with naming(f"{key}: {given}"):
             cells = Cells(read_columns(text).even())
             columns = [

@@ -1,0 +1,35 @@
+"""A user's netlist, script or template, as editors save it and web pages spoil it."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from simscout.adapters.input_files import read_source
+from simscout.problem.errors import SpecError
+
+# No-break and typographic spaces, dashes and the minus sign. Latin-1's arrives as an escaped byte.
+_LOOKALIKE = re.compile(r'"[^"\n]*"|([\xa0\udca0\u2000-\u200b\u202f\u3000\u2010-\u2014\u2212])')
+
+
+def read_text(path: Path, key: str) -> str:
+    """With any byte-order mark, which a program that is given the text may or may not take."""
+    text = read_source(path)
+    if text.startswith(("\udcff\udcfe", "\udcfe\udcff")) or text[1:8:2] == "\0" * 4:
+        raise SpecError(f"{key}: {path.name} is UTF-16. Save it as UTF-8 text.")
+    return text
+
+
+def read_script(path: Path, key: str) -> str:
+    return read_text(path, key).removeprefix("\N{BYTE ORDER MARK}")
+
+
+def refuse_lookalikes(code: str, file: str, first_line: int = 1) -> None:
+    """`code` has no comments. ngspice takes such a sign for part of a name, and says nothing."""
+    for match in () if code.isascii() else _LOOKALIKE.finditer(code):
+        if sign := match[1]:
+            line = first_line + code.count("\n", 0, match.start())
+            name = unicodedata.name(sign, "no-break space").lower()
+            raise SpecError(
+                f"simulator.file: {file}, line {line}: the simulator cannot read the {name}, which "
+                "comes with text that is copied from a page. Type a plain space or - for it."
+            )

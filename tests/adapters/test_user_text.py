@@ -1,0 +1,24 @@
+import pytest
+
+FILES = {
+    "ngspice": ("a.cir", "title\n.param x=1\nr1 a 0{sign}2 ; 5{sign}ohms\nr2 a 0 {{x}}\n"),
+    "oommf": ("a.mif", "# MIF 2.2\nParameter x 1\nset y [expr $x{sign}2] ;# 5{sign}nm\n"),
+    "mumax3": ("a.mx3", "// 5{sign}nm\nx := 1\nRun(x{sign}2)\n"),
+}
+
+
+@pytest.mark.parametrize("kind", FILES)
+@pytest.mark.parametrize(
+    ("sign", "encoding", "message"),
+    [
+        ("\N{NO-BREAK SPACE}", "utf-8", "line 3: the simulator cannot read the no-break space"),
+        ("\N{NO-BREAK SPACE}", "latin-1", "line 3: the simulator cannot read the no-break space"),
+        (" \N{MINUS SIGN}", "utf-8", "line 3: the simulator cannot read the minus sign"),
+        (" ", "utf-16", "is UTF-16"),
+        (" ", "utf-16-le", "is UTF-16"),
+    ],
+)
+def test_text_that_the_simulator_would_misread_is_refused(bench, kind, sign, encoding, message):
+    name, text = FILES[kind]
+    (bench.folder / name).write_text(text.format(sign=sign), encoding)
+    assert message in bench.refusal(kind=kind, file=name)
