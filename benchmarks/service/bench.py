@@ -44,7 +44,19 @@ def cpu_seconds(pids):
 def run_trials(study, count, batch):
     for _ in range(count // batch):
         trials = study.ask_many(batch)
-        study.tell_many((t, {"y": sum(x * x for x in t.parameters.values())}) for t in trials)
+        study.tell_many((trial, simulate(trial)) for trial in trials)
+
+
+def run_chained(study, count):
+    """As the workers of `run` and `work` do: each tell asks for the next trial."""
+    trial = study.ask()
+    for _ in range(count - 1):
+        trial = study.tell_and_ask(trial, simulate(trial))
+    trial.tell(simulate(trial))
+
+
+def simulate(trial):
+    return {"y": sum(x * x for x in trial.parameters.values())}
 
 
 def timed(work, *arguments):

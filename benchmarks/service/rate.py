@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.service.bench import STUDY, TOKEN, run_trials, scratch, store_of, timed
+from benchmarks.service.bench import STUDY, TOKEN, run_chained, run_trials, scratch, store_of, timed
 from simscout.client import connect
 from tests.postgres import free_port
 
@@ -56,6 +56,9 @@ def main():
                 run_trials(study, batch, batch)
                 run = partial(run_trials, study, batch=batch)
                 contestants[f"simscout, {kind}, {batch} a call"] = run, count
+            run = partial(run_chained, client.study(STUDY | {"name": "chained"}))
+            run(1)
+            contestants[f"simscout, {kind}, tell and ask in 1 call"] = run, 300
         rounds = [
             [np.array(timed(run, count)) / count for run, count in contestants.values()]
             for _ in range(arguments.rounds)

@@ -1,12 +1,15 @@
-"""A study of 100,000 trials: the cost of one more, a restart, the server's memory, and an import.
+"""A study of 100,000 trials: the cost of one more, a restart, the server's memory, and long work.
 
 python -m benchmarks.service.scale [--store postgresql]
 """
 
 import argparse
+import contextlib
 import random
 import re
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +24,8 @@ from benchmarks.service.bench import (
     store_of,
     timed,
 )
-from simscout.client import connect
+from simscout.client import connect, detached
+from simscout.problem.trial import Ending, Outcome
 
 
 def peak(server):
@@ -44,6 +48,41 @@ def restart(shell, server, store):
     seconds = time.perf_counter() - start, cpu_seconds([server.pid])
     show("From starting after kill -9 to a trial asked and told", seconds, server)
     return server
+
+
+def changes(client, study, rows):
+    """Long work on a study of these rows."""
+    sharing = STUDY | {"name": study.name, "cases": "base"}
+    failing = client.study(STUDY | {"name": "failing"})
+    yield "Importing as many, on a fresh server", lambda: study.add_results(rows)
+    yield "Importing them again", lambda: study.add_results(rows)
+    yield "Joining a case base", lambda: client.study(sharing, revise=True)
+    yield "Withdrawing 10,000", lambda: study.withdraw(range(1, min(len(rows), 10_000) + 1))
+    yield "Deleting", lambda: client.delete_study(study.name)
+    run_trials(failing, 1, 1)
+    for _ in range(len(rows) // 1000):
+        failing.report([(trial, Outcome(Ending.FAILED)) for trial in failing.ask_many(1000)])
+    yield "Retrying as many failed trials", lambda: (failing.retry(), failing.progress())
+
+
+@contextlib.contextmanager
+def bystander(study):
+    """How long each of another study's heartbeats takes meanwhile."""
+    trial, waits, halt = study.ask(), [], threading.Event()
+
+    def beat():
+        while not waits or not halt.wait(0.02):
+            start = time.perf_counter()
+            detached.extend(study, {trial.id: trial.lease})
+            waits.append(time.perf_counter() - start)
+
+    with ThreadPoolExecutor(1) as pool:
+        beating = pool.submit(beat)
+        try:
+            yield waits
+        finally:
+            halt.set()
+        beating.result()
 
 
 def main():
@@ -72,8 +111,11 @@ def main():
             rng, study = random.Random(1), client.study(STUDY | {"name": "imported"})
             points = ({name: rng.random() for name in FLOATS} for _ in range(arguments.trials))
             rows = [(point, {"y": rng.random()}) for point in points]
-            for what in "Importing as many, on a fresh server", "Importing them again":
-                show(what, timed(study.add_results, rows), server)
+            other = client.study(STUDY | {"name": "other"})
+            for what, work in changes(client, study, rows):
+                with bystander(other) as waits:
+                    seconds = timed(work)
+                show(f"{what}, which held a heartbeat {max(waits):.2f} s", seconds, server)
 
 
 if __name__ == "__main__":

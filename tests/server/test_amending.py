@@ -161,9 +161,11 @@ def test_methods_see_results_beyond_the_ranges_where_they_truly_are():
         TrialRecord(id=n, parameters=dict(zip("xrn", point, strict=True)), **fields)
         for n, point in enumerate(points, 1)
     ]
+    ledger = Ledger(problem, StudyRecord(name="s"))
     for trial in trials:
         trial.state, trial.metrics = TrialState.MEASURED, {"y": trial.id}
-    recorder = Ledger(problem, StudyRecord(name="s"), trials).recorder
+        ledger.add(trial)
+    recorder = ledger.recorder
     [outside] = recorder.results_outside()
     assert len(recorder.history(0)) == 1
     assert outside.points == pytest.approx(np.array([[1.5, -1, 0.75], [-1, 1, 0.25]]))

@@ -146,3 +146,21 @@ def test_retry_leaves_a_study_that_has_met_its_goal_alone(client):
     study.ask().tell({"y": 1})
     assert study.retry() == 0
     assert study.trials()[0].reason == "diverged"
+
+
+def test_results_of_fewer_replicates_stay_only_on_the_users_word(client):
+    finish(client.study(STUDY | {"replicates": 2}))
+    with pytest.raises(ConflictError, match=r"a lucky one would stay the best \(2 -> 8\)"):
+        client.study(STUDY | {"replicates": 8}, revise=True)
+    kept = client.study(STUDY | {"replicates": 8}, revise=True, keep_results=True)
+    assert kept.progress().simulations == 8
+    assert client.study(STUDY, revise=True).changes == ["replicates: 8 -> 1"]
+
+
+def test_a_revision_knows_the_metrics_that_only_late_trials_reported(client):
+    study = client.study(STUDY | {"budget": 30})
+    study.tell_many((trial, {"y": 1}) for trial in study.ask_many(29))
+    study.ask().tell({"y": 1, "Late": 2})
+    assert client.study(STUDY | {"minimize": "late"}, revise=True).best().id == 30
+    with pytest.raises(SpecError, match='Did you mean "Late"'):
+        client.study(STUDY | {"minimize": "lata"}, revise=True)

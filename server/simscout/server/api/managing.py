@@ -54,22 +54,21 @@ class Managing:
         return api.DeleteStudyResponse(deleted=self._catalog.delete(request.study))
 
     async def RetryTrials(self, request: api.RetryTrialsRequest) -> api.RetryTrialsResponse:
-        study = await self._catalog.study(request.study)
-        return api.RetryTrialsResponse(queued=revising.retry(study))
+        return api.RetryTrialsResponse(queued=await amending.retry(self._catalog, request.study))
 
     async def QueueTrials(self, request: api.QueueTrialsRequest) -> api.QueueTrialsResponse:
         check_count("points", request.points, MOST_TRIALS, IN_PARTS)
         study = await self._catalog.study(request.study)
         ids = amending.queue(study, [get_known(point.parameters) for point in request.points])
-        trials = (study.ledger.view(study.trial(number)) for number in ids)
+        trials = map(study.ledger.view, map(study.trials(ids).__getitem__, ids))
         return api.QueueTrialsResponse(trials=map(encode_trial, trials))
 
     async def WithdrawTrials(
         self, request: api.WithdrawTrialsRequest
     ) -> api.WithdrawTrialsResponse:
         check_count("trials", request.trials, 10_000, IN_PARTS)
-        study = await self._catalog.study(request.study)
-        return api.WithdrawTrialsResponse(withdrawn=amending.withdraw(study, request.trials))
+        count = await amending.withdraw(self._catalog, request.study, request.trials)
+        return api.WithdrawTrialsResponse(withdrawn=count)
 
     async def DeleteCaseBase(
         self, request: api.DeleteCaseBaseRequest

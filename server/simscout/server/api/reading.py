@@ -61,13 +61,14 @@ class Reading:
         token = request.page_token or "0"
         if not token.isdecimal() or len(token) > 18:
             raise SpecError("page_token: it is not one of ours. Pass on next_page_token as it is.")
+        size = min(request.page_size or MOST_TRIALS, MOST_TRIALS)
         if request.front:
-            ids = study.ledger.front()
-            records: Iterable[TrialRecord] = (study.trial(n) for n in ids if n > int(token))
-            last = max(ids, default=0)
+            front = study.ledger.front()
+            ids = [number for number in front if number > int(token)][:size]
+            records: Iterable[TrialRecord] = map(study.trials(ids).__getitem__, ids)
+            last = max(front, default=0)
         else:
             records, last = study.store.trials(study.name, int(token)), study.ledger.last_id
-        size = min(request.page_size or MOST_TRIALS, MOST_TRIALS)
         trials = map(study.ledger.view, itertools.islice(records, size))
         if request.as_table:
             response = api.ListTrialsResponse(table=_table(list(trials)))

@@ -1,12 +1,11 @@
 """The handlers for workers. They convert, call `studies`, and convert back."""
 
 from collections.abc import AsyncIterable, Callable, Iterator
-from functools import partial
 
 from simscout.problem.errors import SpecError
 from simscout.problem.limits import check_count
 from simscout.problem.progress import MOST_POINTS, StudyState
-from simscout.server.studies import amending, revising
+from simscout.server.studies import importing, revising
 from simscout.server.studies.catalog import Catalog
 from simscout.server.studies.leases import Claim
 from simscout.server.studies.revising import Wanted
@@ -82,10 +81,8 @@ class Working:
                 )
         if not requests or not requests[-1].last:
             raise SpecError("last: the stream ended early. Set `last` in its last request.")
-        added = await amending.add_results(
-            partial(self._catalog.study, requests[0].study),
-            (row for part in requests for row in _rows(part)),
-        )
+        every_row = (row for part in requests for row in _rows(part))
+        added = await importing.add_results(self._catalog, requests[0].study, every_row)
         return api.AddResultsResponse(**vars(added))
 
     async def _store(
@@ -107,11 +104,11 @@ def read_wanted(request: api.CreateStudyRequest | api.UpdateStudyRequest) -> Wan
     return Wanted(request.study, decode_spec(request.spec), fingerprint, defaults)
 
 
-def _rows(request: api.AddResultsRequest) -> Iterator[amending.Row]:
+def _rows(request: api.AddResultsRequest) -> Iterator[importing.Row]:
     parameters = decode_columns(request.parameters, request.count)
     metrics = decode_columns(sorted(request.metrics, key=lambda c: c.name), request.count)
     failures = {index: reason[:MAX_REASON] for index, reason in request.failures.items()}
-    return map(amending.Row, parameters, metrics, map(failures.get, range(request.count)))
+    return map(importing.Row, parameters, metrics, map(failures.get, range(request.count)))
 
 
 def _claim(request: api.AskRequest) -> Claim:

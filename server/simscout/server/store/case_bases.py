@@ -42,6 +42,10 @@ def lengths(store: Store, base: str) -> dict[int, int]:
     return {source: number for source, number in rows if number}
 
 
+def is_empty(store: Store, source: int) -> bool:
+    return not store.rows(sa.select(kept_trials.c.number).filter_by(source=source).limit(1))
+
+
 def describe(store: Store, base: str) -> CaseBase:
     found = members(store, base)
     query = sa.select(kept_trials.c.is_case, sa.func.count()).group_by(kept_trials.c.is_case)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from simscout.problem.progress import StudyState
 from simscout.server.store.records import TrialRecord
+from simscout.server.studies.fingerprints import check_simulator
 from simscout.server.studies.leases import Claim, Leases
 from simscout.server.studies.pool import Pool
 from simscout.server.studies.refilling import Refiller
-from simscout.server.studies.revising import check_simulator
 from simscout.server.studies.study import Study
 
 

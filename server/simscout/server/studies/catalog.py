@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, TypeVar
 
 from simscout.problem.errors import NotFoundError, SimscoutError, UnavailableError, choices
 from simscout.problem.study_file import check_study_name
@@ -20,6 +21,8 @@ from simscout.server.studies.revising import Wanted
 from simscout.server.studies.study import Study
 from simscout.server.studies.sweeping import sweep
 
+Result = TypeVar("Result")
+
 
 class Catalog:
     def __init__(self, store: Store, pool: Pool) -> None:
@@ -27,6 +30,7 @@ class Catalog:
         self.pool = pool
         self.desks: dict[str, Desk] = {}
         self._loading: dict[str, asyncio.Task[bool]] = {}
+        self._finishing: set[asyncio.Task[Any]] = set()
         self._is_draining = False
         self._sweeper = asyncio.create_task(sweep(store, self.desks))
 
@@ -50,10 +54,29 @@ class Catalog:
         desk.used_at = time.monotonic()
         return desk
 
+    async def hold_again(self, study: Study) -> None:
+        """Go on with work that has let other calls through, if its study is still the same."""
+        if await self.study(study.name) is not study:
+            raise UnavailableError(f'The study "{study.name}" changed meanwhile. Try again.')
+
+    async def finish(self, work: Awaitable[Result]) -> Result:
+        """See work of several commits to its end, even if its caller leaves or the server stops."""
+
+        async def durably() -> Result:
+            async with self.durable():
+                return await work
+
+        task = asyncio.create_task(durably())
+        self._finishing.add(task)
+        task.add_done_callback(self._finishing.discard)
+        return await asyncio.shield(task)
+
     async def ensure(self, wanted: Wanted) -> Study:
         """The study of that name, created as wanted if there is none."""
         check_study_name(wanted.name)
         read_method(wanted.problem)
+        if wanted.problem.cases and self._loading:  # a revised study may be filling that base
+            await asyncio.wait(self._loading.values())
         while not (desk := await self.find(wanted.name)):
             self.store.commit()  # so that no other study is locked meanwhile
             if not self.store.study(wanted.name):
@@ -120,6 +143,7 @@ class Catalog:
             desk.study.notify()
 
     async def close(self) -> None:
+        await asyncio.gather(*self._finishing, return_exceptions=True)
         for task in self._sweeper, *self._loading.values():
             task.cancel()
         await self.pool.close()
@@ -138,7 +162,7 @@ class Catalog:
                 return False
             study = Study(self.store, record)
             await study.load()
-            if study.catch_up(self.store.study(name)):
+            if not study.is_stale:
                 self.desks[name] = Desk(study, self.pool)
             return True
         finally:

@@ -4,7 +4,6 @@ Only unfinished trials stay in memory whole. The rest are rows of the History.
 """
 
 from collections import Counter
-from collections.abc import Iterable
 
 from simscout.problem.assessment import Assessment, assess
 from simscout.problem.problem import Problem
@@ -18,12 +17,13 @@ SPENDING = TrialState.MEASURED, TrialState.FAILED
 
 
 class Ledger:
-    def __init__(self, problem: Problem, study: StudyRecord, trials: Iterable[TrialRecord]) -> None:
+    def __init__(self, problem: Problem, study: StudyRecord) -> None:
         self.problem = problem
         self.recorder = Recorder(problem)
         self.probation = Probation(problem, study.trusted, study.resumes)
         self.queued: dict[int, TrialRecord] = {}
         self.running: dict[int, TrialRecord] = {}
+        self.lost: set[int] = set()
         self.taken: dict[Key, int] = {}
         """The trial that has each point."""
         self.counts: Counter[TrialState] = Counter()
@@ -37,10 +37,7 @@ class Ledger:
         self.untrusted = 0
         """Budget spent by trials that a pause would give back."""
         self._trusted = study.trusted
-        self._lost: set[int] = set()
         self._best_rank: tuple[float, ...] = ()
-        for trial in trials:
-            self.add(trial)
 
     @property
     def spent(self) -> int:
@@ -71,7 +68,7 @@ class Ledger:
         """Change the state of a trial that has no result yet."""
         self.counts[trial.state] -= 1
         was_pending = self.queued.pop(trial.id, None) or self.running.pop(trial.id, None)
-        self._lost.discard(trial.id)
+        self.lost.discard(trial.id)
         trial.state = state
         is_pending = state in (TrialState.QUEUED, TrialState.RUNNING)
         self._enter(trial, needs_row=not (was_pending and is_pending))
@@ -83,7 +80,7 @@ class Ledger:
         elif known := self.queued.get(trial.id) or self.running.get(trial.id):
             state, trial.state = trial.state, known.state
             self.move(trial, state)
-        elif trial.id in self._lost and trial.state in SPENDING:  # a late result
+        elif trial.id in self.lost and trial.state in SPENDING:  # a late result
             state, trial.state = trial.state, TrialState.LOST
             self.move(trial, state)
 
@@ -110,7 +107,7 @@ class Ledger:
             self.probation.observe(trial, assessment)
             self.untrusted += trial.id > self._trusted and trial.state in SPENDING
         if trial.state is TrialState.LOST:
-            self._lost.add(trial.id)
+            self.lost.add(trial.id)
         if trial.id in self.outside:
             if assessment:
                 self.recorder.record_outside(trial.id, trial.simulated, assessment)

@@ -1,6 +1,8 @@
 """Noticing, from its first trials, that a study's simulator plainly does not work."""
 
-from simscout.problem.assessment import Assessment
+from collections.abc import Iterable
+
+from simscout.problem.assessment import Assessment, assess
 from simscout.problem.errors import SpecError, closest
 from simscout.problem.problem import Problem
 from simscout.problem.trial import TrialState, kind_of
@@ -26,6 +28,8 @@ class Probation:
         self._reported: dict[str, str] = {}
         self._unreported = {name.lower(): name for name in problem.scope.measured}
         self._unobtained = dict(self._unreported)
+        self._obtained: set[str] = set()
+        self._first: list[TrialRecord] = []
         self._has_measured = False
         self._measured = 0
         self._failures = 0
@@ -45,17 +49,23 @@ class Probation:
             return
         self._has_measured = True
         self._measured += is_new
-        if self._unobtained:
-            for name, value in trial.metrics.items():
-                self._reported[name.lower()] = name
-                self._unreported.pop(name.lower(), None)
-                if value is not None:
-                    self._unobtained.pop(name.lower(), None)
+        if len(self._first) < PATIENCE:
+            self._first.append(trial)
+        if not self._obtained.issuperset(trial.metrics):
+            self._note(trial.metrics, [n for n, x in trial.metrics.items() if x is not None])
         if self._problem.map and assessment and is_new and self._measured <= PATIENCE:
             try:
                 self._problem.map.label(assessment.values)
             except SpecError as error:
                 self.bad_label = self.bad_label or str(error)
+
+    def under(self, problem: Problem) -> "Probation":
+        """What the measured trials so far say of the metrics and the labels of another problem."""
+        anew = Probation(problem, trusted=0, resumes=0)
+        for trial in self._first:
+            anew.observe(trial, assess(problem, trial.simulated, trial.metrics))
+        anew._note(self._reported.values(), self._obtained)
+        return anew
 
     @property
     def is_passed(self) -> bool:
@@ -88,3 +98,11 @@ class Probation:
             return ""
         name = next(iter(self._unreported.values()), "")
         return name and self._problem.scope.complaint(name, self._reported.values())
+
+    def _note(self, reported: Iterable[str], obtained: Iterable[str]) -> None:
+        for name in reported:
+            self._reported[name.lower()] = name
+            self._unreported.pop(name.lower(), None)
+        for name in obtained:
+            self._obtained.add(name)
+            self._unobtained.pop(name.lower(), None)

@@ -2,22 +2,20 @@
 
 import secrets
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from simscout.problem.errors import ConflictError, SpecError
 from simscout.problem.problem import Problem, differences
 from simscout.problem.progress import StudyState
 from simscout.problem.tables import Table
-from simscout.problem.trial import IMPORTED, Point, TrialState
+from simscout.problem.trial import Point, TrialState
 from simscout.server.methods.step import Memory
+from simscout.server.store import trial_sets
 from simscout.server.store.records import RevisionRecord, StudyRecord, TrialRecord
 from simscout.server.store.store import Store
 from simscout.server.studies import sharing
-from simscout.server.studies.ledger import Ledger
+from simscout.server.studies.fingerprints import NEW_NAME, check_simulator, edited_parts
 from simscout.server.studies.study import Study
-
-_NEW_NAME = 'start a new study, with another `name = "..."` in the file or with --name'
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def create(store: Store, wanted: Wanted) -> StudyRecord:
     view = sharing.take_view(store, record, wanted.problem)
     store.create(record)
     sharing.keep_view(store, record, view)
-    sharing.enrol(store, record, wanted.problem, [])
+    sharing.enrol(store, record, wanted.problem)
     _save_revision(store, record, spec, wanted.fingerprint, wanted.defaults)
     return record
 
@@ -54,7 +52,7 @@ def join(study: Study, wanted: Wanted) -> list[str]:
         raise ConflictError(
             f'the study "{study.name}" is stored with another spec (stored -> yours):\n  '
             + "\n  ".join(changes)
-            + f"\nUse the same file, or revise the study with `simscout run`, or {_NEW_NAME}."
+            + f"\nUse the same file, or revise the study with `simscout run`, or {NEW_NAME}."
         )
     return revise(study, wanted, keep_results=False)
 
@@ -65,7 +63,7 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
     spec = wanted.spec(old.spec["seed"])
     changes = differences(old.spec, spec)
     fingerprint = wanted.fingerprint or old.fingerprint
-    edited = _edited_parts(old.fingerprint, fingerprint)
+    edited = edited_parts(old.fingerprint, fingerprint)
     is_new = bool(changes) or fingerprint != old.fingerprint
     is_paused = study.own_state()[0] is StudyState.PAUSED
     if not is_new and not is_paused:
@@ -75,19 +73,9 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
     is_proven = ledger.probation.is_passed and not is_paused
     trusted = ledger.last_id if is_proven or keep_results else record.trusted
     is_reshaped = wanted.problem.shape != study.problem.shape
-    if trusted and is_reshaped:
-        raise ConflictError(
-            f'the study "{study.name}" has results for other parameters or corners:\n  '
-            + "\n  ".join(c for c in changes if c.startswith(("parameters.", "corners.")))
-            + f"\nUndo that, or {_NEW_NAME}."
-        )
-    if trusted and not keep_results:
-        check_simulator(study, fingerprint)
-    only_budget = all(change.startswith("budget:") for change in changes)
-    # The commonest revision touches no trial, and reading them all would hold up the server.
-    is_light = only_budget and not (is_paused or edited)
-    trials = [] if is_light else list(study.store.trials(study.name))
-    anew = Ledger(wanted.problem, StudyRecord(name=study.name), trials).probation
+    if trusted:
+        _check_comparable(study, wanted, keep_results)
+    anew = ledger.probation.under(wanted.problem)
     if is_proven and (objection := anew.bad_label or ("" if keep_results else anew.unreported())):
         raise SpecError(objection)
     if is_reshaped or wanted.problem.cases != study.problem.cases:
@@ -96,21 +84,23 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
 
     # The trials that led to a pause count after all if mending the spec has made them good.
     is_mended = bool(changes) and anew.is_passed
-    if is_reshaped or edited or (is_paused and not is_mended):
-        suspects = [t for t in trials if t.id > trusted and (is_reshaped or t.origin != IMPORTED)]
-        _run_again(study, suspects, is_reshaped, trials)
-    if is_reshaped and (imported := ledger.imported.total()):
-        changes.append(f"imported results: all {imported} are set aside, until imported again")
-    for trial in trials:
-        if trial.state is TrialState.QUEUED and not _fits(wanted.problem, trial):
-            trial.state = TrialState.WITHDRAWN
-            study.store.save(trial)
+    is_suspect = edited or (is_paused and not is_mended)
+    again = _run_again(study, trusted) if is_suspect and not is_reshaped else []
+    only_budget = all(change.startswith("budget:") for change in changes)
+    if is_reshaped:
+        trial_sets.withdraw_all(study.store, study.name)
+        if imported := ledger.imported.total():
+            changes.append(f"imported results: all {imported} are set aside, until imported again")
+    else:
+        for trial in (ledger.queued | {trial.id: trial for trial in again}).values():
+            if trial.state is TrialState.QUEUED and not fits(wanted.problem, trial):
+                trial.state = TrialState.WITHDRAWN
+                study.store.save(trial)
 
-    measured = sum(trial.state is TrialState.MEASURED for trial in trials)
-    if not is_light and (not only_budget or measured != ledger.counts[TrialState.MEASURED]):
-        sharing.enrol(study.store, record, wanted.problem, trials)
-    keeps_state = only_budget and not study.memory.done and len(trials) <= ledger.last_id
-    study.remember(study.memory if keeps_state else Memory())
+    sets_aside = any(trial.id > ledger.last_id for trial in again)
+    if sets_aside or not only_budget:
+        sharing.enrol(study.store, record, wanted.problem)
+    study.remember(Memory() if sets_aside or not only_budget or study.memory.done else study.memory)
     record.resumes = 0 if is_new else min(record.resumes + 1, 30)
     record.trusted, record.broken = trusted, ""
     if is_new:
@@ -123,74 +113,50 @@ def revise(study: Study, wanted: Wanted, keep_results: bool) -> list[str]:
     return changes + [f"simulator: {part}" for part in edited]
 
 
-def retry(study: Study) -> int:
-    """Queue those of the failed and lost trials that the study would really run again."""
-    if study.goal_is_met:
-        return 0
-    stored = (t for t in study.store.trials(study.name) if t.state is not TrialState.MEASURED)
-    trials = [trial for trial in stored if trial.origin != IMPORTED and _fits(study.problem, trial)]
-    failed = [trial for trial in trials if trial.state is TrialState.FAILED]
-    lost = [trial for trial in trials if trial.state is TrialState.LOST]
-    again = failed + lost[: max(study.ledger.room - len(study.ledger.queued), 0)]
-    for trial in again:
-        _requeue(trial)
-        study.store.save(trial)
-    if again:
-        study.renew()
-    return len(again)
-
-
-def check_simulator(study: Study, fingerprint: Mapping[str, str]) -> None:
-    if edited := _edited_parts(study.revision.fingerprint, fingerprint):
-        raise ConflictError(
-            f'simulator: it is not the one that gave the results of "{study.name}": '
-            f"{', '.join(edited)}.\nUndo the edit, or {_NEW_NAME}. If the edit cannot change "
-            "a result, say so with `simscout run --keep-results`."
-        )
-
-
-def _edited_parts(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    if not old or not new:
-        return []
-    return [
-        f"{part} {'is new' if part not in old else 'is gone' if part not in new else 'changed'}"
-        for part in sorted({*old, *new})
-        if old.get(part) != new.get(part)
-    ]
-
-
-def _fits(problem: Problem, trial: TrialRecord) -> bool:
+def fits(problem: Problem, trial: TrialRecord) -> bool:
     return problem.contains(trial.parameters) and problem.allows(trial.parameters)
 
 
-def _run_again(
-    study: Study, suspects: list[TrialRecord], is_reshaped: bool, trials: list[TrialRecord]
-) -> None:
-    """Give the suspects' budget back. A result, had or to come, is set aside, not overwritten."""
+def _check_comparable(study: Study, wanted: Wanted, keep_results: bool) -> None:
+    """Refuse a revision under which the trusted results would mean something else."""
+    old, new = study.problem, wanted.problem
+    if new.shape != old.shape:
+        changes = differences(old.table, new.table)
+        raise ConflictError(
+            f'the study "{study.name}" has results for other parameters or corners:\n  '
+            + "\n  ".join(c for c in changes if c.startswith(("parameters.", "corners.")))
+            + f"\nUndo that, or {NEW_NAME}."
+        )
+    if keep_results:
+        return
+    check_simulator(study, wanted.fingerprint)
+    if new.replicates > old.replicates:
+        raise ConflictError(
+            f'replicates: the results of "{study.name}" are means of fewer runs, so a lucky one '
+            f"would stay the best ({old.replicates} -> {new.replicates}).\nUndo that, or "
+            f"{NEW_NAME}. To keep them all the same, use `simscout run --keep-results`."
+        )
+
+
+def _run_again(study: Study, trusted: int) -> list[TrialRecord]:
+    """Give back the budget of the trials after `trusted`, and give those that it changed or made.
+
+    A result, had or to come, is set aside, not overwritten.
+    """
+    states = set(TrialState) - {TrialState.WITHDRAWN}
+    suspects = list(trial_sets.own(study.store, study.name, *states, after=trusted))
+    copies: list[TrialRecord] = []
     for trial in suspects:
-        if trial.state is TrialState.WITHDRAWN:
-            continue
-        study.store.save(trial)
-        if is_reshaped:
-            trial.state = TrialState.WITHDRAWN
-        elif trial.state in (TrialState.MEASURED, TrialState.RUNNING):
-            trial.state = TrialState.WITHDRAWN
-            copy = TrialRecord(
-                study=trial.study,
-                id=len(trials) + 1,
-                revision=trial.revision,
-                origin=trial.origin,
-                parameters=trial.parameters,
-            )
-            trials.append(copy)
-            study.store.save(copy)
+        if trial.state in (TrialState.MEASURED, TrialState.RUNNING):
+            trial.state, copy = TrialState.WITHDRAWN, study.draft(trial.parameters, trial.origin)
+            copy.id, copy.revision = study.ledger.last_id + len(copies) + 1, trial.revision
+            copies.append(copy)
         else:
-            _requeue(trial)
-
-
-def _requeue(trial: TrialRecord) -> None:
-    trial.state, trial.losses, trial.used = TrialState.QUEUED, 0, {}
-    trial.lease = trial.holders = trial.reason = trial.log = ""
+            for name, value in trial_sets.REQUEUED.items():
+                setattr(trial, name, value)
+    for trial in suspects + copies:
+        study.store.save(trial)
+    return suspects + copies
 
 
 def _save_revision(

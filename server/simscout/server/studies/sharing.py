@@ -48,10 +48,8 @@ def keep_view(store: Store, study: StudyRecord, view: list[ViewRecord]) -> None:
         store.save(seen)
 
 
-def enrol(
-    store: Store, study: StudyRecord, problem: Problem, trials: Iterable[TrialRecord]
-) -> None:
-    """Replace what the study has added to any base by `trials`, as `problem` ranks them."""
+def enrol(store: Store, study: StudyRecord, problem: Problem) -> None:
+    """Replace what the study has added to any base by an empty source, which loading it fills."""
     if study.source:
         case_bases.remove_source(store, study.source)
     study.source = 0
@@ -67,30 +65,25 @@ def enrol(
             created_at=time.time(),
         )
     )
-    ledger = Ledger(problem, study, [])
-    for trial in trials:
-        ledger.add(trial)
-        contribute(store, study, ledger, trial)
 
 
-def contribute(store: Store, study: StudyRecord, ledger: Ledger, trial: TrialRecord) -> None:
-    """Add the trial that the ledger has just taken in to the study's case base, if it belongs."""
+def contribution(study: StudyRecord, ledger: Ledger, trial: TrialRecord) -> KeptRecord | None:
+    """What the trial that the ledger has just taken in adds to the study's case base."""
     if not study.source or trial.state is not TrialState.MEASURED:
-        return
+        return None
     number = ledger.counts[TrialState.MEASURED]
     is_case = number == 1 or (ledger.best is not None and ledger.best.id == trial.id)
     stride = 1 << ((number - 1) // _ALL_KEPT).bit_length()
-    if is_case or number % stride == 0:
-        store.save(
-            KeptRecord(
-                source=study.source,
-                number=number,
-                trial=trial.id,
-                is_case=is_case,
-                parameters=trial.simulated,
-                metrics={name: x for name, x in trial.metrics.items() if x is not None},
-            )
-        )
+    if not is_case and number % stride:
+        return None
+    return KeptRecord(
+        source=study.source,
+        number=number,
+        trial=trial.id,
+        is_case=is_case,
+        parameters=trial.simulated,
+        metrics={name: x for name, x in trial.metrics.items() if x is not None},
+    )
 
 
 def browse(

@@ -6,7 +6,7 @@ All of it runs on the server's event loop, so nothing here needs a lock.
 import asyncio
 import contextlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import msgspec
 
@@ -17,12 +17,12 @@ from simscout.problem.trial import IMPORTED, Point, TrialState
 from simscout.server.methods.history import Earlier, History
 from simscout.server.methods.registry import read_method
 from simscout.server.methods.step import Memory
-from simscout.server.store import case_bases
+from simscout.server.store import case_bases, trial_sets
 from simscout.server.store.records import StudyRecord, TrialRecord
 from simscout.server.store.store import Store
 from simscout.server.studies.ledger import Ledger
 from simscout.server.studies.recalling import recall
-from simscout.server.studies.sharing import contribute
+from simscout.server.studies.sharing import contribution
 from simscout.server.studies.turns import in_slices
 
 PAUSED, STOPPED = "paused", "stopped"
@@ -39,7 +39,7 @@ class Study:
         self.problem = read_problem(self.revision.spec)
         self.method = read_method(self.problem)
         self.memory = msgspec.convert(record.memory, Memory)
-        self.ledger = Ledger(self.problem, record, [])
+        self.ledger = Ledger(self.problem, record)
         self.on_lease: Callable[[TrialRecord], None] = lambda trial: None
         """Called with each running trial that another server has written."""
         self._start = self.problem.start(self.revision.defaults)
@@ -50,9 +50,18 @@ class Study:
         self._changed = asyncio.Event()
 
     async def load(self) -> None:
-        async for trial in in_slices(self.store.trials(self.name)):
-            is_ours = trial.revision == self.record.revision and trial.origin != IMPORTED
+        store, record, source = self.store, self.record, self.record.source
+        is_unfilled, kept = source and case_bases.is_empty(store, source), []
+        async for trial in in_slices(store.trials(self.name)):
+            is_ours = trial.revision == record.revision and trial.origin != IMPORTED
             self.ledger.add(trial, fits=is_ours)
+            if is_unfilled and (entry := contribution(record, self.ledger, trial)):
+                kept.append(entry)
+        self.catch_up(store.study(self.name))
+        # Meanwhile the base may have been deleted, or filled by another server.
+        if kept and self.hold() and record.source == source and case_bases.is_empty(store, source):
+            for entry in kept:
+                store.save(entry)
 
     def hold(self) -> bool:
         """Keep other servers off it until the caller next awaits. False if it is stale."""
@@ -176,14 +185,17 @@ class Study:
         remaining = max(self.ledger.room - len(self.ledger.queued), 0)
         return self.ledger.recorder.history(remaining, self._start, earlier)
 
-    def trial(self, number: int) -> TrialRecord:
-        ledger = self.ledger
-        if not 1 <= number <= ledger.last_id:
-            raise NotFoundError(
-                f'The study "{self.name}" has no trial {number}. It has {ledger.last_id} so far.'
-            )
-        pending = ledger.running.get(number) or ledger.queued.get(number)
-        return pending or self.store.trial(self.name, number)
+    def trials(self, numbers: Collection[int]) -> dict[int, TrialRecord]:
+        ledger, last, found = self.ledger, self.ledger.last_id, {}
+        for number in numbers:
+            if not 1 <= number <= last:
+                raise NotFoundError(
+                    f'The study "{self.name}" has no trial {number}. It has {last} so far.'
+                )
+            if pending := ledger.running.get(number) or ledger.queued.get(number):
+                found[number] = pending
+        ended = trial_sets.numbered(self.store, self.name, list(set(numbers) - found.keys()))
+        return found | {trial.id: trial for trial in ended}
 
     def draft(self, point: Point, origin: str) -> TrialRecord:
         """A trial that gets its id once it is added."""
@@ -195,13 +207,11 @@ class Study:
     def add(self, trial: TrialRecord, fits: bool = True) -> None:
         trial.id = self.ledger.last_id + 1
         self.ledger.add(trial, fits)
-        self.store.save(trial)
-        contribute(self.store, self.record, self.ledger, trial)
+        self._save(trial)
 
     def move(self, trial: TrialRecord, state: TrialState) -> None:
         self.ledger.move(trial, state)
-        self.store.save(trial)
-        contribute(self.store, self.record, self.ledger, trial)
+        self._save(trial)
         if self._earlier and (self.goal_is_met or not self.ledger.room):
             self._earlier = None
 
@@ -217,6 +227,11 @@ class Study:
 
     async def changed(self) -> None:
         await self._changed.wait()
+
+    def _save(self, trial: TrialRecord) -> None:
+        self.store.save(trial)
+        if entry := contribution(self.record, self.ledger, trial):
+            self.store.save(entry)
 
     def _let_go(self) -> None:
         with contextlib.suppress(UnavailableError):  # the calls that it concerns report it

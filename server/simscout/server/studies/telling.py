@@ -24,7 +24,9 @@ class Told:
 
 def tell(study: Study, leases: Leases, batch: Sequence[Told]) -> list[Receipt]:
     # Checks and reads come first, so that a batch changes all that it should or nothing.
-    trials = {told.trial: _find(study, told) for told in batch}
+    for told in batch:
+        _check_used(study, told)
+    trials = study.trials([told.trial for told in batch])
     receipts = [
         _store(study, trials[told.trial], told)
         if told.outcome.ending in _RESULTS
@@ -35,11 +37,10 @@ def tell(study: Study, leases: Leases, batch: Sequence[Told]) -> list[Receipt]:
     return receipts
 
 
-def _find(study: Study, told: Told) -> TrialRecord:
+def _check_used(study: Study, told: Told) -> None:
     for name, value in told.outcome.used.items():
         if not any(p.name == name and accepts(p, value) for p in study.problem.parameters):
             raise SpecError(f"used.{name}: {value!r} is no value of a parameter. Leave it out.")
-    return study.trial(told.trial)
 
 
 def _store(study: Study, trial: TrialRecord, told: Told) -> Receipt:

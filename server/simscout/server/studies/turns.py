@@ -1,11 +1,12 @@
 """Long work on the event loop, cut into slices between which other calls are served."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import TypeVar
 
 Entry = TypeVar("Entry")
 
+PART = 2000
 _SLICE_SECONDS = 0.01
 _TURNS = 12
 """A call takes several turns of the loop, from its arrival to its reply."""
@@ -18,6 +19,18 @@ async def in_slices(entries: Iterable[Entry]) -> AsyncIterator[Entry]:
     for entry in entries:
         yield entry
         if clock() > end:
-            for _ in range(_TURNS):
-                await asyncio.sleep(0)
+            await _give_way()
             end = clock() + _SLICE_SECONDS
+
+
+async def in_parts(entries: Sequence[Entry]) -> AsyncIterator[Sequence[Entry]]:
+    """As many at a time as one commit can take without being felt."""
+    for start in range(0, len(entries), PART):
+        if start:
+            await _give_way()
+        yield entries[start : start + PART]
+
+
+async def _give_way() -> None:
+    for _ in range(_TURNS):
+        await asyncio.sleep(0)

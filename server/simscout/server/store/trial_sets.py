@@ -1,0 +1,60 @@
+"""Reading and changing sets of a study's trials, with one statement for many.
+
+Servers see such a change only once the study is renewed.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from simscout.problem.trial import IMPORTED, TrialState
+from simscout.server.store.records import TrialRecord
+from simscout.server.store.store import PAGE, Store
+from simscout.server.store.tables import trials
+
+REQUEUED: dict[str, Any] = {"state": TrialState.QUEUED, "losses": 0, "used": {}}
+REQUEUED |= dict.fromkeys(("lease", "holders", "reason", "log"), "")
+"""The fields of a trial that is to be run again from the start."""
+
+_NUMBERED = (
+    trials.select()
+    .filter_by(study=sa.bindparam("study"))
+    .where(trials.c.id.in_(sa.bindparam("ids", expanding=True)))
+)
+
+
+def numbered(store: Store, study: str, ids: Sequence[int]) -> Iterator[TrialRecord]:
+    for start in range(0, len(ids), PAGE):
+        part = ids[start : start + PAGE]
+        yield from store.read(TrialRecord, _NUMBERED, {"study": study, "ids": part})
+
+
+def own(store: Store, study: str, *states: TrialState, after: int = 0) -> Iterator[TrialRecord]:
+    """Those in any of the states that were not imported, in order of id."""
+    is_wanted = trials.c.state.in_(map(str, states)), trials.c.origin != IMPORTED
+    query = trials.select().filter_by(study=study).where(*is_wanted)
+    return store.pages(TrialRecord, query, trials.c.id, after)
+
+
+def requeue(store: Store, study: str, ids: Sequence[int]) -> None:
+    """One that has been measured since it was chosen stays so."""
+    is_unmeasured = trials.c.state != TrialState.MEASURED.value
+    _update(store, study, REQUEUED, trials.c.id.in_(ids), is_unmeasured)
+
+
+def withdraw(store: Store, study: str, ids: Sequence[int], reason: str) -> None:
+    _update(
+        store, study, {"state": TrialState.WITHDRAWN.value, "reason": reason}, trials.c.id.in_(ids)
+    )
+
+
+def withdraw_all(store: Store, study: str) -> None:
+    _update(store, study, {"state": TrialState.WITHDRAWN.value})
+
+
+def _update(
+    store: Store, study: str, fields: dict[str, Any], *which: sa.ColumnElement[bool]
+) -> None:
+    store.flush()  # or a record that waits would be written over it
+    store.change(trials.update().filter_by(study=study).where(*which).values(fields))
