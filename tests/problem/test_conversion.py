@@ -64,13 +64,20 @@ def test_units_are_converted_to_the_studys(tmp_path, content):
 def test_each_conversion_is_reported_and_a_spare_column_keeps_its_unit(tmp_path):
     results = read(tmp_path, "c (pF),bw,eff,power,vos (mV)\n2,1,1,1,3\n", SI)
     assert results.rows[0][1]["vos_(mv)"] == 3
-    assert results.remarks[0].endswith('converted: "c (pF)" times 1e-12.')
+    assert results.remarks[0].endswith('units: "c (pF)" times 1e-12.')
 
 
 def test_a_study_in_the_files_own_units_takes_the_values_as_written(tmp_path):
     text = "c (pF),bw (MHz),eff,power_mw (mW)\n2.2,51.5,85%,1.1\n"
     rows = read(tmp_path, text, SCALED | {"minimize": "power_mw"}).rows
     assert rows == [({"c": 2.2}, {"bw": 51.5, "eff": 85, "power_mw": 1.1})]
+
+
+def test_a_range_from_zero_holds_small_values_too(tmp_path):
+    table = {"parameters": {"v": {"low": 0, "high": 1.8}}, "minimize": "y"}
+    assert read(tmp_path, "v (mV),y\n50,1", table).rows[0][0] == {"v": 0.05}
+    with pytest.raises(SpecError, match="does not show"):
+        read(tmp_path, "v (mV),y\n10,1", table)
 
 
 def test_the_studys_unit_can_be_stated(tmp_path):

@@ -91,7 +91,7 @@ class Cells:
         return values
 
     def _scaled(self, number: float, cell: str, index: int) -> float:
-        if index not in self.powers or not math.isfinite(number):
+        if not self.powers.get(index) or not math.isfinite(number):
             return number
         if cell[-1].isalpha():
             raise ValueError(f'"{cell}" has a suffix, and its column a unit. Use one of them.')

@@ -28,11 +28,13 @@ class Column(NamedTuple):
 
 
 def parameter_columns(indices: Iterable[int], parameters: Sequence[Parameter]) -> dict[int, Column]:
-    return {
-        index: Column(p.levels if isinstance(p, Choice) else (p.low, p.high))
-        for index, p in zip(indices, parameters, strict=True)
-        if not isinstance(p, Composite) and not is_categorical(p)
-    }
+    columns = {}
+    for index, p in zip(indices, parameters, strict=True):
+        if not isinstance(p, Composite) and not is_categorical(p):
+            low, high = (p.levels[0], p.levels[-1]) if isinstance(p, Choice) else (p.low, p.high)
+            # Zero has no size, so a hundredth of the range stands for the small values.
+            columns[index] = Column([low, high, *[(high - low) / 100] * (low <= 0 <= high)])
+    return columns
 
 
 def metric_column(name: str, problem: Problem) -> Column:
@@ -70,7 +72,7 @@ def converted(sheet: Sheet, columns: Mapping[int, Column]) -> Cells:
         if not (may_follow and shows_si and all(shows_si)):
             raise _doubt(sheet.header[index], unit)
         powers[index] = unit.power
-    return Cells(sheet, powers={index: power for index, power in powers.items() if power})
+    return Cells(sheet, powers=powers)
 
 
 def _sizes(values: Iterable[object]) -> list[float]:

@@ -45,8 +45,9 @@ def read_results(data: DataFile, problem: Problem) -> Results:
             for index in numeric.keys() & sheet.find(name):
                 numeric[index] = numeric[index]._replace(unit=unit)
         cells = converted(sheet, numeric)
-        if factors := [f'"{sheet.header[i]}" times 1e{power}' for i, power in cells.powers.items()]:
-            remarks.append(f"converted: {', '.join(factors)}")
+        if cells.powers:
+            factors = (f'"{sheet.header[i]}" times {10.0**x:g}' for i, x in cells.powers.items())
+            remarks.append(f"to match the study's units: {', '.join(factors)}")
         rows = _rows(cells, problem, inputs, used, remarks)
     return Results(by_point(rows, problem, remarks), [f"{data.file}: {x}." for x in remarks])
 

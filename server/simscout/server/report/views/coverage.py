@@ -73,9 +73,9 @@ def _ranges(results: Results) -> Plot:
                 if group.size < 2:
                     top = floor + each * np.bincount(bins[group.rows], minlength=count)
                     # `stairs` would spend longer on finding limits, which are set below.
-                    panel.add_artist(
-                        StepPatch(top, edges, baseline=floor, color=group.colour, lw=0)
-                    )
+                    steps = StepPatch(top, edges, color=group.colour, linewidth=0)
+                    steps.set_data(baseline=floor)
+                    panel.add_artist(steps)
                     floor = top
                 else:
                     place = (bins[group.rows] + 0.5) / count
