@@ -16,6 +16,8 @@ class Score:
     """The share of the test set that is labelled wrongly."""
     estimate: float
     """What `predict_map` took that share to be; NaN if it had seen one class only."""
+    along_boundaries: float
+    """The last running estimate, less its allowance for unseen regions."""
 
 
 def study(case: Case, method: dict[str, Any], seed: int, budget: int | None = None) -> Driver:
@@ -47,4 +49,5 @@ def score(case: Case, finished: Driver, classifier: str = "") -> Score:
     prediction = predict_map(history, rows, classifier, finished.problem.table["seed"])
     predicted = np.array(history.classes)[prediction.probabilities.argmax(axis=1)]
     estimate = np.nan if prediction.error is None else prediction.error
-    return Score(float(np.mean(predicted != truth)), estimate)
+    along_boundaries = finished.memory.estimates.get("boundary_error", np.nan)
+    return Score(float(np.mean(predicted != truth)), estimate, along_boundaries)

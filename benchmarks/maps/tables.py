@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def stopping(seeds: range) -> Rows:
     """`auto` with stop_error = 0.02 and a budget of 300: errors in percent."""
     yield ["Map", "Trials", "Error", "Worst error"]
     method = {"name": "auto", "stop_error": 0.02}
-    for case in MAGNET:
+    for case in *MAGNET, CASES["islands"]:
         studies = [run(case, method, seed, budget=300) for seed in seeds]
         errors = [score(case, study).error for study in studies]
         trials = np.mean([len(study.points) for study in studies])
@@ -69,11 +70,12 @@ def stopping(seeds: range) -> Rows:
 
 
 def _compare(cases: Sequence[Case], seeds: range) -> Rows:
-    yield ["Map", "Trials", "auto", "Its estimate", "entropy", "lhs", "Trieste BALD", "Trieste EF"]
+    ours = "auto", "Its estimate", "Of that, boundaries"
+    yield ["Map", "Trials", *ours, "entropy", "lhs", "Trieste BALD", "Trieste EF"]
     peers = json.loads(RESULTS.read_text())
     for case in cases:
-        ours = _scores(case, "auto", seeds)
-        row = [case.name, str(case.budget), _errors(ours), _percent([s.estimate for s in ours])]
+        figures = zip(*map(astuple, _scores(case, "auto", seeds)), strict=True)
+        row = [case.name, str(case.budget), *map(_percent, figures)]
         row += [_errors(_scores(case, name, seeds)) for name in ("entropy", "lhs")]
         for name in "bald", "feasibility":
             errors = [r["error"] for r in peers if (r["map"], r["method"]) == (case.name, name)]

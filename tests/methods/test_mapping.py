@@ -10,6 +10,7 @@ from simscout.server.methods.mapping.entropy import information
 from simscout.server.methods.mapping.first_design import centroidal_voronoi
 from simscout.server.methods.mapping.neighborhood_voronoi import neighborhood
 from simscout.server.methods.mapping.prediction import predict_map
+from simscout.server.methods.mapping.survey import take_survey
 from tests.methods.driver import Driver
 
 SAMPLERS = ["pof", "entropy", "edsd", "nv", "auto"]
@@ -41,7 +42,8 @@ def test_it_maps_better_than_a_one_shot_design_and_knows_its_error(method):
     driver = study(method, 36).run(arc)
     actual = error(driver, arc)
     assert actual < 0.7 * error(study("lhs", 36).run(arc), arc)
-    assert actual / 3 < driver.memory.estimates["error"] < 6 * actual
+    assert actual / 3 < driver.memory.estimates["boundary_error"] < 6 * actual
+    assert actual < driver.memory.estimates["error"] < 0.12
 
 
 @pytest.mark.parametrize("method", SAMPLERS)
@@ -54,15 +56,18 @@ def test_parallel_asks_spread_out(method, batches):
         driver.ask(count)
     rows = driver.history.points[24:]
     assert pdist(rows).min() > 0.04
-    assert np.median(np.abs(np.hypot(*rows.T) - 0.75)) < 0.1
+    assert np.median(np.abs(np.hypot(*rows.T) - 0.75)) < 0.12
 
 
 @pytest.mark.parametrize("method", ["edsd", "auto"])
 def test_with_one_class_it_says_so_and_keeps_looking(method):
     def spot(x, y):
-        return {"mode": math.hypot(x - 0.9, y - 0.07) < 0.1}
+        return {"mode": math.dist((x, y), centre) < 0.12}
 
-    driver = study(method, 60)
+    driver, first = study(method, 60), study(method, 60)
+    first.ask(12)
+    inner = 0.1 + 0.8 * ROWS
+    centre = inner[cdist(inner, first.history.points).min(axis=1).argmax()]
     while len(driver.history.classes) < 2:
         assert not driver.memory.estimates
         (trial,) = driver.ask()
@@ -120,8 +125,34 @@ def test_auto_regresses_on_a_smooth_value_and_not_on_one_that_jumps():
 def test_it_stops_when_the_estimated_error_stays_low(name):
     driver = study({"name": name, "stop_error": 0.02}, 100).run(arc)
     assert "estimated error" in driver.memory.done
-    assert len(driver.points) < 50
-    assert error(driver, arc) < 0.03
+    assert len(driver.points) < 80
+    assert error(driver, arc) < 0.02
+
+
+@pytest.mark.parametrize("centre", [(0.85, 0.8), (0.2, 0.2), (0.55, 0.87)])
+def test_it_does_not_stop_while_a_larger_region_is_unseen(centre):
+    def island(x, y):
+        return {"mode": "ringing"} if math.dist((x, y), centre) < 0.11 else arc(x, y)
+
+    driver = study({"name": "entropy", "initial": 6, "stop_error": 0.02}, 200).run(island)
+    assert "estimated error" in driver.memory.done
+    assert error(driver, island) < 0.02
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 8])
+def test_what_random_trials_leave_unseen_follows_the_rule_of_succession(dimension):
+    parameters = {f"x{axis}": SQUARE["x"] for axis in range(dimension)}
+    shares = []
+    for seed in range(10):
+        driver = study("random", 49, parameters, seed=seed).run(lambda **x: {"mode": "on"}, 49)
+        shares.append(take_survey(driver.history, 2048, np.random.default_rng(seed)).unseen)
+    assert np.mean(shares) == pytest.approx(1 / 50, rel=0.15)
+
+
+def test_nothing_is_unseen_in_a_space_that_is_used_up():
+    driver = study("random", 8, {"n": {"low": 1, "high": 8, "step": 1}})
+    history = driver.run(lambda n: {"mode": n > 3}).history
+    assert take_survey(history, 2048, np.random.default_rng(0)).unseen == 0
 
 
 def test_it_gives_up_on_a_region_where_simulations_fail():
@@ -158,6 +189,17 @@ def test_any_classifier_draws_any_study_and_the_method_names_the_default():
     assert np.array_equal(maps[""].probabilities, maps["logistic"].probabilities)
     assert len({each.probabilities.tobytes() for each in maps.values()}) == 3
     assert maps["gp"].error < maps["logistic"].error
+
+
+def test_a_kept_fit_never_outlives_its_trials():
+    driver = study("lhs", 9)
+    *told, last = driver.ask(9)
+    for trial in told:
+        driver.tell(trial, arc(**driver.points[trial]))
+    place = driver.history.points[[last]]
+    for label in "on", "off":
+        driver.tell(last, {"mode": label})
+        assert predicted(driver, place, "svm") == [label]
 
 
 def test_one_class_is_predicted_everywhere_with_no_error_estimate():

@@ -52,8 +52,13 @@ class FittedMap:
         """For each process, the chance over the sample that it is the one to decide."""
         return reach(self.margins)[:-1]
 
-    @cached_property
+    @property
     def error(self) -> float:
+        """The figure that users see, and that ends a study. It errs on the high side."""
+        return min(self.boundary_error + self.survey.unseen, 1)
+
+    @cached_property
+    def boundary_error(self) -> float:
         """The share of the sample that the classifier labels wrongly, as the GP expects it."""
         beliefs = drawn = self.gp.probabilities_from(self.margins)
         if self.classifier is not self.gp:

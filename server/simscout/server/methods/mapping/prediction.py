@@ -1,6 +1,9 @@
 """A study's map at any points, from its trials alone."""
 
+import pickle
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +17,9 @@ from simscout.server.methods.mapping.survey import take_survey
 from simscout.server.methods.registry import read_method
 from simscout.server.models.cube import Floats
 
+if TYPE_CHECKING:
+    from simscout.server.methods.mapping.fitting import FittedMap
+
 _SAMPLE = 8192
 
 
@@ -22,7 +28,7 @@ class MapPrediction:
     probabilities: Floats
     """A row for each point, with a column for each of the history's classes."""
     error: float | None
-    """The estimated share of the allowed space that is labelled wrongly; None with one class."""
+    """The share of the allowed space that may be labelled wrongly; None with one class."""
 
 
 def predict_map(history: History, rows: Floats, classifier: str, seed: int) -> MapPrediction:
@@ -30,12 +36,19 @@ def predict_map(history: History, rows: Floats, classifier: str, seed: int) -> M
     classes = len(history.classes)
     if classes < 2:
         return MapPrediction(np.ones((len(rows), classes)), None)
-    sample = take_survey(history, _SAMPLE, np.random.default_rng(seed))
-    fitted = _sampler(history.problem, classifier).fit(sample, {})
-    assert fitted  # there are two classes
+    fitted = _fit(pickle.dumps(history), _sampler(history.problem, classifier), seed)
     if not len(rows):
         return MapPrediction(np.empty((0, classes)), fitted.error)
     return MapPrediction(fitted.classifier.probabilities(history.cube.features(rows)), fitted.error)
+
+
+@lru_cache(maxsize=1)
+def _fit(history: bytes, sampler: Sampler, seed: int) -> "FittedMap":
+    """A picture or a long table takes several calls on one history, whose pickle is the key."""
+    sample = take_survey(pickle.loads(history), _SAMPLE, np.random.default_rng(seed))
+    fitted = sampler.fit(sample, {})
+    assert fitted  # there are two classes
+    return fitted
 
 
 def _sampler(problem: Problem, classifier: str) -> Sampler:

@@ -93,7 +93,7 @@ class _Refinement(Method, frozen=True, kw_only=True):
         new_state: State = {"classes": classes, "warm": warm}
         estimates = {}
         if fitted and len(classes) > 1:
-            estimates["error"] = fitted.error
+            estimates = {"error": fitted.error, "boundary_error": fitted.boundary_error}
             if self.sampler.stop_error and fitted.error <= self.sampler.stop_error:
                 new_state["low_since"] = state.get("low_since", len(sample.labelled))
                 if len(sample.labelled) >= new_state["low_since"] + _CONFIRMATIONS:
@@ -101,8 +101,17 @@ class _Refinement(Method, frozen=True, kw_only=True):
                     return Proposal(no_points(history), new_state, done=done, estimates=estimates)
 
         count = min(count, _LARGEST_BATCH)
-        points = self.sampler.choose(fitted, count, rng) if fitted else no_points(history)
+        points = no_points(history)
         origin = "looking for a second class" if len(classes) < 2 else ""
+        if (
+            fitted
+            and estimates
+            and self.sampler.stop_error
+            and sample.unseen > fitted.boundary_error
+        ):
+            origin = "looking for unseen regions"  # refining alone would never reach the stop
+        elif fitted:
+            points = self.sampler.choose(fitted, count, rng)
         if len(points) < count:
             points = np.vstack([points, fill_holes(sample, count - len(points), points)])
         if not len(points):  # the whole sample is taken, and the gate finds what is left

@@ -11,6 +11,7 @@ from simscout.server.methods.sobol import sobol_points
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
 
 _FEWEST_ALLOWED = 128
+_BALLS = 256
 _FACE = 0.01
 """The share of each range that is moved onto its end, since boundaries end on the cube's faces."""
 
@@ -37,6 +38,18 @@ class Survey:
     def gaps(self) -> Floats:
         """From each row of the sample to the nearest trial. It is 0 where a row is taken."""
         return nearest(self.features, self.trials)[0]
+
+    @cached_property
+    def unseen(self) -> float:
+        """How large a region could lie between the labels unnoticed, as a share of the sample.
+
+        It is the mean volume of the empty ball around a point, which is 1 / (n + 1) for n random
+        trials. No model enters it, since none expects a region of which it has seen no sign.
+        """
+        centres = self.features[:_BALLS]
+        radii = nearest(centres, self.trials[self.labelled])[0]
+        others = (distances(centres, self.features) < radii[:, None]).sum(axis=1) - (radii > 0)
+        return float(others.mean() / max(len(self.features) - 1, 1))
 
 
 def take_survey(history: History, size: int, rng: Generator) -> Survey:
