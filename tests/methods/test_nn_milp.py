@@ -52,6 +52,25 @@ def test_the_papers_box_stays_around_its_centre_for_a_round():
     assert values[10] == pytest.approx(22.5, abs=0.2)
 
 
+def climb(**options):
+    """The values that the paper's box of ±50% reaches in turn, from a first centre at 10."""
+    table = {"parameters": {"x": {"low": 1, "high": 100}}, "maximize": "f"}
+    driver = study(table, 11, within=0.5, initial=2, **options)
+    for x in 5.0, 10.0:
+        driver.tell(driver.add({"x": x}), {"f": x})
+    return np.maximum.accumulate([p["x"] for p in driver.run(lambda x: {"f": x}).points[2:]])
+
+
+def test_a_round_ends_as_soon_as_its_target_is_met():
+    assert climb(round=100, target=12, tighten=0.05)[:3] == pytest.approx([15, 22.5, 33.75], 0.01)
+    assert climb(round=100, target=16, tighten=0.05)[-1] < 15.1
+
+
+def test_later_rounds_may_have_another_length():
+    reached = [15, 15, 22.5, 22.5, 22.5, 33.75, 33.75, 33.75]
+    assert climb(round=[2, 3])[:8] == pytest.approx(reached, rel=0.01)
+
+
 def test_it_finds_an_optimum_on_a_requirements_edge():
     driver = study(SQUARE | {"minimize": "f", "require": "sum >= 1.3"}, 50).run(bowl)
     assert driver.best.feasible

@@ -1,5 +1,6 @@
 """What the next point must meet: the requirements, and a target for each objective."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,14 +42,19 @@ def aim_from(
         chosen, targets = 0, history.costs[centre].copy()
     if not len(targets) or not history.feasible[centre] or np.isnan(targets).any():
         return Aim(centre, outputs.low, outputs.high)
-    targets[chosen] -= tighten * abs(targets[chosen])
-    if target is not None:
-        targets[0] = min(targets[0], target)
+    targets[chosen] = tightened(targets[chosen], tighten, None)
+    targets[0] = tightened(targets[0], 0, target)
     first = len(history.problem.limits)
     high = outputs.high.copy()
     for index in np.flatnonzero(np.isfinite(targets)):
         high[first + index] = outputs.scales[first + index](targets[index])
     return Aim(centre, outputs.low, high, goal=first + chosen)
+
+
+def tightened(cost: float, share: float, target: float | None) -> float:
+    """A cost that is less by `share` of its size, and at most the target."""
+    cost *= 1 - math.copysign(share, cost)
+    return cost if target is None else min(cost, target)
 
 
 def pareto_front(history: History) -> Indices:

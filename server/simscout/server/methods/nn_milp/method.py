@@ -21,6 +21,7 @@ from simscout.server.methods.sobol import sobol_points
 from simscout.server.methods.space_filling import Sobol
 from simscout.server.models.cube import Floats
 
+_Length = Annotated[int, Meta(ge=1)]
 _EXAMPLES_PER_PARAMETER = 5
 _BOXES = 3
 """How many boxes to try for a solution that is not already taken."""
@@ -51,7 +52,11 @@ class NnMilp(Method, frozen=True, kw_only=True):
         Annotated[float, Meta(gt=0, le=1e6)] | None,
         Meta(description="Search this share around the centre's values, and fit to all trials."),
     ] = None
-    round: Annotated[int, Meta(ge=1, description="Results between moves of the centre.")] = 1
+    round: Annotated[
+        # msgspec 0.23 crashes on a tuple of fixed length beside a bounded number.
+        _Length | Annotated[tuple[_Length, ...], Meta(min_length=2, max_length=2)],
+        Meta(description="Results between moves of the centre, or [in the first round, later]."),
+    ] = 1
     tighten: Annotated[
         float, Meta(ge=0, lt=1, description="The least share by which to beat the centre's cost.")
     ] = 0
@@ -82,12 +87,14 @@ class NnMilp(Method, frozen=True, kw_only=True):
             return self._fill_space(history, state, count, rng)
         outputs = read_outputs(history)
         search = msgspec.convert(state["search"], Search)
-        search = search.after_results(history, outputs, self.round)
+        target = read_target(history.problem, self.target)
+        lengths = self.round if isinstance(self.round, tuple) else (self.round, self.round)
+        enough = search.cost_to_meet(history, self.tighten, target)
+        search = search.after_results(history, outputs, lengths[search.has_moved], enough)
         state = state | {"search": msgspec.to_builtins(search)}
         if search.centre is None:
             return Proposal(new_start(history, outputs, rng), state, origin="nn-milp: restart")
 
-        target = read_target(history.problem, self.target)
         aim = aim_from(history, outputs, search.centre, self.tighten, target, rng)
         if count := min(count, self.samples - state["sampled"]):
             shares = sobol_points(

@@ -1,5 +1,7 @@
 """Where the search stands: its centre and the size of its box, and where it starts again."""
 
+import math
+
 import msgspec
 import numpy as np
 from numpy.random import Generator
@@ -7,7 +9,7 @@ from numpy.random import Generator
 from simscout.server.methods.arrivals import arrivals
 from simscout.server.methods.history import History
 from simscout.server.methods.method import State
-from simscout.server.methods.nn_milp.aim import pareto_front
+from simscout.server.methods.nn_milp.aim import pareto_front, tightened
 from simscout.server.methods.nn_milp.box import box_around
 from simscout.server.methods.nn_milp.outputs import Outputs
 from simscout.server.models.cube import Floats, Indices
@@ -29,15 +31,31 @@ class Search(msgspec.Struct, frozen=True):
     """A row of the history. None until a trial after the bookmark is measured."""
     radius: float = _FIRST_RADIUS
     bookmark: State = {}
+    has_moved: bool = False
+    """Whether its first round is over."""
 
-    def after_results(self, history: History, outputs: Outputs, round_size: int) -> "Search":
+    def cost_to_meet(self, history: History, tighten: float, target: float | None) -> float:
+        """What a feasible trial's first cost must reach to end a round early."""
+        if (
+            self.centre is None
+            or not history.problem.objectives
+            or (target is None and not tighten)
+        ):
+            return -math.inf
+        cost = history.costs[self.centre, 0] if history.feasible[self.centre] else math.inf
+        return tightened(cost, tighten, target)
+
+    def after_results(
+        self, history: History, outputs: Outputs, round_size: int, enough: float
+    ) -> "Search":
         """Once a round's results are in, move to the best of them and resize the box."""
         rows, bookmark = arrivals(history, self.bookmark)
         measured = rows[history.measured[rows]]
         if self.centre is None:
             centre = _best_of(history, outputs, measured) if len(measured) else None
             return Search(centre, self.radius, bookmark)
-        if len(rows) < round_size:
+        is_met = (history.costs[rows[history.feasible[rows]], :1] <= enough).any()
+        if len(rows) < round_size and not is_met:
             return self
         centre = _best_of(history, outputs, np.append(self.centre, measured))
         front = pareto_front(history)
@@ -49,7 +67,7 @@ class Search(msgspec.Struct, frozen=True):
         if self.radius * factor < _LEAST_RADIUS:
             # This optimum is used up. Trials that are still running would only lead back to it.
             return Search(bookmark={"rows": len(history)})
-        return Search(centre, min(self.radius * factor, _MOST_RADIUS), bookmark)
+        return Search(centre, min(self.radius * factor, _MOST_RADIUS), bookmark, has_moved=True)
 
 
 def _patience(history: History) -> float:
