@@ -74,3 +74,12 @@ def test_novelty_is_the_displacement_that_real_insertions_give():
             tree.forget_point("new")
     assert novelty(known, queries, rng) == pytest.approx(np.log1p(displaced) / np.log(41), abs=0.06)
     assert novelty(known, known[:1], rng) == 0
+
+
+def test_it_does_not_step_onward_from_a_run_that_failed():
+    method = {"name": "rrcf", "epsilon": 0.05, "region": {"x": [0.4, 0.5], "y": [0.4, 0.5]}}
+    square = {name: {"low": 0, "high": 1} for name in "xy"}
+    driver = Driver({"method": method, "budget": 400, "parameters": square})
+    points = driver.run(lambda x, y: None if x > 0.5 else {}).history.points
+    assert points[:, 0].max() <= 0.55
+    assert points[:, 0].min() < 0.25
