@@ -157,10 +157,11 @@ def test_a_terminal_gets_one_live_line(rc):
 def test_text_from_simulators_stays_text(shell):
     with connect(store=shell.folder / "simscout.db") as client:
         study = client.study({"name": "s", "parameters": {"state": {"low": -2, "high": -1}}})
-        study.ask().tell({"=name": "=1+1", "trial": "@cmd", "negative": -1.5})
+        study.ask().tell({"=name": "=1+1", "trial": "@cmd", "negative": -1.5, "x": "a;=1"})
         study.ask().fail("\x1b[2Jgone")
     row = shell.export()[0]
     assert (row["'=name"], row["trial (metric)"], row["negative"]) == ("'=1+1", "'@cmd", "-1.5")
+    assert row["x"] == "a;'=1"
     assert float(row["state (parameter)"]) < 0
     assert "?[2Jgone" in shell.run("status").stdout
 

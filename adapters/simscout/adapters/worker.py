@@ -76,25 +76,25 @@ class Crew:
         self._threads += [self._pool.submit(self._work) for _ in range(missing)]
 
     def _work(self) -> None:
-        losses = 0
-        while not self._halt.is_set():
-            try:
-                trial = self._study.ask(_ASK_SECONDS)
-            except TimeoutError:
-                continue
-            except StudyPausedError:
-                return
-            if trial is None:
-                return
-            ending, reason = self._simulate(trial)
-            losses = losses + 1 if ending is Ending.LOST else 0
+        losses, trial = 0, None
+        while trial := trial or self._ask():
+            outcome, trial = self._simulate(trial)
+            losses = losses + 1 if outcome.ending is Ending.LOST else 0
             # A host that stays broken would otherwise use up the retries of trial after trial.
-            if ending is Ending.BROKEN or losses == _MOST_LOSSES_IN_A_ROW:
-                raise SimulatorBrokenError(reason)
+            if outcome.ending is Ending.BROKEN or losses == _MOST_LOSSES_IN_A_ROW:
+                raise SimulatorBrokenError(outcome.reason)
             if losses:
                 self._halt.wait(1)
 
-    def _simulate(self, trial: LeasedTrial) -> tuple[Ending, str]:
+    def _ask(self) -> LeasedTrial | None:
+        with contextlib.suppress(StudyPausedError):
+            while not self._halt.is_set():
+                with contextlib.suppress(TimeoutError):
+                    return self._study.ask(_ASK_SECONDS)
+        return None
+
+    def _simulate(self, trial: LeasedTrial) -> tuple[Outcome, LeasedTrial | None]:
+        """The outcome, which is told, and the next trial if the same call brought one."""
         if self._halt.is_set():
             trial.stop.set()
         # The lease is in the name, since an expired trial may still run beside its retry.
@@ -102,8 +102,10 @@ class Crew:
         with noted(self._study, trial, folder) as keep:
             outcome = self._run(trial, folder)
             keep(outcome)
+            if outcome.ending in (Ending.MEASURED, Ending.FAILED) and not self._halt.is_set():
+                return outcome, next(iter(self._study.report_and_ask([(trial, outcome)])), None)
             self._study.report([(trial, outcome)])
-        return outcome.ending, outcome.reason
+            return outcome, None
 
     def _run(self, trial: LeasedTrial, folder: Path) -> Outcome:
         problem = self._study.problem

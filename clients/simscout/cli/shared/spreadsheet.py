@@ -7,7 +7,9 @@ from collections.abc import Iterable
 
 from simscout.problem.trial import Value
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r'[\s"]*[=+\-@]|\t')
+_BREAK = re.compile(r"(?<=[;\n])")
+"""Where a spreadsheet that expects semicolons would start another cell."""
 _NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+|[^\W\d]{1,3})?\s*")
 
 
@@ -20,6 +22,9 @@ def _cell(value: Value | None) -> Value | None:
         return str(value).lower()
     if isinstance(value, str):
         value = value.replace("\r", " ")  # csv quotes only the line end that it writes itself
-        if _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-            return f"'{value}"
+        return "".join(map(_as_text, _BREAK.split(value)))
     return value
+
+
+def _as_text(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
