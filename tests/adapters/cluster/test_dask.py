@@ -1,5 +1,7 @@
+import http.client
 import os
 import signal
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -21,10 +23,23 @@ def test_a_local_cluster_gives_the_trials_and_failures_of_a_plain_run(shell):
     until(lambda: not shell.leftovers())
 
 
-def test_ctrl_c_ends_a_local_cluster_and_its_runs(shell):
+def shows_its_workers(port):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
+    with closing(connection), suppress(OSError, http.client.HTTPException):  # it speaks TLS
+        connection.request("GET", "/json/identity.json")
+        return connection.getresponse().status == 200
+
+
+def test_a_local_cluster_is_private_leaves_the_environment_alone_and_ends_on_ctrl_c(shell):
     shell.write("hold", "")
+    del shell.environment["OMP_NUM_THREADS"]
     run = shell.start("run", "square.toml", "--cluster", "local", "--workers", 2)
     until(lambda: len(simulators(shell)) == 2)
+    sockets = {process.pid: process.net_connections() for process in shell.leftovers()}
+    ports = {pid: [x.laddr for x in own if x.status == "LISTEN"] for pid, own in sockets.items()}
+    assert {address.ip for own in ports.values() for address in own} == {"127.0.0.1"}
+    assert not any(shows_its_workers(address.port) for address in ports[run.pid])
+    assert "OMP_NUM_THREADS" not in psutil.Process(simulators(shell)[0]).environ()
     os.killpg(run.pid, signal.SIGINT)  # as a terminal does
     assert run.wait() == 130
     assert "Traceback" not in run.output()

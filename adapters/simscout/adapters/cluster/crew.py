@@ -1,9 +1,7 @@
 """Workers whose runs take place on a cluster."""
 
-import itertools
 import pickle
 import threading
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,7 +11,7 @@ from pathlib import Path
 import distributed
 
 from simscout.adapters.cluster.node import Order, simulate
-from simscout.adapters.cluster.opening import GONE, Cluster, Wish, open_cluster
+from simscout.adapters.cluster.opening import GONE, Wish, open_cluster
 from simscout.adapters.simulator import (
     Measurement,
     RunStoppedError,
@@ -27,7 +25,6 @@ from simscout.problem.study_file import StudyFile
 from simscout.problem.trial import Point
 
 _POLL_SECONDS = 0.2
-_COUNT_SECONDS = 1
 
 
 @contextmanager
@@ -40,7 +37,9 @@ def cluster_crew(
         return
     with closing(open_cluster(wish, workers, folder)) as cluster:
         remote = RemoteSimulator(cluster.client, file, simulator)
-        with _GrowingCrew(cluster, study, remote, workers, folder) as crew:
+        # No trial grows stale in a queue. One is always out, since a cluster that adapts starts
+        # workers only for waiting tasks.
+        with Crew(study, remote, workers, folder, room=cluster.tend) as crew:
             yield crew
 
 
@@ -85,32 +84,3 @@ class RemoteSimulator:
             return result
         finally:
             task.release()
-
-
-class _GrowingCrew(Crew):
-    """Asks for no more trials than the cluster has room for, so that none grows stale in a queue.
-
-    One is always out, since a cluster that adapts starts workers only for waiting tasks.
-    """
-
-    def __init__(
-        self, cluster: Cluster, study: Study, simulator: Simulator, workers: int, folder: Path
-    ) -> None:
-        super().__init__(study, simulator, workers, folder)
-        self._cluster = cluster
-        self._ranks = itertools.count()
-        self._room = 0
-        self._count_due = 0.0
-
-    def is_over(self, timeout: float) -> bool:
-        if time.monotonic() >= self._count_due:
-            self._room = self._cluster.tend()
-            self._count_due = time.monotonic() + _COUNT_SECONDS
-        return super().is_over(timeout)
-
-    def _work(self) -> None:
-        rank = next(self._ranks)
-        while rank >= max(self._room, 1):
-            if self._halt.wait(_POLL_SECONDS):
-                return
-        super()._work()

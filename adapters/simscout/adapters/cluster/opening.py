@@ -10,12 +10,19 @@ from typing import Any
 import dask
 import distributed
 
-from simscout.adapters.cluster.jobs import PRIVATE_HTTP, QUEUES, Jobs
+from simscout.adapters.cluster.job_settings import PRIVATE_HTTP
+from simscout.adapters.cluster.jobs import QUEUES, Jobs
 from simscout.problem.errors import SimscoutError, SpecError, choices
 
 logger = logging.getLogger("simscout")
 
 GONE = "The Dask scheduler is gone. The results so far are stored; run this again to carry on."
+_CONFIGURATION: dict[str, Any] = {
+    # Even with no dashboard, a scheduler shows its tasks and logs to every user of the host.
+    "distributed.scheduler.http.routes": [],
+    # A nanny would hold each simulator to one thread, as a plain run does not.
+    "distributed.nanny.pre-spawn-environ": {},
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class Cluster:
         except Exception:  # of a kind that depends on how far Dask has noticed
             raise SimscoutError(GONE) from None
         if self.jobs:
-            self.jobs.tend(room)
+            self.jobs.tend()
         return room
 
 
@@ -67,6 +74,7 @@ def open_cluster(wish: Wish, workers: int, folder: Path) -> Cluster:
     # Dask logs a traceback for each connection that drops. What matters is raised or told.
     chatter = logging.getLogger("distributed")
     chatter.handlers, chatter.propagate = [logging.NullHandler()], False
+    dask.config.set(_CONFIGURATION)
     with ExitStack() as stack:
         jobs = None
         try:
