@@ -11,6 +11,7 @@ from pytest import approx
 from simscout.adapters.final_row import TableError
 from simscout.adapters.mumax3.script import Script
 from simscout.adapters.mumax3.table import read_last_row
+from simscout.adapters.registry import draft_study
 from simscout.adapters.simulator import SimulatorBrokenError
 from simscout.problem.trial import Ending
 
@@ -144,6 +145,12 @@ def test_the_cache_keeps_only_the_newest_kernels(bench):
     kept = {path.name for path in bench.folder.glob("cache/simscout/mumax3/*")}
     assert len(kept) == 60
     assert {"mumax3kernel_69.ovf", "mumax3kernel_(0.5, 1, 1)_0 0.ovf"} < kept
+
+
+def test_a_draft_varies_no_seed_loop_bound_or_replaced_variable(bench):
+    text = "seed := 3; n := 5; w := 2.5; b := 1\nRandSeed(seed)\nfor b=0; b<n; b++ {\nRun(w)\n}"
+    found = draft_study("mumax3", bench.write("a.mx3", text)).candidates
+    assert {x.name: bool(x.doubt) for x in found} == {"seed": True, "n": True, "w": False}
 
 
 def test_no_program_or_no_gpu_breaks_the_simulator(bench):

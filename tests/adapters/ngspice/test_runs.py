@@ -84,6 +84,12 @@ def test_a_measurement_on_a_misspelt_vector_is_missing_and_not_zero(bench, spice
     assert spice().run(r=1).metrics == {"x": None, "y": None, "low": 0}
 
 
+def test_an_echo_of_plain_words_does_not_pass_for_a_result(bench, spice):
+    echoes = 'echo "bw =" bw\necho "BW = 100 (wanted)"\necho "vo = " v(out)\necho "b = " bw "Hz"'
+    write(bench, FILTER, BANDWIDTH + echoes + "\nif 0\nprint ugf\nelse\necho ugf = 0\nend")
+    assert spice().run(r=1e3).metrics == {"bw": bandwidth(1e3), "ugf": 0}
+
+
 def test_a_let_that_fails_does_not_leave_its_old_value(bench, spice):
     commands = "set k=1\nlet g=7\nlet h=7\nlet ok=7\nop\nlet g = 2 * v(typo)\nlet ok = v(in)\n"
     commands += "let h = $k / (v(in) - 1)\nlet c = db(v(in)-1)\nlet twice=2*g\nprint g h c twice ok"

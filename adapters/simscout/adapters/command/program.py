@@ -49,7 +49,7 @@ class Program(Adapter):
         self._checks = read_checks(settings.invalid, "simulator.invalid", is_wanted=False)
         self._checks += read_checks(settings.valid, "simulator.valid", is_wanted=True)
         steps = _read_steps(settings)
-        files = (source.file for source in (*self._declared.values(), *self._checks))
+        files = [x.file for x in self._declared.values()] + [x.file for x in self._checks]
         self.results = {*self._measures.files, *filter(None, files)}
         self._written = self.results | {step.stdout for step in steps}
         self._templates: dict[Path, str] = {}

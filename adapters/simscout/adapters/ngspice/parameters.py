@@ -90,7 +90,7 @@ def _names_in_expressions(text: str) -> set[str]:
 
 def _bare_names(card: Card) -> set[str]:
     """The node `vdd` is no use of `.param vdd`."""
-    words = WORD.findall(_SIGNAL.sub("_", card.rest))
+    words = WORD.findall(card.rest if card.keyword == ".model" else _SIGNAL.sub("_", card.rest))
     kind = card.keyword if card.keyword[0] == "." else card.keyword[0]
     leading = list(itertools.takewhile(lambda word: not word[0], words))
     naming = leading[: _NAMING.get(kind, 0 if kind[0] == "." else 2)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from simscout.adapters.ngspice.cards import Card, assignments, names_in, read_literal
 from simscout.adapters.ngspice.netlist import Netlist
 from simscout.adapters.ngspice.obstacles import ANALYSES
+from simscout.problem.units import read_float
 
 STARTED = "simscout-analysis-started"
 ENDED = "simscout-analysis-ended"
@@ -93,8 +94,8 @@ def instrument(
             commands = [*probing, card.text]
         elif card.in_control and card.keyword == "wrdata" and names_columns:
             commands = ["set wr_vecnames", card.text]
-        elif card.keyword == ".backanno":  # LTspice ends each netlist with it, and it does nothing
-            commands = []
+        elif card.keyword == ".backanno" or _mimics_result(card, script):
+            commands = []  # LTspice ends each netlist with the first, which does nothing
         elif len(vectors := _printed_vectors(card)) > 1:
             # `print a b` prints neither if one is undefined.
             commands = [f"print {vector}" for vector in vectors]
@@ -115,6 +116,16 @@ def vectors_in(text: str) -> set[str]:
 def _watched(command: str) -> list[str]:
     """ngspice says on another stream, out of order, that an analysis aborted."""
     return [f"echo {STARTED}", command, f"echo {ENDED} $sim_status"]
+
+
+def _mimics_result(card: Card, script: Script) -> bool:
+    """With no `$&`, `echo "gain =" gain` prints a word, which would stand in a result's place."""
+    is_plain = card.keyword == "echo" and not {"$", ">"} & {*card.text}
+    if not is_plain or not (match := _LET.match(card.text.lower())):
+        return False
+    first, *rest = match[2].replace('"', " ").split() or [""]
+    is_number = not rest and read_float(first) is not None
+    return not is_number and (bool({match[1], first} & {*script.reported}) or "(" in first)
 
 
 def _printed_vectors(card: Card) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-# Each is one line of Tcl, so that OOMMF's errors give the user's own line numbers.
+# One line of Tcl, so that OOMMF's errors give the user's own line numbers.
 _WITHOUT_WINDOWS = (
     "set simscout_windows {}; set simscout_table {}; "
     "rename Destination simscout_destination; rename Schedule simscout_schedule; "
