@@ -1,8 +1,8 @@
 """Stands in for mumax3, which needs a GPU: its flags, files, errors and table, but no physics.
 
 It runs a script that has no blocks. Names ignore case, `:=` may not declare one twice, and a
-variable keeps the type of its first value. The state is `my`, which a solver's call sets to
-tanh(B_ext in y / 10 mT).
+variable keeps the type of its first value. The state is `my`, which starts as
+tanh(B_ext in y / 10 mT), and which each call of a solver sets to that again.
 """
 
 import argparse
@@ -29,8 +29,12 @@ if given.http:
 print('//not starting GUI (-http="")', file=sys.stderr)
 results = Path(given.o or given.script.with_suffix(".out"))
 results.mkdir(exist_ok=True)
-state = {"my": 0.0, "table": None, "autosaves": False}
-columns = {"mx ()": lambda: 0, "my ()": lambda: state["my"], "mz ()": lambda: 0}
+state = {"table": None, "autosaves": False}
+columns = {"mx ()": lambda: 0, "my ()": lambda: state.get("my", in_field()), "mz ()": lambda: 0}
+
+
+def in_field():
+    return math.tanh(names["b_ext"][1] / 0.01)
 
 
 def table_print(*cells):
@@ -49,7 +53,7 @@ def solve(seconds=0.0, *, is_run=True):
     if state["autosaves"] and is_run:
         table_save()
     names["t"] += seconds
-    state["my"] = math.tanh(names["b_ext"][1] / 0.01)
+    state["my"] = in_field()
 
 
 names = {

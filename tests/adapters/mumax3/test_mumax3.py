@@ -113,7 +113,7 @@ def test_a_variable_may_be_scaled_or_replaced_on_a_condition(bench, more):
     ["Relax()", "TableAutoSave(1); Run(1) // no last row", "TableSave(); Relax(); Exit(); Run(1)"],
 )
 def test_metrics_are_of_the_final_state_whatever_the_script_saves(bench, ending):
-    bench.write("a.mx3", f"B_ext = vector(0, by, 0)\n{ending}")
+    bench.write("a.mx3", f"Relax()\nB_ext = vector(0, by, 0)\n{ending}")
     assert bench.open(**MUMAX).run(by=0.01).metrics["my"] == approx(math.tanh(1))
 
 
