@@ -4,13 +4,13 @@
 |---|---|---|
 | nothing, or `sh` | Commands | Run each. It exits 0, unless it ends in `# exits 3` |
 | `console` | `$ command`, then its output | Also look for each line shown, whatever its numbers |
-| `python` | A script | Run it. If it imports nothing, `client` and `study` are open |
+| `python` | A script | Run it, with `client` and `study` open if it imports nothing |
 | `toml` | A study file, or part of one | Lay it over a study, and open that with its simulator |
 | `LANGUAGE FILE` | Lines of that file | Look for each |
 | `diff FILE` | An edit that the reader makes | Make it |
 | `text` | Anything else | Nothing |
 
-In output, files and edits, `...` stands for what is left out.
+In output, files and edits, `...` stands for what is left out. A comment after `print` is output.
 """
 
 import re

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -36,11 +37,12 @@ class Terminal:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            start_new_session=True,
         )
-        self._enter("trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT")
+        self._enter("trap wait EXIT")  # for the servers
 
     def close(self):
-        self.bash.terminate()
+        os.killpg(self.bash.pid, signal.SIGTERM)
         self.bash.communicate()
 
     def run(self, command):

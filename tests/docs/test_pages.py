@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.docs import not_run
-from tests.docs.pages import PAGES, SHELLS, Command, read_blocks
+from tests.docs.pages import PAGES, Command, read_blocks
 from tests.processes import ROOT
 
 SET_UP = "docs/tutorials/README.md"
@@ -25,13 +25,6 @@ def steps(page):
     return found
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_no_block_is_passed_over(page):
-    for block in read_blocks(page):
-        is_tested = block.file or block.language in (*SHELLS, "python", "toml", "text")
-        assert is_tested or (page, block.language) in not_run.BLOCKS, block
-
-
 @pytest.mark.parametrize("page", [page for page in PAGES if steps(page)])
 def test_the_page_can_be_followed(terminal, page):
     needs_set_up = "tutorials" in page and page != SET_UP
@@ -46,15 +39,26 @@ def test_the_page_can_be_followed(terminal, page):
             terminal.run_python(step.text)
 
 
-def examples_that_no_page_runs():
-    text = "".join(block.text for page in PAGES for block in read_blocks(page))
-    studies = sorted(ROOT.glob("examples/*/study.toml"))
-    return [path for path in studies if f"tour/{path.parent.name}\n" not in text]
+@pytest.mark.parametrize("page", ["README.md"])
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [
+        (Command("simscout list", 0, ""), "no such store"),
+        (Command("simscout --help", 2, ""), "usage"),
+        (Command("simscout --help", 0, "usage: simscoot"), "No `usage: simscoot`"),
+        (Command("simscout --help", 0, "commands:\nusage:"), "No `usage:`"),
+        (Command("true", 0, ""), "not_run.py"),
+        (Command("head --server 127.0.0.1:7340", 0, ""), "No such server"),
+    ],
+)
+def test_a_page_that_is_wrong_fails(terminal, command, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        terminal.run(command)
 
 
-@pytest.mark.parametrize("path", examples_that_no_page_runs(), ids=lambda path: path.parent.name)
-def test_the_other_examples_simulate(shell, path):
-    assert "Metrics" in shell.run("check", path).stdout
+@pytest.mark.parametrize("name", ["tia2", "tia3"])
+def test_the_examples_that_only_benchmarks_run_simulate(shell, name):
+    assert "Metrics" in shell.run("check", ROOT / "examples" / name / "study.toml").stdout
 
 
 def test_the_epsilon_sweep_draws_its_picture(tmp_path):

@@ -16,7 +16,7 @@ from simscout.problem.operations import FUNCTIONS
 from simscout.problem.study_file import read_study
 from simscout.server.methods.registry import METHODS, read_method
 from tests.docs import not_run
-from tests.docs.pages import PAGES, PROPS, prose, read_blocks
+from tests.docs.pages import PAGES, PROPS, SHELLS, prose, read_blocks
 from tests.processes import ROOT
 
 STUDIES = [*sorted(PROPS.glob("*.toml")), *sorted(ROOT.glob("examples/*/*.toml"))]
@@ -85,6 +85,13 @@ def test_the_command_lines_that_are_not_run_parse(page):
         for index, word in enumerate(words[:-1]):
             if Path(word).name == "simscout" and not re.match(r"[-.]", words[index + 1]):
                 parse(words[index + 1 :])
+
+
+@each_page
+def test_no_block_is_passed_over(page):
+    for block in read_blocks(page):
+        is_tested = block.file or block.language in (*SHELLS, "python", "toml", "text")
+        assert is_tested or (page, block.language) in not_run.BLOCKS, block
 
 
 def test_no_excuse_is_stale():
