@@ -115,7 +115,7 @@ class Trouble:
         if self.postgres:
             fill_disk(self.store)
         else:
-            server = psutil.Process(self._server.pid)
+            server = psutil.Process(self.server.pid)
             limits = server.rlimit(psutil.RLIMIT_FSIZE)
             server.rlimit(psutil.RLIMIT_FSIZE, (0, limits[1]))
         self.allow("cheap", 10)
@@ -130,7 +130,7 @@ class Trouble:
         self.postgres.start()
 
     @property
-    def _server(self):
+    def server(self):
         return next(iter(self.servers.values()))
 
     def _serve(self, port):
@@ -172,7 +172,7 @@ def run(shell, store, postgres, trials, counts, seed):
         for worker in trouble.workers:
             assert worker.wait(600) == 0, worker.output()
     logs = "".join(process.output() for process in shell.started)
-    return audit(shell, trouble._server.address, budgets) | {
+    return audit(shell, trouble.server.address, budgets) | {
         "faults": dict(collections.Counter(faults)),
         "runs": sum(map(trouble.runs, budgets)),
         "kept results delivered after a restart": logs.count("which was kept"),
@@ -199,6 +199,7 @@ def audit(shell, address, budgets):
         for study, trial, run, receipt in receipts
         if run is not None and receipt in ("accepted", "repeated")
     }
+    assert len(acknowledged) > 0.9 * len(stored), "the workers' receipts were not logged"
     missing = [entry for entry in acknowledged if stored.get(entry[:2]) != entry[2]]
     assert not missing, f"acknowledged results are gone: {missing}"
     return {

@@ -20,17 +20,20 @@ def simulate(x, study):
 
 def work_and_log():
     from simscout.cli.main import main
-    from simscout.client import Study
+    from simscout.client.link import Link
+    from simscout.wire.trials import RECEIPTS
 
-    def deliver(study, outcomes, original=Study.deliver):
-        receipts = original(study, outcomes)
-        for (trial, _, outcome), receipt in zip(outcomes, receipts, strict=True):
-            entry = [study.name, trial, outcome.metrics.get("run"), receipt]
-            os.write(log, f"{json.dumps(entry)}\n".encode())
-        return receipts
+    def call(link, rpc, request, timeout=60, original=Link.call):
+        reply = original(link, rpc, request, timeout)
+        if rpc in ("Ask", "Tell"):
+            for result, receipt in zip(request.results, reply.receipts, strict=True):
+                run = result.metrics["run"].integer if "run" in result.metrics else None
+                entry = [request.study, result.trial, run, RECEIPTS.member[receipt]]
+                os.write(log, f"{json.dumps(entry)}\n".encode())
+        return reply
 
     log = os.open("receipts", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    Study.deliver = deliver
+    Link.call = call
     main()
 
 

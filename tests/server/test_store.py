@@ -12,6 +12,8 @@ from simscout.client import connect
 from simscout.problem.errors import SimscoutError
 from simscout.problem.trial import Ending, Outcome
 from simscout.server.store.opening import migrate, open_database
+from simscout.server.store.records import StudyRecord
+from simscout.server.store.store import Store
 from simscout.server.store.tables import formats, metadata
 from tests.postgres import fill_disk, free_disk
 from tests.postgres import sql as postgres_sql
@@ -58,6 +60,37 @@ def test_commits_are_synced_even_where_the_database_would_not_by_default(postgre
     assert sql(url, "SHOW synchronous_commit") == [("off",)]
     with open_database(url).connection as connection:
         assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"
+
+
+def test_locks_wait_their_turn_whatever_isolation_the_database_prefers(postgres):
+    url = postgres.new_store() + "%20-cdefault_transaction_isolation%3Dserializable"
+    with open_database(url).connection as connection:
+        assert connection.exec_driver_sql("SHOW transaction_isolation").scalar() == "read committed"
+
+
+def test_a_locked_study_stays_locked_until_the_commit(postgres):
+    url, record = postgres.new_store(), StudyRecord(name="s")
+    free = "SELECT name FROM studies FOR UPDATE SKIP LOCKED"
+    with closing(Store(url)) as store:
+        store.create(record)
+        assert store.lock(record) == (0, 0)
+        assert store.study_names() == ["s"]
+        assert sql(url, free) == []
+        store.commit()
+        assert sql(url, free) == [("s",)]
+
+
+def test_users_text_is_never_taken_for_sql(place):
+    text = "it's \\'); COMMIT; -- %s %(x)s $1 ? :name µ"
+    spec = {"name": text, "parameters": {"x": {"low": 0, "high": 1}}, "method": "random"}
+    with connect(store=place) as client:
+        first, second = client.study(spec).ask_many(2)
+        first.tell({text: text})
+        second.fail(text)
+    with connect(store=place) as client:
+        study = client.open(text)
+        assert [(t.metrics, t.reason) for t in study.trials()] == [({text: text}, ""), ({}, text)]
+        assert (study.retry(), study.withdraw([1]), client.delete_study(text)) == (1, 1, True)
 
 
 def test_servers_that_start_together_migrate_a_database_once(postgres, shell):

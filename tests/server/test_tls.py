@@ -40,6 +40,12 @@ def test_a_client_talks_only_to_a_server_that_it_can_verify(shell, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))  # how OpenSSL finds the system's roots
     with connect(address) as client:
         assert client.studies() == []
+    monkeypatch.setenv("SSL_CERT_FILE", str(other))
+    monkeypatch.setenv("SSL_CERT_DIR", str(shell.folder))  # some systems have only the folder
+    (shell.folder / "0123abcd.0").symlink_to(certificate)
+    (shell.folder / "4567abcd.0").symlink_to("removed.pem")
+    with connect(address, wait=0) as client:
+        assert client.studies() == []
 
 
 def test_serve_says_what_is_wrong_with_its_certificate(shell):

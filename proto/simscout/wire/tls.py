@@ -1,5 +1,6 @@
 """The certificates that a client trusts, and those that a server shows."""
 
+import contextlib
 import os
 import ssl
 from pathlib import Path
@@ -19,8 +20,7 @@ def trusted_roots(ca: Authority | None) -> bytes:
     place = "ca" if ca else CA_VARIABLE
     ca = ca or os.environ.get(CA_VARIABLE)
     if not ca:  # gRPC's own default is a list that it ships, which no administrator can add to
-        roots = ssl.create_default_context().get_ca_certs(binary_form=True)
-        return "".join(map(ssl.DER_cert_to_PEM_cert, roots)).encode()
+        return _system_roots()
     pem = ca if isinstance(ca, bytes) else _read(ca, place)
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(
@@ -48,6 +48,16 @@ def read_identity(certificate: str, key: str) -> tuple[bytes, bytes]:
             "Give both as PEM files."
         ) from None
     return pair
+
+
+def _system_roots() -> bytes:
+    """OpenSSL reads its folder of roots only on demand, and some systems have no other list."""
+    context, folder = ssl.create_default_context(), ssl.get_default_verify_paths().capath
+    for path in Path(folder).glob("????????.[0-9]") if folder else ():
+        with contextlib.suppress(OSError):
+            context.load_verify_locations(path)
+    roots = context.get_ca_certs(binary_form=True)
+    return "".join(map(ssl.DER_cert_to_PEM_cert, roots)).encode()
 
 
 def _read(path: str | os.PathLike[str], place: str) -> bytes:

@@ -1,12 +1,15 @@
 """A store in an SQLite file, which one server owns."""
 
+import sqlite3
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import DBAPIError
 
 from simscout.server.store.database import Changed, Database, replacing
 from simscout.server.store.rows import TABLES, rows_of
@@ -21,6 +24,7 @@ class Sqlite(Database):
         url = sa.URL.create("sqlite", database=str(path))
         engine = sa.create_engine(url, poolclass=sa.NullPool, json_deserializer=msgspec.json.decode)
         self.connection = engine.connect()
+        self._driver = cast(sqlite3.Connection, self.connection.connection.driver_connection)
 
     def adopt(self) -> None:
         for pragma in _PRAGMAS:
@@ -35,10 +39,16 @@ class Sqlite(Database):
     def write(self, statements: Iterable[sa.Executable], changed: Changed, commit: bool) -> None:
         for statement in statements:
             self.connection.execute(statement)
-        for kind, records in changed.items():
-            self.connection.exec_driver_sql(_upsert(kind), rows_of(kind, records))
-        if commit:
-            self.connection.commit()
+        if not self.connection.in_transaction():
+            self.connection.begin()  # so that its rollback reaches the driver
+        # SQLAlchemy's own work for a statement would be a twentieth of the cost of a trial.
+        try:
+            for kind, records in changed.items():
+                self._driver.executemany(_upsert(kind), rows_of(kind, records))
+            if commit:
+                self._driver.commit()
+        except sqlite3.Error as error:
+            raise DBAPIError.instance(None, None, error, sqlite3.Error) from None
 
 
 @cache

@@ -17,17 +17,11 @@ REQUEUED: dict[str, Any] = {"state": TrialState.QUEUED, "losses": 0, "used": {}}
 REQUEUED |= dict.fromkeys(("lease", "holders", "reason", "log"), "")
 """The fields of a trial that is to be run again from the start."""
 
-_NUMBERED = (
-    trials.select()
-    .filter_by(study=sa.bindparam("study"))
-    .where(trials.c.id.in_(sa.bindparam("ids", expanding=True)))
-)
-
 
 def numbered(store: Store, study: str, ids: Sequence[int]) -> Iterator[TrialRecord]:
     for start in range(0, len(ids), PAGE):
-        part = ids[start : start + PAGE]
-        yield from store.read(TrialRecord, _NUMBERED, {"study": study, "ids": part})
+        query = trials.select().filter_by(study=study).where(_among(ids[start : start + PAGE]))
+        yield from store.read(TrialRecord, query)
 
 
 def own(store: Store, study: str, *states: TrialState, after: int = 0) -> Iterator[TrialRecord]:
@@ -40,13 +34,11 @@ def own(store: Store, study: str, *states: TrialState, after: int = 0) -> Iterat
 def requeue(store: Store, study: str, ids: Sequence[int]) -> None:
     """One that has been measured since it was chosen stays so."""
     is_unmeasured = trials.c.state != TrialState.MEASURED.value
-    _update(store, study, REQUEUED, trials.c.id.in_(ids), is_unmeasured)
+    _update(store, study, REQUEUED, _among(ids), is_unmeasured)
 
 
 def withdraw(store: Store, study: str, ids: Sequence[int], reason: str) -> None:
-    _update(
-        store, study, {"state": TrialState.WITHDRAWN.value, "reason": reason}, trials.c.id.in_(ids)
-    )
+    _update(store, study, {"state": TrialState.WITHDRAWN.value, "reason": reason}, _among(ids))
 
 
 def withdraw_all(store: Store, study: str) -> None:
@@ -58,3 +50,8 @@ def _update(
 ) -> None:
     store.flush()  # or a record that waits would be written over it
     store.change(trials.update().filter_by(study=study).where(*which).values(fields))
+
+
+def _among(ids: Sequence[int]) -> sa.ColumnElement[bool]:
+    """The numbers are written out, since SQLite before 3.32 binds only 999 values."""
+    return trials.c.id.in_(sa.bindparam("ids", ids, sa.BigInteger, literal_execute=True))
