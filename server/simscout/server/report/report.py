@@ -1,14 +1,17 @@
 """A study's report: its headline, and the views that have something to show."""
 
+import contextlib
 import itertools
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import msgspec
 
+from simscout.problem.errors import SimscoutError
 from simscout.problem.progress import Forecast, Progress
-from simscout.problem.trial import Point, Trial
+from simscout.problem.trial import Point, Trial, TrialState
 from simscout.server.report.blocks import Block, Listing
 from simscout.server.report.plot import Plot
 from simscout.server.report.results import Results
@@ -52,10 +55,12 @@ def make_report(study: Source) -> Report:
     # In this order, the trials of a live study include its best and its front.
     progress = study.progress()
     problem = progress.problem
+    fitting = threading.Thread(target=_start_fitting, args=(study, progress), daemon=True)
+    fitting.start()
     on_front = study.front() if len(problem.objectives) > 1 else []
     results = Results(problem, study.trials(), progress.best, on_front)
     views: dict[str, Iterable[Block]] = {
-        "Operating map": operating_map(progress.name, results, study.forecast),
+        "Operating map": (),
         "Pareto front": front(results),
         "Best design" if progress.feasible else "Nearest miss": design(results),
         "Network found": network(results),
@@ -71,9 +76,21 @@ def make_report(study: Source) -> Report:
     if not results.measured.any():
         views = {"Failures": views.pop("Failures")} | views
     made = {heading: list(blocks) for heading, blocks in views.items()}
+    fitting.join()
+    made["Operating map"] += operating_map(progress.name, results, study.forecast)
     return Report(
         progress, results, {heading: blocks for heading, blocks in made.items() if blocks}
     )
+
+
+def _start_fitting(study: Source, progress: Progress) -> None:
+    """The server loads and fits a map's model while the rest is drawn, and keeps it for the map.
+
+    While trials run, that fit would be out of date.
+    """
+    if len(progress.classes) > 1 and not progress.counts.get(TrialState.RUNNING):
+        with contextlib.suppress(SimscoutError):  # the map's own call reports it
+            study.forecast([])
 
 
 def _definition(progress: Progress) -> list[Block]:

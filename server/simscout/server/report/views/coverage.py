@@ -73,14 +73,20 @@ def _ranges(results: Results) -> Plot:
                 if group.size < 2:
                     top = floor + each * np.bincount(bins[group.rows], minlength=count)
                     # `stairs` would spend longer on finding limits, which are set below.
-                    steps = StepPatch(top, edges, color=group.colour, linewidth=0)
-                    steps.set_data(baseline=floor)
+                    steps = StepPatch(top, edges, baseline=floor, color=group.colour, lw=0)  # type: ignore[arg-type]
                     panel.add_artist(steps)
                     floor = top
                 else:
                     place = (bins[group.rows] + 0.5) / count
                     panel.plot(
-                        place, -row, "*", color=AMBER, markersize=12, mec=INK, mew=0.6, zorder=5
+                        place,
+                        0.1 - row,
+                        "*",
+                        color=AMBER,
+                        markersize=12,
+                        mec=INK,
+                        mew=0.6,
+                        zorder=5,
                     )
             for place, text, side in _marks(axes[index]):
                 panel.text(place, -row - 0.06, text, ha=side, va="top", size=7.5, color=FAINT)
