@@ -1,4 +1,3 @@
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -10,20 +9,12 @@ from alembic.migration import MigrationContext
 
 from simscout.client import connect
 from simscout.problem.errors import SimscoutError
-from simscout.problem.trial import Ending, Outcome
 from simscout.server.store.opening import migrate, open_database
 from simscout.server.store.records import StudyRecord
 from simscout.server.store.store import Store
-from simscout.server.store.tables import formats, metadata
+from simscout.server.store.tables import metadata
 from tests.postgres import fill_disk, free_disk
-from tests.postgres import sql as postgres_sql
-
-
-def sql(place, statement):
-    if isinstance(place, str):
-        return postgres_sql(place, statement)
-    with closing(sqlite3.connect(place)) as connection, connection:
-        return connection.execute(statement).fetchall()
+from tests.server.stores import sql
 
 
 def test_the_migrations_build_what_a_new_store_has(place):
@@ -145,58 +136,6 @@ def test_every_commit_is_synced(tmp_path):
         with open_database(tmp_path / "runs.db").connection as connection:
             assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
             assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
-
-
-def write_format(path, number):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(Path(__file__).with_name(f"format-{number}.sql").read_text())
-
-
-def test_a_store_of_format_1_opens_whole_and_its_studies_can_join_a_case_base(tmp_path):
-    path = tmp_path / "runs.db"
-    write_format(path, 1)
-    columns = ", ".join(row[1] for row in sql(path, "PRAGMA table_info(trials)"))
-    queries = "SELECT * FROM revisions", f"SELECT {columns} FROM trials"
-    before = [sql(path, query) for query in queries]
-    with open_database(path).connection as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": "simscout_format"})
-        assert compare_metadata(context, metadata) == []
-    assert [sql(path, query) for query in queries] == before
-    with connect(store=path) as client:
-        study = client.open("s")
-        table = study.problem.table
-        fresh = client.study(table | {"name": "fresh"}).ask_many(5)
-        study.tell_many((trial, {"y": 3}) for trial in study.ask_many(5))
-        assert [t.parameters for t in study.trials()] == [t.parameters for t in fresh]
-        client.study(table | {"name": "s", "cases": "old"}, revise=True)
-        assert [case.metrics for case in client.cases("old")] == [
-            {"y": 2},
-            {"y": 1, "mode": "fast"},
-        ]
-
-
-def test_a_store_of_format_2_keeps_its_leases_and_case_bases(tmp_path):
-    write_format(tmp_path / "runs.db", 2)
-    with connect(store=tmp_path / "runs.db") as client:
-        study = client.open("b")
-        assert study.deliver([(2, "old-b", Outcome(Ending.MEASURED, {"y": 1}))]) == ["accepted"]
-        assert study.progress().earlier_studies == 1
-        assert [case.metrics["y"] for case in client.cases("base")] == [2, 2, 1]
-
-
-@pytest.mark.parametrize("is_new", [True, False])
-def test_a_migration_that_is_cut_short_leaves_nothing_behind(tmp_path, monkeypatch, is_new):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    if not is_new:
-        write_format(tmp_path / "runs.db", 1)
-    before = sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master")
-    monkeypatch.setattr("alembic.runtime.migration.HeadMaintainer.update_to_step", interrupt)
-    monkeypatch.setattr(formats, "insert", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        open_database(tmp_path / "runs.db")
-    assert sql(tmp_path / "runs.db", "SELECT sql FROM sqlite_master") == before
 
 
 @pytest.mark.parametrize("kind", ["newer", "foreign", "text"])

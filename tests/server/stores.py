@@ -1,0 +1,11 @@
+import sqlite3
+from contextlib import closing
+
+from tests import postgres
+
+
+def sql(place, statement):
+    if isinstance(place, str):
+        return postgres.sql(place, statement)
+    with closing(sqlite3.connect(place)) as connection, connection:
+        return connection.execute(statement).fetchall()
