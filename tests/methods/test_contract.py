@@ -4,6 +4,7 @@ import functools
 import math
 import random
 import statistics
+from unittest.mock import patch
 
 import msgspec
 import numpy as np
@@ -14,7 +15,9 @@ from simscout.problem.problem_table import read_problem
 from simscout.server.methods.mapping.prediction import predict_map
 from simscout.server.methods.registry import METHODS, read_method
 from simscout.server.methods.step import Memory
+from tests.docs.pages import FENCE
 from tests.methods.driver import Driver
+from tests.processes import ROOT
 
 EVERY_KIND = {
     "a": {"low": -2, "high": 3},
@@ -29,22 +32,39 @@ GOALS = {
     "optimise": {"require": ["z >= 0.2"], "minimize": ["y"]},
     "map": {"map": "y <= 1.5"},
 }
-UNGUIDED = {"random", "sobol", "lhs", "rrcf"}
 
 
+def example_of_the_guide():
+    blocks = FENCE.findall((ROOT / "docs/contributing.md").read_text())
+    [code] = [code for _, language, _, code in blocks if language == "python"]
+    exec(code, names := {"__name__": __name__})
+    return names["Climb"]
+
+
+TESTED = {"climb": example_of_the_guide()} | METHODS
+
+
+@pytest.fixture(autouse=True)
+def with_the_example():
+    with patch.dict(METHODS, TESTED):
+        yield
+
+
+@patch.dict(METHODS, TESTED)
 def takes(method, goal):
     try:
-        read_method(read_problem({"parameters": SQUARE, "method": method} | GOALS[goal]))
+        read_method(read_problem({"parameters": SQUARE, "method": method} | goal))
     except SpecError:
         return False
     return True
 
 
+UNGUIDED = {method for method in TESTED if method != "auto" and takes(method, {})}
 CASES = [
     (method, goal)
-    for method in METHODS
+    for method in TESTED
     for goal in GOALS
-    if takes(method, goal) and not (method in UNGUIDED and goal == "map")
+    if takes(method, GOALS[goal]) and not (method in UNGUIDED and goal == "map")
 ]
 contract = pytest.mark.parametrize(("method", "goal"), CASES)
 
@@ -67,9 +87,10 @@ def assert_legal_and_distinct(driver):
 
 def test_every_method_is_under_contract():
     assert {method for method, _ in CASES} == set(METHODS)
+    assert {"random", "sobol", "lhs", "rrcf"} <= UNGUIDED
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TESTED)
 def test_every_option_is_described(method):
     schema = msgspec.json.schema(METHODS[method])["$defs"][METHODS[method].__name__]
     assert METHODS[method].__doc__
@@ -165,7 +186,7 @@ def gap(method, goal, scale, seed):
         guesses = predict_map(driver.history, probes, "", seed).probabilities.argmax(axis=1)
         truth = np.hypot(*(probes - [0.1, 0.2]).T) <= 0.45
         return np.mean(np.array(driver.history.classes)[guesses] != truth)
-    budget = 400 if method in ("nsga2", "cigar") else 50
+    budget = 400 if "population" in METHODS[method].__struct_fields__ else 50
     parameters["c"] = {"low": 0, "high": scale}
     driver = study(method, goal, parameters, budget, seed=seed, require=[f"z >= {0.6 * scale}"])
     driver.run(
