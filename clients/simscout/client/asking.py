@@ -1,4 +1,4 @@
-"""The worker's side of a study: asking for trials, and telling what became of them."""
+"""Asking for a study's trials."""
 
 import contextlib
 import logging
@@ -7,35 +7,28 @@ import os
 import socket
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from simscout.client.handle import Handle
-from simscout.client.leased import Keeper, LeasedTrial, measured
+from simscout.client.leased import LeasedTrial, measured
 from simscout.client.link import Link, in_parts
+from simscout.client.telling import Outcomes, Telling, by_id, encode
 from simscout.problem.errors import ConflictError, SimscoutError
 from simscout.problem.progress import Progress
-from simscout.problem.trial import Ending, Outcome, Receipt
 from simscout.v1 import service_pb2 as api
-from simscout.wire.trials import RECEIPTS, decode_point, put_outcome
+from simscout.wire.trials import RECEIPTS, decode_point
 
 logger = logging.getLogger("simscout")
 
 LONG_POLL_SECONDS = 10
-_NOT_STORED = {
-    Receipt.CONFLICTING: "Trial %d already has another result, which stays.",
-    Receipt.IGNORED: "The result of trial %d was no longer wanted, and is not kept.",
-}
-
-Outcomes = Sequence[tuple[LeasedTrial, Outcome]]
 
 
 class StudyPausedError(SimscoutError):
     """The simulator plainly does not work. Mend it and join the study again."""
 
 
-class Asking(Handle):
-    """The part of `Study` that holds leases."""
+class Asking(Telling):
+    """The part of `Study` that leases trials."""
 
     def __init__(
         self,
@@ -45,12 +38,11 @@ class Asking(Handle):
         fingerprint: Mapping[str, str] | None = None,
         lease_seconds: float = 30,
     ) -> None:
-        super().__init__(link, progress, changes)
+        super().__init__(link, progress, changes, lease_seconds)
         self._revision = progress.revision
         self._shape = progress.problem.shape
         self._is_unchecked = bool(progress.fingerprint) and not fingerprint
         self._warnings: set[str] = set()
-        self._keeper = Keeper(link, self.name, lease_seconds)
         self._ask = api.AskRequest(
             study=self.name,
             lease_seconds=lease_seconds,
@@ -100,23 +92,16 @@ class Asking(Handle):
                 self._warn_once(f"waiting, perhaps for trials that were never told: {ids}.")
         return trials
 
-    def tell_many(self, results: Iterable[tuple[LeasedTrial, Mapping[str, Any]]]) -> list[Receipt]:
-        return self.report([(trial, measured(metrics)) for trial, metrics in results])
-
-    def report(self, outcomes: Outcomes) -> list[Receipt]:
-        """Tell outcomes of any kind. They are on the server's disk when this returns."""
-        receipts = self.deliver([(trial.id, trial.lease, outcome) for trial, outcome in outcomes])
-        self._settle(outcomes, receipts)
-        return receipts
-
     def tell_and_ask(self, trial: LeasedTrial, metrics: Mapping[str, Any]) -> LeasedTrial | None:
         """As `trial.tell(metrics)` and then `ask()`, with one call and one sync for both."""
-        ready = self.report_and_ask([(trial, measured(metrics))])
+        outcomes = [(trial, measured(metrics))]
+        with self._keeping(outcomes):
+            ready = self.report_and_ask(outcomes)
         return ready[0] if ready else self.ask()
 
     def report_and_ask(self, outcomes: Outcomes) -> list[LeasedTrial]:
         """As `report`, and gives the next trial if one is ready. If not, use `ask`."""
-        results = _encode((trial.id, trial.lease, outcome) for trial, outcome in outcomes)
+        results = encode(by_id(outcomes))
         if len(list(in_parts(results))) == 1:
             with contextlib.suppress(ConflictError):  # it concerns the ask alone
                 reply, trials = self._lease(1, 0, results)
@@ -124,36 +109,6 @@ class Asking(Handle):
                 return trials
         self.report(outcomes)
         return []
-
-    def deliver(self, outcomes: Iterable[tuple[int, str, Outcome]]) -> list[Receipt]:
-        """Tell outcomes by trial id and lease, even those of trials that another process held."""
-        parts = in_parts(_encode(outcomes))
-        replies = (
-            self.link.call("Tell", api.TellRequest(study=self.name, results=p)) for p in parts
-        )
-        return [RECEIPTS.member[receipt] for reply in replies for receipt in reply.receipts]
-
-    def stop_trials(self) -> None:
-        """Set the `stop` event of every trial that this object holds."""
-        for trial in self._keeper.held():
-            trial.stop.set()
-
-    def close(self) -> None:
-        """Give back the trials that were never told. The client does this when it closes."""
-        self._keeper.close()
-        self._release(self._keeper.held())
-
-    def _settle(self, outcomes: Outcomes, receipts: list[Receipt]) -> None:
-        self._keeper.drop(trial for trial, _ in outcomes)
-        for (trial, outcome), receipt in zip(outcomes, receipts, strict=True):
-            if receipt in _NOT_STORED and outcome.ending in (Ending.MEASURED, Ending.FAILED):
-                logger.warning(_NOT_STORED[receipt], trial.id)
-
-    def _release(self, trials: list[LeasedTrial]) -> None:
-        self._keeper.drop(trials)
-        if trials:
-            with contextlib.suppress(SimscoutError):  # then their leases expire
-                self.report([(trial, Outcome(Ending.RELEASED)) for trial in trials])
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warnings:
@@ -194,14 +149,3 @@ class Asking(Handle):
                 "If yours is another one, give the study another name."
             )
         return reply, trials
-
-    def _report_one(self, trial: LeasedTrial, outcome: Outcome) -> Receipt:
-        return self.report([(trial, outcome)])[0]
-
-
-def _encode(outcomes: Iterable[tuple[int, str, Outcome]]) -> list[api.Result]:
-    results = []
-    for trial, lease, outcome in outcomes:
-        results.append(api.Result(trial=trial, request_id=lease))
-        put_outcome(results[-1], outcome)
-    return results

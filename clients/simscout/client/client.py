@@ -10,7 +10,7 @@ from weakref import WeakSet
 
 import msgspec
 
-from simscout.client import locate
+from simscout.client import locate, outbox
 from simscout.client.link import Link
 from simscout.client.study import Study
 from simscout.problem.cases import CaseBase, KeptTrial
@@ -91,6 +91,7 @@ class Client:
                 reply = self._link.call("UpdateStudy", request)
             else:
                 reply = self._link.call("CreateStudy", api.CreateStudyRequest(**fields))
+        outbox.deliver_leftovers(self._link, file.name)
         progress = decode_progress(reply.study)
         study = self._track(Study(self._link, progress, reply.changes, fingerprint, lease_seconds))
         if not isinstance(source, StudyFile):  # whoever read the file imports, and says so

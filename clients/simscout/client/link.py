@@ -1,9 +1,12 @@
 """Calls to a server. All are safe to repeat, so they are repeated until it answers."""
 
 import logging
+import os
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import grpc
@@ -27,6 +30,8 @@ _OPTIONS = [
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.enable_retries", 0),  # `call` retries, and gRPC's own layer for it slows every call
 ]
+ON_OUTAGE: ContextVar[Callable[[], None] | None] = ContextVar("on_outage", default=None)
+"""What this thread does when a call fails, before it tries again."""
 REQUEST_BYTES = 2**21
 _PARTING_SECONDS = 3
 _TRANSIENT = {
@@ -49,6 +54,14 @@ class Link:
         self._parting: threading.Timer | None = None
         self._open(locate())
 
+    @property
+    def place(self) -> str:
+        """A file name that stands for the server's address, or for its store."""
+        endpoint, _, _ = self._connection
+        if endpoint.target.startswith("unix:"):
+            return f"store-{zlib.crc32(os.fsencode(endpoint.description)):08x}"
+        return endpoint.target
+
     def call(self, rpc: str, request: Any, timeout: float = 60) -> Any:
         failing_since = None
         has_warned = False
@@ -56,6 +69,8 @@ class Link:
             try:
                 return self.call_once(rpc, request, timeout)
             except UnavailableError as error:
+                if on_outage := ON_OUTAGE.get():
+                    on_outage()
                 failing_since = failing_since or time.monotonic()
                 outage = time.monotonic() - failing_since
                 if outage >= self._limit or self._is_closed:

@@ -29,10 +29,14 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def token_file() -> Path:
+def state_folder() -> Path:
     import platformdirs
 
-    return platformdirs.user_state_path("simscout") / "token"
+    return platformdirs.user_state_path("simscout")
+
+
+def token_file() -> Path:
+    return state_folder() / "token"
 
 
 def given_token() -> str:

@@ -1,0 +1,56 @@
+import threading
+from contextlib import closing
+
+import pytest
+
+from simscout.client import SimscoutError, connect
+from simscout.server.api.hosting import Host, Settings
+from simscout.wire.store_lock import lock_store
+from tests.postgres import free_port
+from tests.processes import until
+
+STUDY = {"name": "s", "parameters": {"x": {"low": 0, "high": 1}}, "method": "random"}
+WAYS = {
+    "tell": lambda study, trial: trial.tell({"y": 0.1 + 0.2}),
+    "tell_many": lambda study, trial: study.tell_many([(trial, {"y": 0.1 + 0.2})]),
+    "tell_and_ask": lambda study, trial: study.tell_and_ask(trial, {"y": 0.1 + 0.2}),
+}
+
+
+@pytest.fixture
+def serve(tmp_path, monkeypatch):
+    def serve():
+        return closing(Host(lock_store(tmp_path / "runs.db"), Settings(serve.address, "secret")))
+
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    serve.address = f"127.0.0.1:{free_port()}"
+    return serve
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_result_that_cannot_be_told_is_delivered_by_the_next_script(serve, tmp_path, way):
+    with connect(serve.address, token="secret", patience=0) as client:
+        with serve():
+            study = client.study(STUDY)
+            trial = study.ask()
+        with pytest.raises(SimscoutError, match=r"kept in .*outbox"):
+            WAYS[way](study, trial)
+    [kept] = tmp_path.glob("simscout/outbox/*/*")
+    kept.with_name("garbled.json").write_text("{")
+    with serve(), connect(serve.address, token="secret") as client:
+        assert client.study(STUDY | {"name": "other"}).best() is None
+        assert client.study(STUDY).best().metrics == {"y": 0.1 + 0.2}
+    assert [path.name for path in kept.parent.iterdir()] == ["garbled.json"]
+
+
+def test_a_result_is_on_disk_for_as_long_as_its_server_is_away(serve, tmp_path):
+    with connect(serve.address, token="secret") as client:
+        with serve():
+            trial = client.study(STUDY).ask()
+        telling = threading.Thread(target=trial.tell, args=[{"y": 1}])
+        telling.start()
+        [kept] = until(lambda: list(tmp_path.glob("simscout/outbox/*/*.json")))
+        with serve():
+            telling.join()
+            assert client.open("s").best().metrics == {"y": 1}
+    assert not kept.exists()
