@@ -40,7 +40,8 @@ def test_jobs_never_see_the_token_and_one_that_ends_is_replaced_at_no_cost(shell
     script = slurm("scontrol", "write", "batch_script", job, "-")
     assert "export A=b" in script and re.search(r"tls://127.0.0.1:\d+ .*--tls-key", script)
     assert "#SBATCH -t" not in script
-    assert {path.stat().st_mode & 0o777 for path in shell.folder.glob(".dask-*")} == {0o600}
+    [key] = shell.folder.rglob("key.pem")
+    assert key.stat().st_mode & 0o777 == 0o600
     worker = psutil.Process(first).parent()
     assert TOKEN not in f"{worker.environ()} {worker.cmdline()}"
     stored = [path for path in slurm.folder.rglob("*") if path.is_file()]
@@ -56,7 +57,7 @@ def test_jobs_never_see_the_token_and_one_that_ends_is_replaced_at_no_cost(shell
     assert sorted(states) == [("failed", True), *[("measured", False)] * 3]
     logs = [path.read_text() for path in shell.folder.glob("simscout-runs/square-jobs/*.err")]
     assert len(logs) == 2 and TOKEN not in "".join([*logs, run.output()])
-    assert not list(shell.folder.glob(".dask-*"))
+    assert not key.parent.exists()
 
 
 def test_ctrl_c_cancels_the_running_and_the_queued_jobs(shell, slurm):

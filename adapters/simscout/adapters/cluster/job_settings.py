@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import dask
+from distributed import Security
 
 from simscout.adapters.cluster import node
 from simscout.adapters.values import is_plain_word
@@ -16,6 +17,21 @@ from simscout.problem.errors import SpecError
 
 PRIVATE_HTTP = "127.0.0.1:0"
 """Every Dask process serves HTTP, by default to the whole network."""
+
+
+def keys_in(folder: Path) -> Security:
+    """A new key for all roles. dask-jobqueue would leave its own files to the garbage collector."""
+    made = Security.temporary()
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    key.touch(0o600)
+    key.write_text(made.tls_worker_key)
+    certificate.write_text(made.tls_worker_cert)
+    files = {
+        f"tls_{role}_{part}": str(path)
+        for role in ("client", "scheduler", "worker")
+        for part, path in (("key", key), ("cert", certificate))
+    }
+    return Security(require_encryption=True, tls_ca_file=str(certificate), **files)
 
 
 def job_settings(queue: str, options: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -50,7 +66,6 @@ def job_settings(queue: str, options: Mapping[str, Any], folder: Path) -> dict[s
         "job_name": options.get("job_name", "simscout"),
         "python": chosen("python", shlex.quote(sys.executable)),
         "log_directory": logs,
-        "shared_temp_directory": chosen("shared_temp_directory", "."),
         "job_extra_directives": directives,
         "job_script_prologue": [
             *lines("job_script_prologue"),

@@ -14,7 +14,7 @@ import dask
 from dask_jobqueue import JobQueueCluster, lsf, pbs, sge, slurm
 from distributed import SchedulerPlugin, Status
 
-from simscout.adapters.cluster.job_settings import job_settings
+from simscout.adapters.cluster.job_settings import job_settings, keys_in
 from simscout.problem.errors import SimscoutError
 
 logger = logging.getLogger("simscout")
@@ -54,12 +54,14 @@ class Jobs:
         logs = Path(self._logs).absolute()
         logs.mkdir(parents=True, exist_ok=True)
         self._mailbox = tempfile.TemporaryDirectory(dir=logs, ignore_cleanup_errors=True)
-        job = _reporting(kind, Path(self._mailbox.name), self._doorbell)
+        mailbox = Path(self._mailbox.name)
+        job = _reporting(kind, mailbox, self._doorbell)
         # The user's own wall time, or else the queue's. dask-jobqueue's is half an hour.
         key = f"jobqueue.{queue}.walltime"
         dask.config.set({key: dask.config.get(key, None, config=dask.config.collect())})
         # The scheduler faces the network and runs what it is sent, so both ends prove who they are.
-        self.cluster = JobQueueCluster(job_cls=job, security=True, **settings)
+        security = keys_in(Path(self._logs, mailbox.name))
+        self.cluster = JobQueueCluster(job_cls=job, security=security, **settings)
         self.cluster.scheduler.add_plugin(self._doorbell, name="doorbell")
 
     def close(self) -> None:
