@@ -12,7 +12,8 @@ find_package(Threads REQUIRED)
 cmake_path(SET proto NORMALIZE "${CMAKE_CURRENT_SOURCE_DIR}/../../proto")
 foreach(name spec study service)
   list(APPEND definitions "${proto}/simscout/v1/${name}.proto")
-  list(APPEND generated "${CMAKE_CURRENT_BINARY_DIR}/simscout/v1/${name}.pb.cc")
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/simscout/v1/${name}.pb")
+  list(APPEND generated "${stem}.cc" "${stem}.h")
 endforeach()
 add_custom_command(
   OUTPUT ${generated}

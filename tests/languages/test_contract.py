@@ -152,8 +152,9 @@ def test_a_revision_is_followed_unless_it_changes_the_inputs(puppet, remote, nam
     remote.study(STUDY | {"name": name, "replicates": 5}, revise=True)
     assert puppet("ask", 1) == "1"
     study = remote.study(STUDY | {"name": name, "corners": {"warm": {"gain": 2}}}, revise=True)
-    assert "now has other parameters or corners" in puppet("ask", 1)
-    assert "running" not in states(study)
+    for _ in range(2):
+        assert "now has other parameters or corners" in puppet("ask", 1)
+    assert "running" not in states(study) and not puppet.warnings()
 
 
 def test_a_paused_study_says_why(puppet, study):

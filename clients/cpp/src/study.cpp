@@ -18,6 +18,7 @@ struct Lease {
   Values parameters;
   std::vector<Corner> corners;
   std::int64_t replicates;
+  bool is_handed_out = false;
 
   ~Lease();
 
@@ -99,7 +100,7 @@ class Session : public std::enable_shared_from_this<Session> {
     request.set_study(name_);
     v1::Result& result = *request.add_results() = lease.result(v1::ENDING_RELEASED);
     // A released trial comes straight back, so a loop that skips one would never get past it.
-    if (const std::lock_guard lock(dropped_mutex_); !dropped_.insert(lease.key.first).second) {
+    if (lease.is_handed_out && was_dropped_before(lease.key.first)) {
       result.set_ending(v1::ENDING_LOST);
       result.set_reason("a worker dropped it more than once with no result");
       warn_once_("Trial " + std::to_string(lease.key.first) + ": " + result.reason() +
@@ -110,6 +111,11 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
  private:
+  bool was_dropped_before(std::int64_t trial) {
+    const std::lock_guard lock(dropped_mutex_);
+    return !dropped_.insert(trial).second;
+  }
+
   v1::Study fetch() {
     v1::GetStudyRequest request;
     request.set_study(name_);
@@ -157,6 +163,7 @@ class Session : public std::enable_shared_from_this<Session> {
     }
     for (const Trial& trial : trials) {
       Lease& lease = *trial.lease_;
+      lease.is_handed_out = true;
       lease.replicates = std::max<std::int64_t>(study_.spec().replicates(), 1);
       for (const auto& corner : study_.spec().corners()) {
         lease.corners.push_back({corner.name(), get_values(corner.inputs())});

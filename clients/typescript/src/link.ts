@@ -148,7 +148,7 @@ export class Link {
 export function checkSpec(spec: StudySpec): void {
   const { requestSerialize, requestDeserialize } = RPCS.CreateStudy;
   const check = (given: unknown, sent: Record<string, unknown>, place: string) => {
-    if (typeof given !== "object") return;
+    if (typeof sent !== "object") return;
     for (const [key, value] of Object.entries(given ?? {})) {
       if (value === undefined || value === null) continue;
       if (!(key in Object(sent))) {

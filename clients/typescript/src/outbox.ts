@@ -92,7 +92,8 @@ export class Outbox {
 
   async #deliver({ request, path }: Letter): Promise<Receipt[]> {
     const { receipts } = await this.link.call("Tell", request).catch((error: SimscoutError) => {
-      const kept = ` The result is kept in ${path}, and is told again when the study is next opened.`;
+      const kept =
+        ` The result is kept in ${path}, and is told again when the study is next opened.`;
       throw path ? new SimscoutError(error.message + kept, { cause: error.cause }) : error;
     });
     if (path) rmSync(path, { force: true });

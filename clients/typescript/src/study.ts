@@ -179,6 +179,7 @@ export class Study {
         };
       });
     } catch (error) {
+      for (const { id } of leases) this.dropped.delete(id); // the program never saw them
       await this.abandon(leases);
       throw error;
     }
