@@ -1,0 +1,1 @@
+"""Times every method, adapter, command and interface. docs/speed.md gives the method."""
