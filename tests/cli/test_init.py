@@ -4,8 +4,10 @@ import re
 import shutil
 import tomllib
 
+import pytest
 from pytest import approx
 
+from simscout.cli.shared.study_text import study_text
 from tests.processes import ROOT
 
 TESTS = ROOT / "tests/adapters"
@@ -78,3 +80,15 @@ def test_a_script_is_drafted_with_or_without_its_program(shell):
     study, _ = drafted(shell, "a.mx3", "--program", "./mumax3")
     assert study["parameters"] == {"by": {"low": "-10m", "high": "-2.5m"}}
     assert re.search(r"my +-0.462117", shell.run("check", "a.toml").stdout)
+
+
+@pytest.mark.parametrize(
+    ("metrics", "goal"),
+    [
+        ({"power": 2e-3, "bw": 1e6}, '# require = ["power <= 2m"]\n# maximize = ["bw"]'),
+        ({"bw": 1e6, "power": 2e-3}, '# require = ["bw >= 1meg"]\n# minimize = ["power"]'),
+        ({"region": "linear"}, '# map = "region"\n'),
+    ],
+)
+def test_the_offered_goal_suits_the_metrics(metrics, goal):
+    assert goal in study_text({"file": "a.cir"}, [], [], metrics, [])

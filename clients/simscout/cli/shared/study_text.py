@@ -1,6 +1,7 @@
 """A first study file, as commented TOML."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from simscout.problem.trial import Value
 from simscout.problem.units import show
 
 _MOST_LISTED = 40
+_COST = re.compile("power|area|noise|delay|energy|error|loss|ripple|overshoot", re.IGNORECASE)
 
 
 def range_around(candidate: Candidate) -> dict[str, Any]:
@@ -34,15 +36,13 @@ def study_text(
     """`metrics` are those of the file as it is, or None where it could not be run."""
     numbers = {name: x for name, x in metrics.items() if isinstance(x, float) and x}
     names = [name for name in likely if name in metrics] or list(numbers or metrics) or ["metric"]
-    first, last = names[0], names[-1]
     listed = [(name, "" if x is None else show(x)) for name, x in metrics.items()]
     lines = [
         f"# A study of {_comment(simulator['file'])}. `simscout check` tries it once.",
         "budget = 50  # the most simulations to spend",
         "",
         "# Say what you want. With no goal, the study explores the ranges.",
-        f'# require = ["{first} >= {show(numbers.get(first, 0), 3)}"]',
-        f'# minimize = ["{last}"]  # or maximize',
+        *_goal_lines(names, metrics),
         *(["#", "# The metrics, with the file as it is:"] if metrics else []),
         *map(_comment, columns(listed[:_MOST_LISTED], "#   ")),
         "",
@@ -59,6 +59,19 @@ def study_text(
         lines += ["", "[simulator.outputs]"]
         lines += [f"{_key(name)} = {_toml(entry)}" for name, entry in outputs.items()]
     return "\n".join(lines) + "\n"
+
+
+def _goal_lines(names: Sequence[str], metrics: Mapping[str, Value | None]) -> list[str]:
+    """Examples to edit, which ask for no worse than the file gives now."""
+    first, last = names[0], names[-1]
+    if isinstance(now := metrics.get(first) or 0, str):
+        return [f'# map = "{first}"']
+    sign = "<=" if _COST.search(first) else ">="
+    aim, other = ("minimize", "maximize") if _COST.search(last) else ("maximize", "minimize")
+    return [
+        f'# require = ["{first} {sign} {show(float(now), 3)}"]',
+        f'# {aim} = ["{last}"]  # or {other}',
+    ]
 
 
 def _parameter_lines(candidates: Sequence[Candidate], prefix: str) -> list[str]:
