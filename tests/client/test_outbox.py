@@ -54,3 +54,11 @@ def test_a_result_is_on_disk_for_as_long_as_its_server_is_away(serve, tmp_path):
             telling.join()
             assert client.open("s").best().metrics == {"y": 1}
     assert not kept.exists()
+
+
+def test_a_user_with_no_home_can_still_work(tmp_path, monkeypatch):
+    for name in "HOME", "XDG_STATE_HOME":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    with connect(store=tmp_path / "runs.db") as client:
+        assert client.study(STUDY).ask().tell({"y": 1}) == "accepted"

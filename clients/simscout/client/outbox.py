@@ -30,8 +30,8 @@ def keeping(link: Link, requests: Callable[[], Iterable[api.TellRequest]]) -> It
         ON_OUTAGE.set(None)
         try:
             paths.extend(_write(_folder(link), request) for request in requests())
-        except OSError as error:
-            logger.warning("%s: cannot keep a result here: %s.", _folder(link), error.strerror)
+        except (OSError, SimscoutError) as error:
+            logger.warning("A result cannot be kept on disk: %s", error)
 
     before = ON_OUTAGE.set(keep)
     try:
@@ -50,7 +50,7 @@ def keeping(link: Link, requests: Callable[[], Iterable[api.TellRequest]]) -> It
 
 def deliver_leftovers(link: Link, study: str) -> None:
     paths = []
-    with contextlib.suppress(OSError):  # a home that this user cannot enter
+    with contextlib.suppress(OSError, SimscoutError):  # this user has no home to look in
         paths = sorted(_folder(link).glob("*.json"))
     for path in paths:
         try:

@@ -32,7 +32,10 @@ def is_loopback(host: str) -> bool:
 def state_folder() -> Path:
     import platformdirs
 
-    return platformdirs.user_state_path("simscout")
+    try:
+        return platformdirs.user_state_path("simscout")
+    except RuntimeError:
+        raise SimscoutError("This user has no home folder. Set HOME or XDG_STATE_HOME.") from None
 
 
 def token_file() -> Path:
@@ -50,7 +53,7 @@ def client_token(host: str) -> str:
     """The stored token goes to this machine's own servers only."""
     if (token := given_token()) or not is_loopback(host):
         return token
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, SimscoutError):
         return token_file().read_text().strip()
     return ""
 
