@@ -18,6 +18,7 @@ from simscout.problem.results_file import read_results
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Ending, Outcome, Point
 from simscout.problem.units import show
+from simscout.problem.wording import plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             problem, simulator, point, folder, threading.Event(), keep=arguments.keep
         )
         lines = _lines(file, point, outcome) + [f"It took {time.monotonic() - started:.3g} s."]
-    lines += [f"Its data holds {wording.plural(earlier, 'earlier result')}."] * bool(file.data)
+    lines += [f"Its data holds {plural(earlier, 'earlier result')}."] * bool(file.data)
     if outcome.reason or arguments.keep:
         lines += [f"The run's files are in {folder}"] * folder.exists()
     else:

@@ -84,7 +84,7 @@ def main() -> NoReturn:
 
 
 def _leave(status: int) -> NoReturn:
-    for stream in sys.stdout, sys.stderr:
+    for stream in filter(None, [sys.stdout, sys.stderr]):
         try:
             stream.flush()
         except OSError:  # Python would try again, and then exit with 120
