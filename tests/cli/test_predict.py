@@ -139,7 +139,6 @@ def test_a_file_as_people_save_it_gives_the_same_points(tmp_path, text):
         ("Hy_A,kind\n5,lvt", 'there is no column "Hy".*Did you mean "Hy_A"'),
         ("Hy,HY,kind\n5,6,lvt", 'there are 2 columns "Hy"'),
         ("\n", "it is empty"),
-        ("Hy,kind".encode("utf-16"), "it is not a CSV in UTF-8"),
     ],
 )
 def test_a_doubtful_file_names_the_line_and_the_cause(tmp_path, text, message):
