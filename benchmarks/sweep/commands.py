@@ -25,7 +25,7 @@ READ_ONLY = [
     "export",
     "export --json",
     "cases",
-    "cases export sinks",
+    "cases export sinks --all-trials",
     "token list",
 ]
 """Those that answer from the store alone. `report` draws, and `predict` fits a model."""

@@ -125,7 +125,7 @@ class Summary:
                 "Widen the ranges or raise the budget."
             )
         elif self.error is not None:
-            lines.append(f"The map's estimated error is up to {self.error:.1%} of the space.")
+            lines.append(f"The map's estimated error is {self.error:.1%} of the space.")
             if (near := self.progress.estimates.get("boundary_error")) is not None:
                 lines.append(
                     f"About {near:.1%} is along its boundaries, and the rest is for regions that "

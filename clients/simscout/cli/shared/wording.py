@@ -52,7 +52,7 @@ def headline(progress: Progress, with_design: bool = True) -> str:
     if problem.map:
         parts += [f"{show(label)}: {trials}" for label, trials in progress.classes.items()]
         if "error" in progress.estimates:
-            parts.append(f"error up to about {progress.estimates['error']:.1%}")
+            parts.append(f"error about {progress.estimates['error']:.1%}")
     elif best and problem.has_goal:
         assessment = assess(problem, best.parameters, best.metrics)
         unmet = blocking(problem, assessment)
