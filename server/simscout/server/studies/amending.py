@@ -41,6 +41,7 @@ async def withdraw(catalog: Catalog, name: str, numbers: Collection[int]) -> int
         study.remember(Memory())
     study.renew()
     if study.record.source:
+        del study  # or it would stay in memory beside the new one
         await catalog.find(name)  # which fills its case base again
     return len(trials)
 
