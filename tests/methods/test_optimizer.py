@@ -56,6 +56,18 @@ def test_tight_specs_take_tens_of_trials_although_most_designs_lack_metrics():
     assert not Driver(table | {"method": "sobol", "budget": 200}).run(stage).best.feasible
 
 
+def test_a_metric_that_goes_missing_does_not_draw_the_search_to_where_it_does():
+    def simulate(x0, x1, x2, x3):
+        delay = 1 / (x0 + 0.05) + 4 * (x1 - 0.7) ** 2 + math.sin(5 * x2) ** 2 + x3
+        return {"delay": delay if delay < 4 else None, "kick": x0 * (1 + x3)}
+
+    table = {"parameters": cube(4), "require": ["delay <= 1.8", "kick <= 0.6"], "budget": 30}
+    runs = [Driver(table | {"seed": seed}).run(simulate) for seed in range(4)]
+    points = [point for run in runs for point in run.points]
+    assert all(run.best.feasible for run in runs)
+    assert sum(simulate(**point)["delay"] is None for point in points) < len(points) / 3
+
+
 def test_the_start_is_the_first_trial_and_a_start_that_fails_is_left_behind():
     def simulate(x0, x1, x2):
         return None if x0 < 0.5 else {"y": x0 + x1 + x2}

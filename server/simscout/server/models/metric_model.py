@@ -9,12 +9,12 @@ from simscout.server.models.gp import GaussianProcess
 from simscout.server.models.prior import Prior
 from simscout.server.models.scales import LOG_ODDS, Scales, candidate_scales
 
-PRIOR = Prior(noise=(-8, 3), length=(-0.3, 0.7), stretch=0.8, smooth_share=(0, 2), trend=(-0.3, 1))
+PRIOR = Prior(noise=(-8, 3), length=(-0.4, 0.7), stretch=0.6, smooth_share=(0, 2), trend=(-0.3, 1))
 
 _MISSING = 1e12
 """The variance of a value that was not obtained."""
 _COLD_STEPS = 12
-_WARM_STEPS = 4
+_WARM_STEPS = 3
 _LATE_STEPS = 2
 _LATE = 50
 """From this many points on, one more hardly moves the settings."""
@@ -90,6 +90,16 @@ class MetricModel:
         variances = self.process.variances.copy()
         variances[:, :count] = _MISSING
         return replace(self, process=replace(self.process, variances=variances))
+
+    def resigned(self, count: int) -> "MetricModel":
+        """The same means, but with no doubt left where its first points lack a value."""
+        old = self.process
+        is_missing = (old.variances == _MISSING) & (np.arange(len(old.features)) < count)
+        if not is_missing.any():
+            return self
+        targets = np.where(is_missing, old.predict(old.features)[0], old.targets)
+        variances = np.where(is_missing, 0, old.variances)
+        return replace(self, process=replace(old, targets=targets, variances=variances))
 
     def told(self, features: Floats, scaled: Floats) -> "MetricModel":
         """The same model, had these results come in too."""

@@ -70,6 +70,8 @@ def learn(
     origin = np.append(origin, np.zeros(len(lessons)))
     ranges = np.append(coordinates.ranges, np.ones(len(lessons)))
     model = fit_metrics(features, values, windows, origin, ranges, settings, directions)
+    # Doubt attracts the search. Where runs give no value, no run could ever dispel it.
+    model = model.resigned(len(own.rows))
 
     scales = Scales(candidate_scales(computed, computed_windows).knees[0])
     scaled = scales(np.hstack([computed, computed_windows]))

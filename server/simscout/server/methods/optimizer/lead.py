@@ -24,24 +24,17 @@ class Lead:
     extent: Floats | None = None
     """For a front, its size in each objective."""
 
+    @classmethod
+    def of(cls, features: Floats, costs: Floats, seen: Floats) -> "Lead":
+        """Of feasible designs, none of which beats another. `seen` holds all trials' costs."""
+        return cls(features, costs, extent(costs, seen) if costs.shape[1] > 1 else None)
+
     def joined(self, features: Floats, costs: Floats, seen: Floats) -> "Lead":
         """With more feasible designs, of which the best stay."""
         if self.costs is not None:
             features, costs = np.vstack([self.features, features]), np.vstack([self.costs, costs])
-        return best_of(features, costs, seen)
-
-
-def best_of(features: Floats, costs: Floats, seen: Floats) -> Lead:
-    """Of feasible designs. `seen` holds the costs of all trials."""
-    kept = unbeaten(costs)
-    size = extent(costs[kept], seen) if costs.shape[1] > 1 else None
-    return Lead(features[kept], costs[kept], size)
-
-
-def unbeaten(costs: Floats) -> Indices:
-    if costs.shape[1] == 1:
-        return np.array([costs.argmin()])
-    return np.flatnonzero(moocore.is_nondominated(costs))
+        kept = moocore.is_nondominated(costs)
+        return Lead.of(features[kept], costs[kept], seen)
 
 
 def nearest_miss(outlook: Outlook, features: Floats, lacks: Indices) -> Lead:

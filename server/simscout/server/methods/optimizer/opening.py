@@ -6,15 +6,17 @@ from numpy.random import Generator
 from simscout.server.methods.history import History
 from simscout.server.models.cube import Floats, Indices, reflect
 
-_TRIALS = 3
-_STEP = 0.12
+_FEW_AXES = 8
+"""Up to this many, one step is enough to go on from. With more it takes two."""
+_STEP = 0.08
 _ANYWHERE = 0.5
 """From a step of this size on, points are uniform."""
 
 
 def needs_opening(history: History) -> bool:
     """Whether too few trials have given anything that a requirement or an objective needs."""
-    return bool(np.count_nonzero(_told(history)) < _TRIALS)
+    trials = 2 if history.cube.dimension <= _FEW_AXES else 3
+    return bool(np.count_nonzero(_told(history)) < trials)
 
 
 def opening(history: History, count: int, rng: Generator) -> Floats:
@@ -25,7 +27,7 @@ def opening(history: History, count: int, rng: Generator) -> Floats:
     else:
         centre = np.full(cube.dimension, 0.5) if history.start is None else history.start
         useless = int(np.count_nonzero(history.measured | history.failed))
-    step = min(_STEP * (1 + useless / 2 + len(history) / 100), _ANYWHERE)
+    step = min(_STEP * (1 + useless + len(history) / 100), _ANYWHERE)
     shape = count, cube.dimension
     moves = step * rng.choice([-1, 1], shape) * rng.uniform(0.7, 1.3, shape)
     # So short a step would never leave a wide level.

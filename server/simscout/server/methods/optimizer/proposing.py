@@ -9,7 +9,7 @@ from simscout.server.methods.method import Proposal, State, no_points, pack, unp
 from simscout.server.methods.optimizer.course import Course, has_front
 from simscout.server.methods.optimizer.evidence import Evidence, gather, learn
 from simscout.server.methods.optimizer.imagining import imagine
-from simscout.server.methods.optimizer.lead import Lead, best_of, nearest_miss, unbeaten, with_hint
+from simscout.server.methods.optimizer.lead import Lead, nearest_miss, with_hint
 from simscout.server.methods.optimizer.lessons import lessons_from, mislead
 from simscout.server.methods.optimizer.opening import needs_opening, opening
 from simscout.server.methods.optimizer.outlook import Outlook
@@ -85,12 +85,10 @@ def _lead(
     is_recent = own.rows >= course.first
     features = np.vstack([own.features[is_recent], *(lesson.features for lesson in lessons)])
     features = features.clip(0, 1)
-    rows = course.rows(history)
-    rows = rows[history.feasible[rows] & ~np.isnan(history.costs[rows]).any(axis=1)]
+    rows = history.front(keep_ties=False, first=course.first)
     if len(rows) and history.problem.objectives:
-        rows = rows[unbeaten(history.costs[rows])]
         designs = coordinates.features(history.points[rows])
-        lead = best_of(designs, history.costs[rows], history.costs)
+        lead = Lead.of(designs, history.costs[rows], history.costs)
         return with_hint(lead, outlook, features[is_recent.sum() :])
     lacks = np.concatenate([own.lacks[is_recent], *(lesson.lacks for lesson in lessons)])
     return nearest_miss(outlook, features, lacks) if len(features) else None

@@ -34,8 +34,8 @@ class _Manner:
 
 # Of the many ways to meet the specs, the shortest is the safest. Once they are met, a trial just
 # outside them teaches as much as one inside, and lets the next go farther.
-_TO_SPECS = _Manner(box=0.35, spring=0.1, optimism=0.0)
-_TO_IMPROVE = _Manner(box=0.25, spring=0.25, optimism=0.7)
+_TO_SPECS = _Manner(box=0.35, spring=0.09, optimism=0.0)
+_TO_IMPROVE = _Manner(box=0.25, spring=0.25, optimism=0.6)
 # Every trial on a front counts, so each should meet the specs. There are many gaps to try.
 _TO_SPREAD = _Manner(box=0.25, spring=0.25, optimism=0.0, starts=30)
 
