@@ -1,3 +1,4 @@
+import asyncio
 import os
 import signal
 import threading
@@ -8,6 +9,7 @@ import psutil
 from simscout.server.methods.method import Method, Proposal, no_points
 from simscout.server.methods.registry import METHODS
 from simscout.server.studies.ledger import Ledger
+from simscout.server.studies.pool import Pool
 from simscout.v1 import service_pb2 as api
 from tests.processes import until
 
@@ -136,3 +138,15 @@ def test_other_studies_are_served_while_a_large_one_is_read(server, monkeypatch)
         server.call("GetStudy", study="small")
         assert not large.done()
         served.set()
+
+
+def test_a_job_goes_to_the_proposer_that_is_being_started_for_its_libraries():
+    async def count_after_a_job():
+        pool = Pool(size=2, timeout=60)
+        pool.warm(("decimal",))
+        await pool.submit(os.getpid, ("decimal",))
+        count = len(proposers())
+        await pool.close()
+        return count
+
+    assert asyncio.run(count_after_a_job()) == 1

@@ -60,6 +60,7 @@ class Pool:
         self._idle = list(self._proposers)
         self._slots = asyncio.Semaphore(size)
         self._warmed: set[tuple[str, ...]] = {()}
+        self._warming: list[asyncio.Task[None]] = []
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
@@ -71,7 +72,7 @@ class Pool:
         """Have a proposer import these while the first simulations run."""
         if libraries not in self._warmed:
             self._warmed.add(libraries)
-            self._start(b"", libraries)
+            self._warming.append(self._start(b"", libraries))
 
     def submit(
         self, job: Callable[[], Result], libraries: tuple[str, ...]
@@ -93,6 +94,9 @@ class Pool:
         return task
 
     async def _run(self, job: bytes, libraries: tuple[str, ...]) -> Any:
+        # A proposer is not idle while it is spawned, and a second would import it all again.
+        if job and (warming := [task for task in self._warming if not task.done()]):
+            await asyncio.wait(warming)
         async with self._slots:
             proposer = max(
                 self._idle, key=lambda p: (p.libraries.issuperset(libraries), bool(p.process))
