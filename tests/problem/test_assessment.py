@@ -95,6 +95,17 @@ def test_a_map_over_corners_needs_all_to_be_true():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize("corners", [{}, CORNERS])
+@pytest.mark.parametrize(("b", "label"), [(1.0, True), (3.0, False)])
+def test_a_map_of_several_conditions_has_a_slack_whose_sign_is_its_label(corners, b, label):
+    prefixes = [f"{name}." for name in corners] or [""]
+    metrics = {at + name: value for at in prefixes for name, value in {"a": 0.5, "b": b}.items()}
+    judged = judge(metrics, corners=corners, map="a <= 1 and b <= 2")
+    assert judged.label is label
+    slack = problem(corners=corners, map="a <= 1 and b <= 2").map.threshold.quantity
+    assert (slack.evaluate(judged.values) > 0) is label
+
+
 def test_a_continuous_value_is_never_a_label():
     assert [judge({"y": y}, map="y").label for y in (2.0, "buf", 2.5)] == [2, "buf", None]
 

@@ -58,7 +58,8 @@ def read_map(text: str, scope: Scope) -> Map:
         if len(limits) == 1:
             threshold = limits[0]
         else:
-            threshold = Limit(Call("min", tuple(map(_slack, labels))), low=0.0, is_slack=True)
+            slack = _slack(Call("and", labels) if len(labels) > 1 else labels[0])
+            threshold = Limit(slack, low=0.0, is_slack=True)
     return Map(text, labels, threshold)
 
 

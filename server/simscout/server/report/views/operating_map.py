@@ -58,7 +58,7 @@ def map_plot(name: str, results: Results, forecast: Forecaster) -> tuple[Plot, f
 
     legend = groups(results, with_failed=True)
     colours = [group.colour for group in legend[: len(results.classes)]]
-    error = "" if found.error is None else f", estimated error up to {found.error:.1%}"
+    error = "" if found.error is None else f", estimated error {found.error:.1%}"
     plot = Plot(
         "map",
         f"{clipped(name, 40)}: {plural(len(results.trials), 'trial')}{error}",
