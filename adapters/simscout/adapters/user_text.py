@@ -23,13 +23,20 @@ def read_script(path: Path, key: str) -> str:
     return read_text(path, key).removeprefix("\N{BYTE ORDER MARK}")
 
 
-def refuse_lookalikes(code: str, file: str, first_line: int = 1) -> None:
-    """`code` has no comments. ngspice takes such a sign for part of a name, and says nothing."""
+def find_lookalike(code: str, file: str, first_line: int = 1) -> str:
+    """The first in `code`, which has no comments, as a message. Empty if there is none."""
     for match in () if code.isascii() else _LOOKALIKE.finditer(code):
         if sign := match[1]:
             line = first_line + code.count("\n", 0, match.start())
             name = unicodedata.name(sign, "no-break space").lower()
-            raise SpecError(
-                f"simulator.file: {file}, line {line}: the simulator cannot read the {name}, which "
-                "comes with text that is copied from a page. Type a plain space or - for it."
+            return (
+                f"{file}, line {line}: the simulator cannot read the {name}, which comes with "
+                "text that is copied from a page. Type a plain space or - for it."
             )
+    return ""
+
+
+def refuse_lookalikes(code: str, file: str, first_line: int = 1) -> None:
+    """ngspice takes such a sign for part of a name, and says nothing."""
+    if found := find_lookalike(code, file, first_line):
+        raise SpecError(f"simulator.file: {found}")

@@ -90,7 +90,8 @@ def test_a_bad_script_or_table_fails_with_its_cause(bench, old, new, reason):
         ("n := 1", {"n": 2}, 'declares "n" but never uses it'),
         ("Run({{time}})", {}, 'has the field "time", but the study gives it no value'),
         ("for i:=0; i<2; i++ { alpha = i }", {"alpha": 1}, 'sets "alpha" 2 times'),
-        ("if true { k := 2; Run(k) }", {"k": 1}, 'sets "k" only inside a loop or condition'),
+        ("if true { k := 2; Run(k) }", {"k": 1}, 'declares "k" only inside a loop or condition'),
+        ("for i:=0; i<2; i++ { k = i; Run(k) }", {"k": 1}, 'replaces "k" before it uses it'),
         ("k := 0.0; k = 2; Run(k)", {"k": 1}, 'replaces "k" before it uses it'),
         ('k := 0.0\nTableAddVar(k, "k", "")\nfor k=0; k<2; k+=1 {}', {"k": 1}, 'replaces "k"'),
         ("k := 0.0\nfor i:=0; i<2; i++ {\nk = i\nRun(k)\n}", {"k": 1}, 'replaces "k"'),
@@ -173,3 +174,18 @@ def test_a_measurement_takes_the_rows_of_the_table(bench):
     bench.write("a.mx3", f"by := 0.0\n{rows}")
     outputs = {"half": {"measure": "crossing", "of": "my", "level": 0.5}}
     assert bench.open(**MUMAX, outputs=outputs).run(by=1).metrics["half"] == pytest.approx(1e-9)
+
+
+@pytest.mark.parametrize(
+    "code", ["for i:=0; i<2; i++ { k = 2*k; Run(k) }", "if t > 1 { k = 0 }\nRun(k)"]
+)
+def test_an_undeclared_input_may_change_inside_a_block(bench, code):
+    bench.write("a.mx3", SCRIPT + code)
+    simulator = bench.open(**MUMAX, constants={"k": 0.5}).simulator
+    assert simulator.write_design({"by": 1}, bench.folder / "b").read_text().startswith("k := 0.5")
+
+
+def test_a_value_in_a_loop_of_one_line_does_not_steer_it(bench):
+    path = bench.write("a.mx3", "n := 3\nb := 0.1\nfor i:=0; i<n; i++ { Run(b) }\n")
+    doubts = {found.name: found.doubt for found in draft_study("mumax3", path).candidates}
+    assert doubts == {"n": "it steers the run", "b": ""}

@@ -90,6 +90,7 @@ def test_a_node_or_source_named_like_a_parameter_is_no_use_of_it(bench, cards):
         ("r2", "alter @R2[resistance] = 5"),
         ("i1", "alter i1 dc=5"),
         ("r2_m", "alter r2 m = 5"),
+        ("r2_m", "alter r2 m 5"),
     ],
 )
 def test_an_input_that_a_command_replaces_before_any_analysis_is_refused(bench, name, command):
@@ -101,7 +102,7 @@ def test_an_input_that_a_command_replaces_before_any_analysis_is_refused(bench, 
 
 
 def test_a_command_may_scale_an_input_or_alter_another_value(bench):
-    commands = "let twice = 2 * @r1[resistance]\nalter r1 = twice\nalter i1 ac = 1\n"
+    commands = "let twice = 2 * @r1[resistance]\nalter r1 = twice\nalter i1 ac 1\n"
     write(bench, SOURCE + "r1 a 0 2", commands + VOLTS)
     assert bench.open("r1 i1", **SPICE).run(r1=7, i1=2).metrics == {"v(a)": approx(28)}
 
@@ -116,6 +117,13 @@ def test_an_include_is_read_however_it_was_saved(bench, saved):
     (bench.folder / "r.inc").write_text("* load\n.param r=2\nr1 a 0 {r}\n", **saved)
     write(bench, SOURCE + ".include r.inc", VOLTS)
     assert bench.open("r", **SPICE).run(r=7).metrics == {"v(a)": approx(7)}
-    (bench.folder / "r.lib").write_text("* load\n.lib tt\nr1 a 0 1\n.endl\n", **saved)
+    (bench.folder / "r.lib").write_text(".lib tt\nr1 a 0 1\n.endl\n", **saved)
     write(bench, SOURCE + ".lib r.lib tt", VOLTS)
     assert "would misread r.lib" in bench.refusal("i1", **SPICE)
+
+
+@pytest.mark.parametrize("comment", ["\N{BYTE ORDER MARK}* load", "* the\rload"])
+def test_a_library_is_not_refused_for_a_mark_in_its_heading(bench, comment):
+    (bench.folder / "r.lib").write_bytes(f"{comment}\n.lib tt\nr1 a 0 2\n.endl\n".encode())
+    write(bench, SOURCE + ".lib r.lib tt", VOLTS)
+    assert bench.open("i1", **SPICE).run(i1=1).metrics == {"v(a)": approx(2)}

@@ -97,12 +97,26 @@ def test_a_let_that_fails_does_not_leave_its_old_value(bench, spice):
     assert spice().run(r=1).metrics == {**dict.fromkeys(["g", "h", "c", "twice"]), "ok": 1}
 
 
+def test_a_let_of_a_variable_is_not_blamed_for_anothers_failure(bench, spice):
+    commands = "set k=1\nop\nlet a = $k\nlet b = 2*$k\nlet c = 2*v(typo)\nlet d = $k/v(typo)\n"
+    write(bench, FILTER, commands + "print a b c d")
+    assert spice().run(r=1).metrics == {"a": 1, "b": 2, "c": None, "d": None}
+
+
 def test_a_measurement_over_a_window_beyond_the_sweep_is_missing_and_not_zero(bench, spice):
-    kinds = ["max", "min", "max_at", "avg", "integ"]
+    kinds = ["max", "min", "max_at", "avg", "integ", "pp"]
     commands = "".join(f"meas tran {kind}_x {kind} v(in) from=2m to=3m\n" for kind in kinds)
     commands += "meas tran low min v(z) from=0\nmeas tran late min v(z) from=0.5m"
     write(bench, FILTER + "v2 z 0 0", "tran 0.1m 1m\n" + commands)
     assert spice().run(r=1).metrics == {f"{kind}_x": None for kind in kinds} | {"low": 0, "late": 0}
+
+
+@pytest.mark.parametrize("place", ["{}", ".include b.inc"])
+def test_a_ripple_is_zero_only_where_the_sweep_reaches(bench, spice, place):
+    cards = ".meas tran flat pp v(in) from=0.5m\n.meas tran beyond PP v(in)\n+ from=2m to=3m\n"
+    bench.write("b.inc", cards)
+    write(bench, FILTER + ".tran 0.1m 1m\n" + place.format(cards))
+    assert spice().run(r=1).metrics == {"flat": 0, "beyond": None}
 
 
 def test_dot_measurements_of_two_analyses_are_told_why_some_are_missing(bench, spice):

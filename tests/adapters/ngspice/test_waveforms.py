@@ -104,3 +104,12 @@ def test_a_phase_margin_is_the_same_however_gain_and_phase_are_named(bench, spic
         for index, (gain, phase) in enumerate(ways)
     }
     assert spice(outputs=outputs).run(r=1e3).metrics == dict.fromkeys(outputs, approx(120, abs=0.1))
+
+
+def test_a_signal_that_one_analysis_lacks_spoils_none_of_the_decks_vectors(bench, spice):
+    commands = "let g = db(v(out))\nmeas ac top max g\nset k=3\nlet three = $k\nprint three\n"
+    write(bench, FILTER, "noise v(out) v1 dec 1 1 10\n" + AC + commands)
+    outputs = {"peak": {"measure": "max", "of": "db(v(out))", "analysis": "ac"}, "no": "v(typo)"}
+    level = approx(0, abs=0.01)
+    metrics = spice(outputs=outputs).run(r=1e3).metrics
+    assert metrics == {"top": level, "three": 3, "peak": level, "no": None}

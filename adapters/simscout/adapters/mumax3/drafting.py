@@ -9,7 +9,7 @@ from simscout.adapters.mumax3.script import Script
 from simscout.adapters.user_text import read_script
 
 _MESH = re.compile(r"\bset(?:gridsize|cellsize|mesh|pbc)\s*\((.*)")
-_STEERING = re.compile(r"\b(?:for\b|if\b|\w*auto(?:save|snapshot)\b)(.*)|(\w*seed\w*)")
+_STEERING = re.compile(r"\b(?:for\b|if\b|\w*auto(?:save|snapshot)\b)([^{\n]*)|(\w*seed\w*)")
 _SOLVER = re.compile(r"m(?:ax|in)dt|maxerr|fixdt|edgesmooth|minimizer\w+|relaxtorquethreshold")
 
 

@@ -49,16 +49,17 @@ class Script:
         first, every = self.assignments.get(name), self._all.get(name, [])
         if name == "t":
             return 'cannot take it, since "T" is the time in mumax3, in either case'
-        if not first:
-            return f'sets "{name}" only inside a loop or condition' * bool(every)
-        if not first.declares:
+        if not first and any(other.declares for other in every):
+            return f'declares "{name}" only inside a loop or condition'
+        if first and not first.declares:
             return f'sets "{name}" {len(every)} times' * (len(every) > 1)
-        later = [place for place in self.mentions[name] if place > first.start]
+        start = first.start if first else -1  # it is then declared on a new first line
+        later = [place for place in self.mentions[name] if place > start]
         if not later:
             return f'declares "{name}" but never uses it'
         # A column reads its variable when a row is saved, and not where it is added.
         reads = {*later} - self._tabled - {other.start for other in every}
-        replacing = (x for x in every if x.start > first.start and x.sign == "=")
+        replacing = (x for x in every if x.start > start and x.sign == "=")
         ends = [other.span[1] for other in replacing if not other.is_conditional]
         is_replaced = bool(ends) and all(place >= ends[0] for place in reads)
         return f'replaces "{name}" before it uses it' * is_replaced

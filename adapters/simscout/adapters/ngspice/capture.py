@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from simscout.adapters.final_row import TableError
+from simscout.adapters.ngspice.script import as_ours
 from simscout.adapters.waveforms.plot import Plot
 from simscout.adapters.waveforms.raw_file import read_raw
 
@@ -25,7 +26,7 @@ def capture(signals: Sequence[str]) -> list[str]:
         *(
             x
             for name, text in texts.items()
-            for x in (f"let {name} = {text}", f"write {_FILE} {name}")
+            for x in (f"let {name} = {as_ours(text)}", f"write {_FILE} {name}")
         ),
         *("end", "end"),
     ]

@@ -9,6 +9,7 @@ from simscout.adapters.inputs import Inputs
 from simscout.adapters.ngspice.inlining import inline
 from simscout.adapters.ngspice.knobs import Knobs
 from simscout.adapters.ngspice.netlist import Netlist
+from simscout.adapters.ngspice.script import window_check
 from simscout.adapters.ngspice.sizing import join, sized_lines
 from simscout.adapters.ngspice.subcircuit import find_subcircuits
 from simscout.adapters.values import is_plain_word
@@ -46,6 +47,7 @@ class Deck:
         self.knobs = self._read_knobs(parts, elements)
         edited = {site.file for sites in self.knobs.sites.values() for site in sites}
         edited |= self.netlist.misread
+        edited |= {file for file, card in self.netlist.placed_cards if window_check(card)}
         if edits_commands:
             edited |= {file for file, card in self.netlist.placed_cards if card.in_control}
         if edited - {path}:

@@ -61,10 +61,12 @@ class Netlist:
     def _read_cards(self, text: str, *, has_title: bool = False) -> list[Card]:
         return read_cards(text, has_title=has_title, for_pspice=self.start_up.is_pspice)
 
-    def _read_include(self, file: Path) -> list[Card]:
+    def _read_include(self, file: Path, by_section: bool) -> list[Card]:
         text = read_text(file, _KEY)
+        # The mark spoils the first line, which matters little if it stands outside any section.
+        is_marked = re.match("\N{BYTE ORDER MARK}" + r"[ \t]*\." * by_section, text)
         # It takes a file with old Mac line ends for one line, which is often a comment.
-        if text.startswith("\N{BYTE ORDER MARK}") or re.search(r"\r[^\r\n]", text):
+        if is_marked or len(re.findall(r"\r[^\r\n]", text)) > text.count("\n"):
             if file in self.library_files:
                 raise SpecError(
                     f"{_KEY}: ngspice would misread {file.name}. Save it with no byte-order mark, "
@@ -75,9 +77,10 @@ class Netlist:
 
     def _refuse_signs(self) -> None:
         for file, card in self.placed_cards:
-            if card.text.isascii() or card.keyword in (".title", "echo"):
+            if card.text.isascii() or card.keyword in (".title", "echo", "plot", "gnuplot"):
                 continue
-            refuse_lookalikes(card.text, file.name, card.first + 1)
+            code = re.sub("'[^']*'", "", card.text) if card.in_control else card.text
+            refuse_lookalikes(code, file.name, card.first + 1)
             if not card.in_control and (mu := _GREEK_MU.search(card.text)):
                 raise SpecError(
                     f"{_KEY}: {file.name}, line {card.first + 1}: ngspice ignores the Greek mu in "
@@ -113,7 +116,7 @@ class Netlist:
                 if step in chain:
                     raise SpecError(f"{_KEY}: {name} includes itself. Remove that line.")
                 if target not in self.included_cards:
-                    self.included_cards[target] = self._read_include(target)
+                    self.included_cards[target] = self._read_include(target, bool(wanted))
                 yield from self._expand(
                     target, self.included_cards[target], step[1], [*chain, step]
                 )

@@ -9,8 +9,8 @@ from simscout.adapters.ngspice.obstacles import ANALYSES
 from simscout.adapters.ngspice.sites import Site
 
 _SETS_TEMPERATURE = re.compile(r"(?:options?|set)\s(?:.*\s)?temp\s*=", re.IGNORECASE)
-# `alter r1 5`, `alter m1 w = 2u` and `alter @m1[w] = 2u`
-_ALTER = re.compile(r"@?([^\s=\[]+)\s*(?:\[(\w+)\]|(\w+)(?=\s*=))?")
+# `alter r1 5`, `alter m1 w = 2u`, `alter m1 w 2u` and `alter @m1[w] = 2u`
+_ALTER = re.compile(r"@?([^\s=\[]+)\s*(?:\[(\w+)\]|(\w+)(?=\s*=|\s+\S))?")
 _OWN_VALUE = {None, "dc", "r", "resistance", "c", "cap", "capacitance", "inductance", "gain"}
 
 

@@ -15,12 +15,14 @@ from simscout.problem.units import read_float
 STARTED = "simscout-analysis-started"
 ENDED = "simscout-analysis-ended"
 ASSIGNED = "simscout-assigned"
+WINDOW = "simscout_window_"
 
 # OpenMP's waiting threads spin, which on a busy machine costs a hundred times the simulation.
 _SETTINGS = [".control", "set num_threads=1", "set numdgt=15", "set measureprec=15", ".endc"]
 _VECTOR = re.compile(r"[@a-z_][\w.#@]*(\([\w.#,+-]*\))?(\[\w+\])?")
 _NO_VECTORS = {"col", "line", "all", "allv", "alli", "ally", "and", "or", "not"}
 _NO_VECTORS |= {"gt", "lt", "ge", "le", "eq", "ne"}
+_RIPPLE = re.compile(r"(\.?meas(?:ure)?\s+\w+)\s+([^\s$]+)\s+pp\s+(.*)", re.IGNORECASE)
 _LET = re.compile(r"""(?:let|set|echo)\s+["']?([\w.]+)\s*(?:\[.*?\])?\s*=(.*)""")
 
 
@@ -34,11 +36,13 @@ class Script:
     """A vector of our own for each wanted expression that the deck does not report."""
     lets: tuple[tuple[str, str], ...]
     """Each vector that `let` assigns, with its expression."""
+    our_lets: Set[str]
+    """The expressions that a run adds. One may well fail, in an analysis that lacks its signal."""
     late: Set[str]
     """The measurements over a window that starts after time or frequency 0."""
 
 
-def read_script(netlist: Netlist, wanted: Sequence[str]) -> Script:
+def read_script(netlist: Netlist, wanted: Sequence[str], captured: Sequence[str] = ()) -> Script:
     reported: list[str] = []
     sources: dict[str, set[str]] = {}
     lets, late = [], set()
@@ -47,9 +51,8 @@ def read_script(netlist: Netlist, wanted: Sequence[str]) -> Script:
         if card.keyword in ("meas", ".meas", ".measure") and len(words) > 2 and "$" not in words[2]:
             reported.append(words[2])
             sources.setdefault(words[2], set()).update(vectors_in(" ".join(words[3:])))
-            start = dict(assignments(card.rest)).get("from", "0")
-            if words[1] != "dc" and read_literal(start) != 0:
-                late.add(words[2])
+            if _is_late(card):
+                late.add(WINDOW * bool(window_check(card)) + words[2])
         elif card.in_control and (match := _LET.match(card.text.lower())):
             sources.setdefault(match[1], set()).update(vectors_in(match[2]))
             if card.keyword == "let":
@@ -58,7 +61,8 @@ def read_script(netlist: Netlist, wanted: Sequence[str]) -> Script:
     unreported = dict.fromkeys(text for text in wanted if text.lower() not in reported)
     probes = {text: f"simscout_output_{index}" for index, text in enumerate(unreported)}
     sources |= {vector: vectors_in(text) for text, vector in probes.items()}
-    return Script(tuple(dict.fromkeys(reported)), sources, probes, tuple(lets), late)
+    ours = {as_ours(text) for text in (*probes, *captured)}
+    return Script(tuple(dict.fromkeys(reported)), sources, probes, tuple(lets), ours, late)
 
 
 def instrument(
@@ -76,7 +80,7 @@ def instrument(
     probing = [
         command
         for text, vector in script.probes.items()
-        for command in (f"let {vector} = {text}", f"print {vector}")
+        for command in (f"let {vector} = {as_ours(text)}", f"print {vector}")
     ]
     if at_op and not any(card.in_control and card.keyword == "op" for card in netlist.cards):
         probing += [*_watched("op"), *at_op]
@@ -94,6 +98,8 @@ def instrument(
             commands = [*probing, card.text]
         elif card.in_control and card.keyword == "wrdata" and names_columns:
             commands = ["set wr_vecnames", card.text]
+        elif check := window_check(card):
+            commands = [check, card.text]
         elif card.keyword == ".backanno" or _mimics_result(card, script):
             commands = []  # LTspice ends each netlist with the first, which does nothing
         elif len(vectors := _printed_vectors(card)) > 1:
@@ -111,6 +117,22 @@ def instrument(
 def vectors_in(text: str) -> set[str]:
     """`tran1.top` is the vector `top`, in the plot `tran1`."""
     return names_in(text.replace(".", " "))
+
+
+def as_ours(expression: str) -> str:
+    """In brackets, so that ngspice's complaint about it differs from one about the deck's own."""
+    return f"({expression})"
+
+
+def window_check(card: Card) -> str:
+    """`pp` gives 0 for a window beyond the sweep, with no sign of it. `max` over the same shows."""
+    words = _RIPPLE.match(card.text)
+    return f"{words[1]} {WINDOW}{words[2]} max {words[3]}" if words and _is_late(card) else ""
+
+
+def _is_late(measurement: Card) -> bool:
+    start = dict(assignments(measurement.rest)).get("from", "0")
+    return not measurement.rest.lower().startswith("dc") and read_literal(start) != 0
 
 
 def _watched(command: str) -> list[str]:

@@ -71,17 +71,18 @@ class Ngspice(Adapter):
         self._deck.knobs.watch_sections()
         self.own_values = self._deck.own_values
         self._outputs = read_output_names(self._measures.others, "v(out)")
-        self._script = read_script(self._deck.netlist, list(self._outputs.values()))
+        signals = self._measures.signals(None)
+        self._script = read_script(self._deck.netlist, list(self._outputs.values()), signals)
         self._remark = mixed_measurements(self._deck.netlist.all_cards)
         self._wants_regions = settings.regions
         self._changes, self._ending = instrument(
             self._deck.netlist,
             self._script,
             SHOW_REGIONS if settings.regions else [],
-            capture(self._measures.signals(None)),
+            capture(signals),
             names_columns=bool(self._measures.files),
         )
-        if self._measures.signals(None):  # the deck's own `.save` may leave them out
+        if signals:  # the deck's own `.save` may leave them out
             self._ending.insert(0, ".save all")
         self._hosts = None
         if settings.engine.lower() == "batch":

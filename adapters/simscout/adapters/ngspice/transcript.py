@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from simscout.adapters.ngspice.script import ASSIGNED, ENDED, STARTED, Script, vectors_in
+from simscout.adapters.ngspice.script import ASSIGNED, ENDED, STARTED, WINDOW, Script, vectors_in
 from simscout.adapters.processes.output import Output
 from simscout.adapters.simulator import Measurement, RunFailedError
 from simscout.adapters.values import read_value
@@ -29,7 +29,7 @@ def read_transcript(output: Output, script: Script, outputs: Mapping[str, str]) 
     reader = _Reader(script, output.stderr)
     for line in output.stdout.splitlines():
         reader.read(line)
-    metrics = reader.metrics
+    metrics = {name: x for name, x in reader.metrics.items() if not name.startswith(WINDOW)}
     probed = {text: metrics.pop(vector, None) for text, vector in script.probes.items()}
     metrics |= {
         metric.lower(): metrics.get(text.lower(), probed.get(text))
@@ -94,7 +94,7 @@ class _Reader:
         is_empty = 0 in (place.get("at"), place.get("with"))
         is_empty |= not place.get("from", 0) <= place.get("to", 0)
         is_unknown = not self._unknown.isdisjoint(self._sources.get(name, ()))
-        return is_unknown or (is_empty and name in self._late)
+        return is_unknown or (is_empty and name in self._late) or WINDOW + name in self._spoilt
 
     def _spoil(self, name: str) -> None:
         self._spoilt.add(name)
@@ -118,13 +118,21 @@ class _Reader:
 
 def _failed_lets(script: Script, stderr: str) -> set[str]:
     """Such a vector keeps its old value. ngspice quotes the expression, with `$x` filled in."""
-    failed = {"".join(text.lower().split()) for text in _FAILED_LET.findall(stderr)}
+    failed = {*map(_squeezed, _FAILED_LET.findall(stderr))} - {*map(_squeezed, script.our_lets)}
     names = set()
-    for name, expression in script.lets if failed else ():
-        parts = re.split(r"\$&?\{?[\w.]+\}?", "".join(expression.split()))
-        if any(re.fullmatch(".*".join(map(re.escape, parts)), text) for text in failed):
-            names.add(name)
+    for text in failed:
+        fitting = []
+        for name, expression in script.lets:
+            parts = re.split(r"\$&?\{?[\w.]+\}?", _squeezed(expression))
+            if re.fullmatch(".*".join(map(re.escape, parts)), text):
+                fitting.append((sum(map(len, parts)), name))
+        # `let x = $y` fits any text, so only those that fit most of it count.
+        names |= {name for length, name in fitting if length == max(fitting)[0]}
     return names
+
+
+def _squeezed(expression: str) -> str:
+    return "".join(expression.lower().split())
 
 
 def _complaints(stderr: str) -> str:

@@ -17,7 +17,7 @@ from simscout.adapters.oommf.daemons import private_port
 from simscout.adapters.oommf.odt import read_last_row
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.simulator import Measurement, RunFailedError
-from simscout.adapters.user_text import read_script, refuse_lookalikes
+from simscout.adapters.user_text import find_lookalike, read_script
 from simscout.adapters.waveforms.declared import Measures
 from simscout.adapters.waveforms.tables import read_plots
 from simscout.problem.errors import SpecError
@@ -49,7 +49,8 @@ class Oommf(Adapter):
         self.results = {f"{_RESULTS}/{file}" for file in ("**/*.odt", *self._measures.files)}
         self._outputs = read_output_names(self._measures.others, "Oxs_TimeDriver::my")
         code = mif.without_comments(self._text)
-        refuse_lookalikes(code, self._path.name)
+        # Tcl's prose looks like its code, so such a sign counts only once OOMMF has failed.
+        self._lookalike = find_lookalike(code, self._path.name)
         self._check_header()
         self._declared = self._match_parameters(code)
         self.check_text_inputs()
@@ -75,7 +76,8 @@ class Oommf(Adapter):
             variables = {"OOMMF_HOSTPORT": str(port), "OOMMF_OXSLOGDIR": str(folder)}
             output = run_program(words, folder, self.timeout, stop, variables)
         if output.status:
-            raise output.failure("OOMMF", complaint(output.log))
+            causes = filter(None, [complaint(output.log), self._lookalike])
+            raise output.failure("OOMMF", "; ".join(causes))
         tables = list((folder / _RESULTS).rglob("*.odt"))
         try:
             if len(tables) != 1:
