@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from simscout.adapters.simulator import SimulatorBrokenError
@@ -73,10 +74,7 @@ class InputFiles:
     def add_copy(self, name: str | Path, key: str, target: Path | None = None) -> None:
         """Put a file, or a folder's files, under watch and into each run's folder."""
         root = self.folder / Path(name).expanduser()
-        if self.folder.resolve().is_relative_to(root.resolve()):
-            raise SpecError(f'{key}: "{name}" holds the study itself. List the files it needs.')
-        members = sorted(p for p in root.rglob("*") if p.is_file() and p.suffix != ".pyc")
-        for path in members if root.is_dir() else [self.add(name, key)]:
+        for path in sorted(self._members(root, key)) if root.is_dir() else [self.add(name, key)]:
             place = (target or self.place(root)) / path.relative_to(root)
             if self._copies.setdefault(place, self.add(path, key)) != path:
                 raise SpecError(f'{key}: two files would be "{place}" in a run. Rename one.')
@@ -120,6 +118,19 @@ class InputFiles:
                 f"{label} {change} while the study ran, and results of two simulators must not "
                 "mix. Put it back as it was, or start a new study."
             )
+
+    def _members(self, root: Path, key: str, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+        """The files under `root`, in linked folders too, which `rglob` does not enter."""
+        real, name = root.resolve(), os.path.relpath(root, self.folder)
+        if self.folder.resolve().is_relative_to(real):
+            raise SpecError(f'{key}: "{name}" holds the study itself. List the files it needs.')
+        if real in above:
+            raise SpecError(f'{key}: the link "{name}" leads back to a folder above it. Remove it.')
+        for path in root.glob("*"):
+            if path.is_dir():
+                yield from self._members(path, key, (*above, real))
+            elif path.is_file() and path.suffix != ".pyc":
+                yield path
 
 
 def _stamp(path: Path) -> _Stamp:

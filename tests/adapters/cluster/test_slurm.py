@@ -44,7 +44,7 @@ def test_jobs_never_see_the_token_and_one_that_ends_is_replaced_at_no_cost(shell
     assert key.stat().st_mode & 0o777 == 0o600
     worker = psutil.Process(first).parent()
     assert TOKEN not in f"{worker.environ()} {worker.cmdline()}"
-    stored = [path for path in slurm.folder.rglob("*") if path.is_file()]
+    stored = [path for path in slurm.folder.rglob("*") if path.is_file() and path.stat().st_size]
     assert "environment" in [path.name for path in stored]
     assert not [path for path in stored if TOKEN.encode() in path.read_bytes()]
 

@@ -151,6 +151,7 @@ def test_a_result_that_a_run_by_hand_left_in_a_supplied_folder_is_not_read(bench
         ("python3 job.py", "job.py"),
         ("./job", "job"),
         ("""python3 -c 'print("{{name}}")'""", "job.dat"),
+        ("sh -c 'cat {{name}}.py'", "job.dat"),
         ("""perl -le 'print "{{name}}"'""", "job.dat"),
         ("""awk -v a=1 'BEGIN {print "{{name}}"}'""", "job.dat"),
     ],
@@ -173,3 +174,34 @@ def test_a_field_with_single_braces_is_refused(bench, field):
 def test_a_utf16_template_is_refused(bench):
     (bench.folder / "in.dat").write_text("width {{x}}\n", "utf-16")
     assert "UTF-16" in bench.refusal(kind="command", command="cat in.dat", templates=["in.dat"])
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [("sh job.sh", "Si 100, 5 µm"), ("sh other.sh -corner {{name}}", "a & b")],
+)
+def test_a_label_in_quotes_or_a_scripts_own_argument_is_no_code(bench, command, text):
+    bench.write("job.sh", 'printf %s "{{name}}" > seen; echo 1\n')
+    bench.write("other.sh", 'printf %s "$2" > seen; echo 1\n')
+    table = {"command": command, "templates": ["job.sh"] * ("job" in command)}
+    opened = bench.open(kind="command", **table, constants={"name": text})
+    opened.run(folder=bench.folder / "runs", keep=True, x=1)
+    assert (bench.folder / "runs/run/seen").read_text() == text
+
+
+def test_a_label_needs_quotes_in_each_of_its_fields(bench):
+    bench.write("job.sh", 'echo "{{name}}" "a"{{name}}"b"\n')
+    table = {"kind": "command", "command": "sh job.sh", "templates": ["job.sh"]}
+    assert "could be read as" in bench.refusal(**table, constants={"name": "a b"})
+
+
+def test_a_linked_subfolder_is_supplied_and_watched(bench):
+    bench.write("shared/deep/y.txt", "y = 2\n")
+    (bench.folder / "case").mkdir()
+    (bench.folder / "case/mesh").symlink_to("../shared")
+    table = {"kind": "command", "command": "sh -c 'cat case/mesh/deep/y.txt'", "files": ["case"]}
+    opened = bench.open(**table)
+    assert opened.run(x=1).metrics == {"y": 2}
+    assert "case/mesh/deep/y.txt" in opened.simulator.fingerprint
+    (bench.folder / "shared/deep/back").symlink_to("../../case")
+    assert "case/mesh/deep/back" in bench.refusal(**table)

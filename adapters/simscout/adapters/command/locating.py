@@ -8,11 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simscout.adapters.adapter import find_program
-from simscout.adapters.command.steps import Step
+from simscout.adapters.command.steps import SCRIPTS, Step
 from simscout.adapters.input_files import InputFiles
 from simscout.adapters.python.imports import local_imports
-
-SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
 
 
 @dataclass(frozen=True)

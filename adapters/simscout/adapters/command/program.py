@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 import time
 from dataclasses import replace
@@ -9,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from simscout.adapters.adapter import Adapter, Settings
-from simscout.adapters.command.locating import SCRIPTS, Locator
+from simscout.adapters.command.locating import Locator
 from simscout.adapters.command.outputs import measure, read_declared
-from simscout.adapters.command.steps import Step, WrittenStep, read_step
+from simscout.adapters.command.steps import SCRIPTS, Step, WrittenStep, read_step
 from simscout.adapters.command.templates import check_braces, check_fields, fields, fill, rounded
 from simscout.adapters.command.validity import read_checks
 from simscout.adapters.input_files import write_source
@@ -27,6 +28,10 @@ from simscout.problem.study_file import StudyFile
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
 from simscout.problem.units import read_float
+
+_QUOTED = re.compile(r""""(?:\\.|[^"\\\n])*"|'[^'\n]*'""")
+_LABEL = re.compile(r"[\w ./+,:=-]*")
+"""Text that means only itself between quotes, in any common language."""
 
 
 class _Settings(Settings):
@@ -64,6 +69,7 @@ class Program(Adapter):
         scripts = [x for at, x in self._templates.items() if at.suffix in SCRIPTS or x[:2] == "#!"]
         code = "\n".join([*scripts, *(word for step in steps for word in step.code)])
         self._in_code = {name.lower() for name in fields(code)}
+        self._unquoted = {name.lower() for name in fields(_QUOTED.sub("", code))}
         self.check_text_inputs()
         commands = [
             [Path(word).name if word.startswith("/") else word for word in step.words]
@@ -108,7 +114,8 @@ class Program(Adapter):
     def objection(self, name: str, text: str) -> str | None:
         if not text.isprintable():
             return "has a line break or a control character. Use printable text."
-        if not is_plain_word(text) and name.lower() in self._in_code:
+        is_safe = is_plain_word if name.lower() in self._unquoted else _LABEL.fullmatch
+        if name.lower() in self._in_code and not is_safe(text):
             return (
                 "could be read as script or shell code. Pass it as an argument instead: "
                 f"""sh -c './solver "$1"' sh {{{{{name}}}}}"""

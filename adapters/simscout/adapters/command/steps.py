@@ -13,6 +13,7 @@ from simscout.adapters.input_files import check_inside_run
 from simscout.problem.errors import SpecError
 from simscout.problem.tables import read_table
 
+SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
 # Programs that take code as an argument, and the option that it follows.
 _INTERPRETERS = {
     r"(ba|da|k|z|t?c|fi)?sh|python[\d.]*": r"-[a-zA-Z]*c[a-z]*",
@@ -50,7 +51,9 @@ class Step:
     def code(self) -> list[str]:
         """The words that are a script, such as that of `sh -c`."""
         for index, word in enumerate(self.words):
-            name, rest = Path(word).name, self.words[index + 1 :]
+            name = Path(word).name
+            # The options after a script's file are the script's own.
+            rest = itertools.takewhile(lambda x: not _is_script_file(x), self.words[index + 1 :])
             pairs = list(itertools.pairwise(["", *rest]))
             if re.fullmatch(r"[gmn]?awk", name):
                 return [x for option, x in pairs if x[:1] != "-" and option not in ("-v", "-F")][:1]
@@ -87,3 +90,7 @@ def _split(command: str | list[str], key: str) -> list[str]:
     if not command or not command[0] or fields(command[0]) or "\0" in "".join(command):
         raise SpecError(f'{key}: start with the name of a program, as in "./solver {{{{x}}}}".')
     return command
+
+
+def _is_script_file(word: str) -> bool:
+    return Path(word).suffix.lower() in SCRIPTS and not fields(word)
