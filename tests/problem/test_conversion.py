@@ -35,6 +35,11 @@ SCALED = SI | {"parameters": {"c": {"low": 1, "high": 1000}}, "require": ["bw >=
         ("nV/√Hz", -9, "V/√Hz"),
         ("1/ns", 9, "1/s"),
         ("%", -2, "-"),
+        ("W/mK", 0, "W/m/K"),
+        ("mK", -3, "K"),
+        ("Tm", 0, "Tm"),
+        ("Ns/m", 0, "Ns/m"),
+        ("Am^2", 0, "Am^2"),
     ],
 )
 def test_a_unit_has_its_power_of_ten(text, power, base):

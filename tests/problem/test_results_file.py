@@ -155,3 +155,23 @@ def test_a_number_in_any_locale_is_right_or_refused(tmp_path_factory, numbers, m
         assert "may mean" in str(error)
     else:
         assert [metrics["gain"] for _, metrics in rows] == list(map(float, numbers))
+
+
+@pytest.mark.parametrize(
+    ("labels", "kept"),
+    [
+        ("std fast std slow", "std fast std slow"),
+        ("min typ max min typ max", "min typ max min typ max"),
+        ("a min max mean std b c d e f mean std", "a b c d e f"),
+    ],
+)
+def test_a_label_such_as_std_is_a_summary_only_beside_another(tmp_path, labels, kept):
+    labels = labels.split()
+    text = "".join(f"{label},{r},lvt,1,1\n" for r, label in enumerate(labels))
+    rows = read(tmp_path, "variant,r,kind,gain,bw\n" + text).rows
+    assert [labels[int(point["r"])] for point, _ in rows] == kept.split()
+
+
+def test_a_first_row_without_a_result_is_no_row_of_units(tmp_path):
+    rows = read(tmp_path, "r,kind,gain,bw\n1,lvt,N/A,N/A\n2,lvt,3,4\n").rows
+    assert rows == [({"r": 2, "kind": "lvt"}, {"gain": 3, "bw": 4})]

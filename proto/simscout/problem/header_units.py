@@ -8,10 +8,10 @@ _HEADER = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
 _PREFIXES = dict(
     zip("fpnuμmckKMGT", (-15, -12, -9, -6, -6, -3, -2, 3, 3, 6, 9, 12), strict=True), meg=6, Meg=6
 )
-_SCALABLE = "V|A|W|Hz|s|S|m|F|H|T|J|K|N|C|Pa|Ω|eV|Oe|Wb|rad|Nm|Vs|Wh|Ah|VA"
+_SCALABLE = "V|A|W|Hz|s|S|m|F|H|T|J|K|N|C|Pa|Ω|eV|Oe|Wb|rad|Nm|Ns|Vs|As|Am|Ws|Js|Tm|Ωm|Pas|Wh|Ah|VA"
 _TERM = re.compile(
     # A capital M is mega only where milli makes no sense, since SPICE writes MA for milliampere.
-    rf"(?!M[VAWSFH]$)({'|'.join(_PREFIXES)})?({_SCALABLE})(?:\^?([23]))?"
+    rf"(?!M[VAWSFH]$)({'|'.join(_PREFIXES)})??({_SCALABLE})(?:\^?([23]))?"
     "|dB[cim]?|dBV|deg|°C?|kg|rpm|√Hz|1|-|"
 )
 
@@ -37,10 +37,11 @@ def read_unit(text: str) -> Unit | None:
     """
     if text in ("%", "ppm"):
         return Unit(text, -2 if text == "%" else -6, "-")
-    if text == "1":  # as in v(1), which names a node
+    if text in ("1", "N/A"):  # as in v(1), which names a node, and a cell with no result
         return None
     # This gives micro, ohm and raised digits one spelling each.
     plain = re.sub("[Oo]hms?", "Ω", unicodedata.normalize("NFKC", text))
+    plain = plain.replace("W/mK", "W/m/K")  # a thermal conductivity, with no millikelvin in it
     power, bases = 0, []
     for place, term in enumerate(plain.split("/")):
         if not (match := _TERM.fullmatch(term.strip())):

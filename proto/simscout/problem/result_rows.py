@@ -1,5 +1,6 @@
 """Which rows of a table of earlier results count, and which of them are one result."""
 
+import itertools
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -11,7 +12,7 @@ from simscout.problem.sheet import Sheet
 from simscout.problem.trial import Result, TrialState, Value
 
 _SUMMARY = re.compile(
-    r"(?:(?:sub|grand )?totals?|sum|mean|average|avg|median|(?:std|st)\.? ?dev\.?|std|(min|max)):?",
+    r"(?:(?:sub|grand )?totals?|sum|mean|average|avg|median|(?:std|st)\.? ?dev\.?|(std|min|max)):?",
     re.IGNORECASE,
 )
 _STATES = {state.value for state in TrialState}
@@ -19,17 +20,20 @@ _STATES = {state.value for state in TrialState}
 
 def without_summaries(sheet: Sheet, texts: Collection[str], remarks: list[str]) -> Sheet:
     """An average of designs looks like a design. `texts` are the study's categories."""
-    sure, extremes = set(), {}
-    for line, cells in sheet.rows:
-        label = cells[0] or next(filter(None, cells))
-        if (match := _SUMMARY.fullmatch(label)) and label.lower() not in texts:
-            if not match[1]:
-                sure.add(line)
-            elif line >= sheet.rows[-5:][0][0]:
-                extremes[line] = label
-    for line, label in extremes.items() if not sure else ():
-        raise SpecError(f'{sheet.place(line)} may be a summary ("{label}"). Remove or rename it.')
-    if not (lines := sure | extremes.keys()):
+    labels = {line: cells[0] or next(filter(None, cells)) for line, cells in sheet.rows}
+    found = {line: x.lower() not in texts and _SUMMARY.fullmatch(x) for line, x in labels.items()}
+    lines: set[int] = set()
+    # Min, max and std also name corners and variants, so they count only beside a sure one.
+    for _, block in itertools.groupby(found.items(), lambda pair: bool(pair[1])):
+        matches = {line: match for line, match in block if match}
+        if any(not match[1] for match in matches.values()):
+            lines |= matches.keys()
+    for line, _ in sheet.rows[-5:]:
+        if found[line] and line not in lines and [*labels.values()].count(labels[line]) == 1:
+            raise SpecError(
+                f'{sheet.place(line)} may be a summary ("{labels[line]}"). Remove or rename it.'
+            )
+    if not lines:
         return sheet
     remarks.append(f"summaries were left out: {', '.join(map(sheet.place, sorted(lines)[:10]))}")
     return replace(sheet, rows=[row for row in sheet.rows if row[0] not in lines])
