@@ -99,7 +99,7 @@ class MetricModel:
             return self
         targets = np.where(is_missing, old.predict(old.features)[0], old.targets)
         variances = np.where(is_missing, 0, old.variances)
-        return replace(self, process=replace(old, targets=targets, variances=variances))
+        return replace(self, process=_sound(replace(old, targets=targets, variances=variances)))
 
     def told(self, features: Floats, scaled: Floats) -> "MetricModel":
         """The same model, had these results come in too."""
@@ -149,7 +149,8 @@ def fit_metrics(
     if settings is None or settings.shape != cold.shape:
         steps, settings = _COLD_STEPS, cold
     placed = _place(features, origin, basis)
-    process = GaussianProcess(PRIOR, settings, placed, targets[0], np.where(known, 0, _MISSING))
+    variances = np.where(known, 0, _MISSING)
+    process = _sound(GaussianProcess(PRIOR, settings, placed, targets[0], variances))
     freedoms = np.maximum(known.sum(axis=1, keepdims=True) - 1, 1)
 
     # The evidence for each scale, with the amplitude that suits it, and its Jacobian.
@@ -162,8 +163,6 @@ def fit_metrics(
         process = replace(process, targets=targets[chosen])
 
     process = _tuned(process, steps)
-    if not np.isfinite(process.settings).all():
-        raise FloatingPointError("the model could not be fitted")
     squares = process.misfit(process.targets)[:, None] * units[chosen] ** 2 + floors[chosen] ** 2
     scales, amplitudes = Scales(candidates.knees[chosen]), np.sqrt(squares / freedoms)
     return MetricModel(process, scales, origin, basis, offsets[chosen], units[chosen], amplitudes)
@@ -176,8 +175,20 @@ def _tuned(process: GaussianProcess, count: int) -> GaussianProcess:
         slope = process.slope
         steps *= np.select([slope * before > 0, slope * before < 0], [1.5, 0.4], 1)
         settings = process.improved_settings(np.minimum(steps, 1))
-        process, before = replace(process, settings=settings), slope
+        process, before = _sound(replace(process, settings=settings)), slope
     return process
+
+
+def _sound(process: GaussianProcess) -> GaussianProcess:
+    """With more noise for each metric whose covariance rounding has left without a factor."""
+    for _ in range(5):
+        is_broken = ~np.isfinite(process.slope).all(axis=1)
+        if not is_broken.any():
+            return process
+        settings = process.settings.copy()
+        settings[is_broken, 0] = np.maximum(settings[is_broken, 0], -1) + 0.7
+        process = replace(process, settings=settings)
+    raise FloatingPointError("the model could not be fitted")
 
 
 def _place(features: Floats, origin: Floats, basis: Floats) -> Floats:

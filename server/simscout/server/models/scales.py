@@ -41,6 +41,8 @@ def candidate_scales(values: Floats, bounds: Floats) -> Scales:
     largest[largest == 0] = 1
     least = np.fmin(np.fmin.reduce(sizes, axis=1), largest)
     keeps_sign = ~((every <= 0).any(axis=1) & (every >= 0).any(axis=1))
+    # What rounding leaves of a 0 is no order of magnitude, unless a bound cares about such sizes.
+    keeps_sign &= (least > 1e-14 * largest) | (np.abs(bounds) < 1e-6 * largest[:, None]).any(axis=1)
     linear = 1000 * largest
     first = np.where(keeps_sign, np.maximum(least, 1e-12 * largest) / 1000, linear)
     return Scales(np.array([first, linear, 0.2 * largest])[:, :, None])
