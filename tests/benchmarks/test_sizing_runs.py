@@ -131,11 +131,11 @@ def test_a_peer_starts_at_the_start_and_pays_nothing_for_a_repeat():
             task.evaluate([0.2] * 4)
 
 
-def test_cobyqa_as_set_up_spends_its_budget_and_solves_a_quadratic_problem():
+def test_cobyqa_as_set_up_spends_its_budget_and_solves_a_smooth_problem():
     search, versions = load_peer("cobyqa")
-    run = run_once(search, CASES["g07"], 1, 100, versions)
+    run = run_once(search, CASES["welded-beam"], 1, 100, versions)
     assert run.spent == 100
-    assert run.score_at(100) == pytest.approx(CASES["g07"].optimum, rel=0.01)
+    assert run.score_at(100) == pytest.approx(CASES["welded-beam"].optimum, rel=0.01)
 
 
 def test_the_command_measures_a_method_and_draws_it(tmp_path, capsys):
