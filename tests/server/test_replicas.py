@@ -8,9 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from simscout.client import connect
+from simscout.client import SimscoutError, connect
 from simscout.server.store import tokens
 from simscout.server.store.store import Store
+from simscout.server.studies import turns
 from simscout.server.studies.study import Study
 from simscout.v1 import service_pb2 as api
 from tests.processes import until
@@ -146,3 +147,23 @@ def test_a_server_that_is_behind_does_not_write_a_deleted_study_back(server):
 
     server.create()
     assert asyncio.run(look_and_write()) == []
+
+
+def test_a_retry_that_is_cut_short_cannot_overspend_the_budget(server, other, monkeypatch):
+    async def fail():
+        raise SimscoutError("killed")
+
+    server.create(budget=2)
+    for attempt in "abcde":
+        for trial in server.ask(attempt, count=2).trials:
+            server.tell(trial.id, request_id=attempt, ending=api.ENDING_LOST)
+    other.study()
+    monkeypatch.setattr(turns, "PART", 1)
+    monkeypatch.setattr(turns, "_SLICE_SECONDS", 1000)
+    monkeypatch.setattr(turns, "_give_way", fail)
+    assert "killed" in server.refusal("RetryTrials", study="s")
+    assert server.states() == ["queued", "lost"]
+    server.restart()
+    server.ask()
+    other.ask(count=2)
+    assert other.states() == ["running", "lost", "running"]

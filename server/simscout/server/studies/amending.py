@@ -58,14 +58,18 @@ async def retry(catalog: Catalog, name: str) -> int:
     failed = [number for number, state in found.items() if state is TrialState.FAILED]
     lost = [number for number in found if number in ledger.lost]
     lost = lost[: max(ledger.room - len(ledger.queued), 0)]
-    return await catalog.finish(_requeue(catalog, study, failed + lost))
-
-
-async def _requeue(catalog: Catalog, study: Study, ids: list[int]) -> int:
-    async for part in in_parts(ids):
-        await catalog.hold_again(study)
-        trial_sets.requeue(study.store, study.name, part)
-        if part[-1] == ids[-1]:
-            study.renew()
-        study.store.commit()
+    if ids := failed + lost:
+        await catalog.finish(_requeue(catalog, study, ids))
     return len(ids)
+
+
+async def _requeue(catalog: Catalog, study: Study, ids: list[int]) -> None:
+    """Any commit may be the last, and no server may go on counting its trials as ended."""
+    try:
+        async for part in in_parts(ids):
+            await catalog.hold_again(study)
+            trial_sets.requeue(study.store, study.name, part)
+            study.renew_elsewhere()
+            study.store.commit()
+    finally:
+        study.retire()

@@ -91,9 +91,12 @@ class Study:
 
     def renew(self) -> None:
         """Have every server build the study anew from the store."""
+        self.renew_elsewhere()
+        self.retire()
+
+    def renew_elsewhere(self) -> None:
         self.record.epoch, self.record.claimed_until = secrets.randbits(62), 0
         self.store.save(self.record)
-        self.retire()
 
     def retire(self) -> None:
         self._is_retired = True
