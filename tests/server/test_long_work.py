@@ -10,8 +10,9 @@ from simscout.client.importing import requests_for
 from simscout.problem.trial import Ending, Outcome
 from simscout.server.api import hosting
 from simscout.server.store import store
-from simscout.server.studies import turns
+from simscout.server.studies import asking, catalog, turns
 from simscout.server.studies.study import Study
+from tests.processes import until
 
 SIZE, PART = 600, 50
 STUDY = {
@@ -78,6 +79,37 @@ def test_no_turn_of_the_loop_touches_more_than_a_part_of_a_study(client, touched
     assert max(counts) <= 2 * PART
     assert client.cases("base")[-1].trial == study.best().id == SIZE - 1
     assert study.progress().counts == {"measured": 899, "queued": 300, "withdrawn": 1}
+    retried = study.trials()[1]
+    assert (retried.worker, retried.started_at, retried.finished_at) == ("", None, None)
+
+
+def test_listing_keeps_no_study_in_memory_and_reads_none_again(server, monkeypatch):
+    async def load(study, original=Study.load):
+        loads.append(study.name)
+        await original(study)
+
+    def listed():
+        [study] = server.call("ListStudies").studies
+        until(lambda: 'study="s"' not in server.call("GetMetrics").text)
+        return study.simulations
+
+    server.create()
+    server.ask("mine", count=2)
+    server.tell(1, 1.0)
+    server.tell(2, request_id="mine", ending="ENDING_RELEASED")
+    monkeypatch.setattr(asking, "_GRACE_SECONDS", 0.05)
+    server.restart()
+    loads = []
+    monkeypatch.setattr(Study, "load", load)
+    assert (listed(), listed(), loads) == (1, 1, ["s"])
+
+    monkeypatch.setattr(catalog, "_IDLE_SECONDS", 0.05)
+    is_shared = isinstance(server.store, str)
+    teller = type(server)(server.store) if is_shared else server
+    teller.tell(2, 1.0)
+    if is_shared:
+        teller.stop()
+    assert (listed(), listed()) == (2, 2)
 
 
 def test_an_import_that_fails_midway_is_completed_by_its_repeat(client, monkeypatch):

@@ -46,12 +46,9 @@ class Reading:
         return api.GetStudyResponse(study=encode_progress(study.progress()))
 
     async def ListStudies(self, request: api.ListStudiesRequest) -> api.ListStudiesResponse:
-        names = [name for name in self._catalog.store.study_names() if name > request.page_token]
-        size, studies = min(request.page_size or 100, 100), list[study_pb2.Study]()
-        for name in names:
-            if len(studies) <= size and (desk := await self._catalog.find(name)):
-                studies.append(encode_progress(desk.study.progress()))
-        page, is_full = _page(studies, size)
+        size = min(request.page_size or 100, 100)
+        studies = await self._catalog.listed(request.page_token, size + 1)
+        page, is_full = _page(map(encode_progress, studies), size)
         return api.ListStudiesResponse(
             studies=page, next_page_token=page[-1].name if is_full else ""
         )

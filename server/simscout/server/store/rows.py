@@ -1,6 +1,7 @@
 """Records to and from the rows of their tables, in either database."""
 
 import operator
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, TypeVar
@@ -47,6 +48,8 @@ def records_of(kind: type[Kind], rows: Sequence[Sequence[Any]]) -> list[Kind]:
     columns = dict(zip(TABLES[kind].c.keys(), zip(*rows, strict=True), strict=True))
     if kind is records.TrialRecord:
         columns["state"] = tuple(map(_STATES.__getitem__, columns["state"]))
+        for name in "study", "origin":  # a long queue would hold a copy for each trial
+            columns[name] = tuple(map(sys.intern, columns[name]))
     return list(map(kind, *(columns[name] for name in kind.__struct_fields__)))
 
 

@@ -13,8 +13,9 @@ from simscout.server.store.records import TrialRecord
 from simscout.server.store.store import PAGE, Store
 from simscout.server.store.tables import trials
 
-REQUEUED: dict[str, Any] = {"state": TrialState.QUEUED, "losses": 0, "used": {}}
-REQUEUED |= dict.fromkeys(("lease", "holders", "reason", "log"), "")
+REQUEUED: dict[str, Any] = {"state": TrialState.QUEUED, "losses": 0, "used": {}, "pid": 0}
+REQUEUED |= dict.fromkeys(("lease", "holders", "reason", "log", "worker", "host"), "")
+REQUEUED |= dict.fromkeys(("leased_at", "finished_at"))
 """The fields of a trial that is to be run again from the start."""
 
 

@@ -14,6 +14,8 @@ from simscout.server.studies.pool import Pool
 from simscout.server.studies.refilling import Refiller
 from simscout.server.studies.study import Study
 
+_GRACE_SECONDS = 1
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -34,7 +36,8 @@ class Desk:
         self.refiller = Refiller(study, pool)
         self.demand = 0
         """How many trials the waiting asks want."""
-        self.used_at = time.monotonic()
+        self.kept_until = time.monotonic() + _GRACE_SECONDS
+        """When the study may leave memory. Each call that names it puts that off."""
 
     async def ask(self, claim: Claim, count: int, wait: float) -> Answer | None:
         """None once the study has changed or `wait` is over: it is to be held and asked again."""

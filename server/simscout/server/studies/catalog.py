@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, TypeVar
 
 from simscout.problem.errors import NotFoundError, SimscoutError, UnavailableError, choices
+from simscout.problem.progress import Progress
 from simscout.problem.study_file import check_study_name
 from simscout.server.logs import log
 from simscout.server.methods.registry import read_method
@@ -19,9 +20,12 @@ from simscout.server.studies.leases import Claim
 from simscout.server.studies.pool import Pool
 from simscout.server.studies.revising import Wanted
 from simscout.server.studies.study import Study
+from simscout.server.studies.summaries import Summaries
 from simscout.server.studies.sweeping import sweep
 
 Result = TypeVar("Result")
+
+_IDLE_SECONDS = 3600
 
 
 class Catalog:
@@ -32,7 +36,8 @@ class Catalog:
         self._loading: dict[str, asyncio.Task[bool]] = {}
         self._finishing: set[asyncio.Task[Any]] = set()
         self._is_draining = False
-        self._sweeper = asyncio.create_task(sweep(store, self.desks))
+        self._summaries = Summaries(store)
+        self._sweeper = asyncio.create_task(sweep(store, self.desks, self._summaries))
 
     async def desk(self, name: str) -> Desk:
         """The study as it stands. It is the caller's to change until the caller next awaits."""
@@ -45,14 +50,20 @@ class Catalog:
         return (await self.desk(name)).study
 
     async def find(self, name: str) -> Desk | None:
-        while not ((desk := self.desks.get(name)) and desk.study.hold()):
-            del desk  # or a stale study would stay in memory beside the new one
-            if name not in self._loading:
-                self._loading[name] = asyncio.create_task(self._load(name))
-            if not await asyncio.shield(self._loading[name]):
-                return None
-        desk.used_at = time.monotonic()
+        if desk := await self._held(name):
+            desk.kept_until = time.monotonic() + _IDLE_SECONDS
         return desk
+
+    async def listed(self, after: str, most: int) -> list[Progress]:
+        """In order of name. Listing keeps no study in memory, or it would keep them all."""
+        found: list[Progress] = []
+        for name, stored in sorted(self.store.versions().items()):
+            if name > after and len(found) < most:
+                if progress := self._summaries.get(name, *stored):
+                    found.append(progress)
+                elif desk := await self._held(name):
+                    found.append(desk.study.progress())
+        return found
 
     async def hold_again(self, study: Study) -> None:
         """Go on with work that has let other calls through, if its study is still the same."""
@@ -107,6 +118,7 @@ class Catalog:
         self.store.commit()
         if desk := self.desks.pop(name, None):
             desk.study.retire()
+        self._summaries.forget(name)
         return True
 
     def delete_base(self, name: str) -> int:
@@ -153,9 +165,19 @@ class Catalog:
             log(str(error), logging.WARNING)
         self.store.close()
 
+    async def _held(self, name: str) -> Desk | None:
+        while not ((desk := self.desks.get(name)) and desk.study.hold()):
+            del desk  # or a stale study would stay in memory beside the new one
+            if name not in self._loading:
+                self._loading[name] = asyncio.create_task(self._load(name))
+            if not await asyncio.shield(self._loading[name]):
+                return None
+        return desk
+
     async def _load(self, name: str) -> bool:
         """Whether there is such a study."""
         try:
+            self._summaries.forget(name)
             if name in self.desks:
                 self.desks.pop(name).study.retire()
             if not (record := self.store.study(name)):

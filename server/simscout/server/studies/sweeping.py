@@ -8,13 +8,13 @@ from simscout.problem.errors import UnavailableError
 from simscout.server.logs import log
 from simscout.server.store.store import Store
 from simscout.server.studies.asking import Desk
+from simscout.server.studies.summaries import Summaries
 
 _SECONDS = 0.25
 _STALL_SECONDS = 1
-_IDLE_SECONDS = 3600
 
 
-async def sweep(store: Store, desks: dict[str, Desk]) -> None:
+async def sweep(store: Store, desks: dict[str, Desk], summaries: Summaries) -> None:
     last, is_failing = time.monotonic(), False
     while True:
         await asyncio.sleep(_SECONDS)
@@ -23,7 +23,7 @@ async def sweep(store: Store, desks: dict[str, Desk]) -> None:
             if is_failing or gap > _STALL_SECONDS:  # no heartbeat could get through meanwhile
                 for desk in desks.values():
                     desk.leases.postpone(gap)
-            _visit(store, desks)
+            _visit(store, desks, summaries)
             if is_failing:
                 log("the store is back")
             is_failing = False
@@ -36,12 +36,13 @@ async def sweep(store: Store, desks: dict[str, Desk]) -> None:
             store.discard()  # memory may be half changed, so read it all again
 
 
-def _visit(store: Store, desks: dict[str, Desk]) -> None:
+def _visit(store: Store, desks: dict[str, Desk], summaries: Summaries) -> None:
     versions = store.versions() if store.is_shared and desks else {}
     for name, desk in list(desks.items()):
         study, record = desk.study, desk.study.record
-        is_idle = time.monotonic() - desk.used_at > _IDLE_SECONDS and not study.ledger.running
+        is_idle = time.monotonic() > desk.kept_until and not study.ledger.running
         if study.is_stale or is_idle:
+            summaries.keep(study)
             desks.pop(name).study.retire()
             continue
         if desk.leases.has_ended() and study.hold():
