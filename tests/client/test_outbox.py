@@ -43,6 +43,34 @@ def test_a_result_that_cannot_be_told_is_delivered_by_the_next_script(serve, tmp
     assert [path.name for path in kept.parent.iterdir()] == ["garbled.json"]
 
 
+@pytest.fixture
+def leftover(serve, tmp_path):
+    with connect(serve.address, token="secret", patience=0) as client:
+        with serve():
+            trial = client.study(STUDY).ask()
+        with pytest.raises(SimscoutError, match="kept in"):
+            trial.tell({"y": 1})
+    [kept] = tmp_path.glob("simscout/outbox/*/*")
+    assert kept.parent.stat().st_mode & 0o777 == 0o700
+    return kept
+
+
+def test_a_script_that_opens_its_study_by_name_delivers_before_it_asks(serve, leftover):
+    with serve(), connect(serve.address, token="secret") as client:
+        study = client.open("s")
+        assert study.best() is None
+        assert (study.ask().id, study.best().metrics) == (2, {"y": 1})
+    assert not leftover.exists()
+
+
+def test_a_kept_result_never_lands_in_another_study_of_that_name(serve, leftover):
+    with serve(), connect(serve.address, token="secret") as client:
+        client.delete_study("s")
+        assert client.study(STUDY).ask().id == 1
+        assert client.study(STUDY).best() is None
+    assert not leftover.exists()
+
+
 def test_a_result_is_on_disk_for_as_long_as_its_server_is_away(serve, tmp_path):
     with connect(serve.address, token="secret") as client:
         with serve():

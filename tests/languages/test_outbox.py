@@ -69,9 +69,11 @@ def test_a_result_that_is_no_longer_wanted_is_not_dropped_in_silence(puppet, stu
     assert "Trial 1 is no longer wanted" in puppet.warnings()
 
 
-def test_a_result_that_cannot_be_kept_is_still_told(start, study):
-    puppet = start(XDG_STATE_HOME=__file__)
-    puppet("open", 30)
+def test_a_result_that_cannot_be_kept_is_still_told(start, study, address, tmp_path):
+    (tmp_path / "simscout/outbox").mkdir(parents=True)
+    (tmp_path / "simscout/outbox" / address).touch()
+    puppet = start(XDG_STATE_HOME=str(tmp_path))
+    assert puppet("open", 30) == "open"
     puppet("ask", 2)
     assert (puppet("tell", 1), puppet("tell", 2)) == ("accepted", "accepted")
     assert puppet.warnings().count("cannot keep") == 1

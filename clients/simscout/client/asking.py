@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from simscout.client import outbox
 from simscout.client.leased import LeasedTrial, measured
 from simscout.client.link import Link, in_parts
 from simscout.client.telling import Outcomes, Telling, by_id, encode
@@ -43,6 +44,7 @@ class Asking(Telling):
         self._shape = progress.problem.shape
         self._is_unchecked = bool(progress.fingerprint) and not fingerprint
         self._warnings: set[str] = set()
+        self._has_asked = False
         self._ask = api.AskRequest(
             study=self.name,
             lease_seconds=lease_seconds,
@@ -71,6 +73,9 @@ class Asking(Telling):
         """`count` trials, or as many as the budget allows; none once the study is finished."""
         if count < 1:
             raise ValueError(f"Ask for at least one trial, not {count}.")
+        if not self._has_asked:  # `Client.open` delivers nothing, since readers use it too
+            outbox.deliver_leftovers(self.link, self.name)
+            self._has_asked = True
         deadline = time.monotonic() + timeout
         trials: list[LeasedTrial] = []
         while len(trials) < count:

@@ -5,7 +5,8 @@
  * two programs deliver is merely repeated.
  */
 
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 
 import type { Result } from "./generated/simscout/v1/Result.js";
@@ -54,7 +55,7 @@ export class Outbox {
   }
 
   async deliverLeftovers(): Promise<void> {
-    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
+    const names = await readdir(this.#folder).catch((): string[] => []);
     for (const path of names.map((name) => join(this.#folder, name))) {
       const json = path.endsWith(".json") && readOrEmpty(path);
       if (!json) continue; // or its own program has just had it answered
