@@ -85,7 +85,9 @@ def test_a_paused_study_ends_the_loop_until_it_is_revised(served):
 def test_the_files_earlier_results_are_imported_once(served):
     served.write("old.csv", "x,gain\n0.5,7\n")
     served.edit("amp.toml", "seed = 1", 'data = "old.csv"')
-    assert [ask(served)["trial"] for _ in range(2)] == [2, 3]
+    assert ask(served, "--count", 0) == []
+    served.write("old.csv", "x,gain\n0.5,7\n0.6,1\n")  # as if that import had been cut short
+    assert [ask(served)["trial"] for _ in range(2)] == [3, 4]
     assert served.json("best")["best"]["metrics"] == {"gain": 7}
 
 

@@ -21,3 +21,17 @@ def test_data_in_the_study_file_is_imported_once_and_spends_no_budget(rc):
     assert len(rc.export()) == 5
     rc.edit("old.csv", "BW", "gain")
     assert 'no column "bw"' in rc.run("check", "rc.toml", status=2).stderr
+
+
+def test_rows_that_are_imported_again_with_a_further_metric_count_once(rc):
+    rc.edit("rc.toml", '"bw >= 100k"', '"bw >= 100k", "gain >= 1"')
+    rc.write("old.csv", "r,c,bw,Av\n1k,1n,2e5,3\n1k,1n,3e5,\n2k,1n,1e5,4\n")
+    assert "import it again" in rc.run("import", "rc.toml", "old.csv").stderr
+    assert "Withdrew 2 " in rc.run("import", "rc", "old.csv", "--column", "gain=Av").stderr
+    assert rc.json("import", "rc", "old.csv")["added"] == 0
+    kept = [(row["bw"], row["gain"]) for row in rc.export() if row["state"] == "measured"]
+    assert [(float(bw), gain and float(gain)) for bw, gain in kept] == [
+        (3e5, ""),
+        (2e5, 3),
+        (1e5, 4),
+    ]

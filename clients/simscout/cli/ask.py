@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         with scripting.patient_client(arguments, may_create=bool(file)) as client:
             study = _join(client, file, arguments) if file else client.open(arguments.study)
             say(*revision(study.name, study.changes))
-            if file and file.data and (arguments.revise or not study.progress().counts):
+            if file and file.data and (arguments.revise or _has_only_imports(study)):
                 say(*import_data(file, study.add_results))
             return _hand_out(study, arguments)
     except (TimeoutError, UnavailableError) as error:
@@ -85,6 +85,12 @@ def _join(client: Client, file: StudyFile, arguments: argparse.Namespace) -> Stu
     if arguments.revise or is_edited or fingerprint not in ({}, study.progress().fingerprint):
         return client.study(file, revise=arguments.revise, fingerprint=fingerprint)
     return study
+
+
+def _has_only_imports(study: Study) -> bool:
+    """Until then, an import may have been cut short."""
+    progress = study.progress()
+    return sum(progress.counts.values()) == progress.imported
 
 
 def _hand_out(study: Study, arguments: argparse.Namespace) -> int:

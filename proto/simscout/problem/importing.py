@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from simscout.problem.problem import Problem
 from simscout.problem.progress import Added
 from simscout.problem.study_file import StudyFile, naming
-from simscout.problem.trial import Result
+from simscout.problem.trial import IMPORTED, Result, Trial, TrialState, Value
 from simscout.problem.wording import plural
 
 
@@ -19,6 +20,21 @@ def import_data(file: StudyFile, add: Callable[[Iterable[Result]], Added]) -> li
         if not (added := add([row for results in read for row in results.rows])).added:
             return []
     return [describe(added), *(remark for results in read for remark in results.remarks)]
+
+
+def completed(problem: Problem, trials: Iterable[Trial]) -> list[int]:
+    """The imported trials that a later one repeats, with more of the study's metrics."""
+    used = {name.lower() for name in problem.scope.measured}
+    partial: dict[frozenset[tuple[str, Value]], list[tuple[int, set[tuple[str, Value]]]]] = {}
+    found = set()
+    for trial in trials:
+        if trial.origin == IMPORTED and trial.state is TrialState.MEASURED:
+            point = frozenset(trial.parameters.items())
+            known = {(name.lower(), x) for name, x in trial.metrics.items() if name.lower() in used}
+            found |= {number for number, fewer in partial.get(point, ()) if fewer < known}
+            if len(known) < len(used):
+                partial.setdefault(point, []).append((trial.id, known))
+    return sorted(found)
 
 
 def describe(added: Added) -> str:

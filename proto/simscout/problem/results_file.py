@@ -116,7 +116,7 @@ def _used_columns(
     remark = f"there is no column for {', '.join(lacking)}"
     if others := [x for x in spare if fold(x) not in _BOOKKEEPING]:
         remark += (
-            f". If it is one of {', '.join(others[:10])}, withdraw these trials and import again "
+            f". If it is one of {', '.join(others[:10])}, import it again "
             f'with --column "{lacking[0]}=HEADER"'
         )
     return used, [remark]
