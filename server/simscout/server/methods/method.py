@@ -12,6 +12,9 @@ from simscout.problem.problem import Problem
 from simscout.server.methods.history import History
 from simscout.server.models.cube import Floats
 
+BACKEND = "simscout.server.models.backend"
+"""Of all `libraries` the slowest: TensorFlow and GPflow."""
+
 State = dict[str, Any]
 """Small, plain JSON. It is empty at first, and again after the problem is revised."""
 

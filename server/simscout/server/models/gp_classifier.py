@@ -23,8 +23,10 @@ Warm = dict[str, Floats]
 
 MOST_ROWS = 500
 """A fit's cost grows with the cube of its rows, so a process keeps those that matter most."""
+_MOST_COLD = 200
+"""A fit from scratch takes ninety sweeps, so it starts with fewer and then takes in the rest."""
 _MOST_WEIGHED = 5000
-"""It picks them from this many, evenly spread, and from the newest."""
+"""Rows are picked from this many, evenly spread, and from the newest."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def _fit_link(
         settings = warm[f"{name}: settings"]
         process = GaussianProcess(prior, settings, features[rows], targets[known], variances[known])
         return _take_in(process, rows, features, signs)
-    rows = even_rows(len(signs), MOST_ROWS)
+    rows = even_rows(len(signs), _MOST_COLD)
     process = fit_signs(prior, features[rows], signs[rows])
     for _ in range(4 if len(rows) < len(signs) else 0):
         process, rows = _take_in(process, rows, features, signs)

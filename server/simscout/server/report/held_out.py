@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from simscout.server.report.axes import Floats
 
@@ -39,7 +40,8 @@ def cross_validate(parameters: Sequence[Floats], targets: Floats) -> Verdict:
     harm, rise, swing = np.zeros((3, len(parameters)))
     for fold in range(FOLDS):
         held = folds == fold
-        model = _Model(inputs[~held], targets[~held])
+        with threadpool_limits(1):  # on a busy host, threads spend seconds waiting for each other
+            model = _Model(inputs[~held], targets[~held])
         predicted[held] = guess = model.predict(inputs[held])
         for index, (start, stop) in enumerate(itertools.pairwise(edges)):
             shuffled = inputs[held]

@@ -11,6 +11,7 @@ from simscout.problem.progress import MOST_POINTS, Forecast, Prediction
 from simscout.problem.space import read_point
 from simscout.problem.trial import Point
 from simscout.server.methods.history import History
+from simscout.server.methods.method import BACKEND
 from simscout.server.methods.optimizing import best_row
 from simscout.server.models.classifier import CLASSIFIERS
 from simscout.server.models.cube import Floats, Indices
@@ -51,7 +52,7 @@ async def predict(
         problem.table["seed"],
     )
     try:
-        return await pool.submit(job, study.method.libraries(problem))
+        return await pool.submit(job, job.libraries)
     except JobError as error:
         raise SimscoutError(f"The prediction failed: {error}") from None
 
@@ -91,6 +92,13 @@ class _Job:
     classifier: str
     novelty: bool
     seed: int
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The slow module that it needs, which also picks a proposer that has loaded it."""
+        if not self.history.problem.map:
+            return (BACKEND,) if len(self.rows) and len(self.learnt) else ()
+        return (BACKEND,) if len(self.history.classes) > 1 else ()
 
     def __call__(self) -> Forecast:
         forecast = self._map() if self.history.problem.map else self._metrics()

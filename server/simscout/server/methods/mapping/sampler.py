@@ -12,7 +12,7 @@ from simscout.server.methods.history import History
 from simscout.server.methods.mapping.first_design import Design, FirstDesign
 from simscout.server.methods.mapping.spreading import fill_holes
 from simscout.server.methods.mapping.survey import Survey, take_survey
-from simscout.server.methods.method import Method, Proposal, State, no_points, pack, unpack
+from simscout.server.methods.method import BACKEND, Method, Proposal, State, no_points, pack, unpack
 from simscout.server.methods.stages import Staged
 from simscout.server.models.classifier import ClassifierKind
 from simscout.server.models.cube import Floats
@@ -81,7 +81,7 @@ class _Refinement(Method, frozen=True, kw_only=True):
         return True
 
     def libraries(self, problem: Problem) -> tuple[str, ...]:
-        return ("simscout.server.methods.mapping.fitting",)
+        return BACKEND, "simscout.server.methods.mapping.fitting"
 
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
         sample = take_survey(history, _SAMPLE, rng)

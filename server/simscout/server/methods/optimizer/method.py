@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from simscout.problem.problem import Problem
 from simscout.server.methods.history import History
-from simscout.server.methods.method import Method, Proposal, State, no_points
+from simscout.server.methods.method import BACKEND, Method, Proposal, State, no_points
 from simscout.server.methods.optimizer.opening import needs_opening, opening
 
 
@@ -15,7 +15,7 @@ class Optimizer(Method, frozen=True, kw_only=True):
         return bool(state)
 
     def libraries(self, problem: Problem) -> tuple[str, ...]:
-        return ("simscout.server.methods.optimizer.proposing",)
+        return BACKEND, "simscout.server.methods.optimizer.proposing"
 
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
         if state:
