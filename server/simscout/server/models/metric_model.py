@@ -8,6 +8,7 @@ from simscout.server.models.cube import Floats
 from simscout.server.models.gp import GaussianProcess
 from simscout.server.models.prior import Prior
 from simscout.server.models.scales import LOG_ODDS, Scales, candidate_scales
+from simscout.server.models.tuning import sound, tuned
 
 PRIOR = Prior(noise=(-8, 3), length=(-0.4, 0.7), stretch=0.6, smooth_share=(0, 2), trend=(-0.3, 1))
 
@@ -99,7 +100,7 @@ class MetricModel:
             return self
         targets = np.where(is_missing, old.predict(old.features)[0], old.targets)
         variances = np.where(is_missing, 0, old.variances)
-        return replace(self, process=_sound(replace(old, targets=targets, variances=variances)))
+        return replace(self, process=sound(replace(old, targets=targets, variances=variances)))
 
     def told(self, features: Floats, scaled: Floats) -> "MetricModel":
         """The same model, had these results come in too."""
@@ -150,7 +151,7 @@ def fit_metrics(
         steps, settings = _COLD_STEPS, cold
     placed = _place(features, origin, basis)
     variances = np.where(known, 0, _MISSING)
-    process = _sound(GaussianProcess(PRIOR, settings, placed, targets[0], variances))
+    process = sound(GaussianProcess(PRIOR, settings, placed, targets[0], variances))
     freedoms = np.maximum(known.sum(axis=1, keepdims=True) - 1, 1)
 
     # The evidence for each scale, with the amplitude that suits it, and its Jacobian.
@@ -162,33 +163,10 @@ def fit_metrics(
     if chosen[0].any():
         process = replace(process, targets=targets[chosen])
 
-    process = _tuned(process, steps)
+    process = tuned(process, steps)
     squares = process.misfit(process.targets)[:, None] * units[chosen] ** 2 + floors[chosen] ** 2
     scales, amplitudes = Scales(candidates.knees[chosen]), np.sqrt(squares / freedoms)
     return MetricModel(process, scales, origin, basis, offsets[chosen], units[chosen], amplitudes)
-
-
-def _tuned(process: GaussianProcess, count: int) -> GaussianProcess:
-    """Resilient propagation: a setting's step grows for as long as its slope keeps its sign."""
-    steps, before = np.full_like(process.settings, 0.3), np.zeros_like(process.settings)
-    for _ in range(count):
-        slope = process.slope
-        steps *= np.select([slope * before > 0, slope * before < 0], [1.5, 0.4], 1)
-        settings = process.improved_settings(np.minimum(steps, 1))
-        process, before = _sound(replace(process, settings=settings)), slope
-    return process
-
-
-def _sound(process: GaussianProcess) -> GaussianProcess:
-    """With more noise for each metric whose covariance rounding has left without a factor."""
-    for _ in range(5):
-        is_broken = ~np.isfinite(process.slope).all(axis=1)
-        if not is_broken.any():
-            return process
-        settings = process.settings.copy()
-        settings[is_broken, 0] = np.maximum(settings[is_broken, 0], -1) + 0.7
-        process = replace(process, settings=settings)
-    raise FloatingPointError("the model could not be fitted")
 
 
 def _place(features: Floats, origin: Floats, basis: Floats) -> Floats:
