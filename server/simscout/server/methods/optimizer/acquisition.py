@@ -10,6 +10,9 @@ from simscout.server.methods.optimizer.targets import LIMIT
 from simscout.server.models.cube import Floats, Indices
 from simscout.server.models.metric_model import Beliefs
 
+_MOST_EASED = 0.7
+"""Of a miss. On a plateau, what remains of it drives the search to look elsewhere."""
+
 
 @dataclass(frozen=True)
 class Acquisition:
@@ -25,6 +28,8 @@ class Acquisition:
     """On each quantity's scale."""
     stretches: Floats
     """The slope of that scale at the bound, to measure improvement in the objective's own unit."""
+    widths: Floats
+    """A column: the width of the window that each term bounds, or infinity."""
     centres: Floats
     pulls: Floats | float
     """Along each axis, the stiffness of a spring that holds a point near its centre."""
@@ -36,6 +41,12 @@ class Acquisition:
             stretches=self.stretches[:, searches],
             centres=self.centres[searches],
         )
+
+    def within(self, distance: float, margins: Beliefs) -> "Acquisition":
+        """With each bound that seems farther from a point of these margins brought that near."""
+        misses = np.fmax(-margins.means, 0)
+        eased = np.clip(misses - distance * margins.steepness, 0, _MOST_EASED * misses)
+        return replace(self, bounds=self.bounds + self.signs * eased)
 
     def margins(self, features: Floats, with_slopes: bool = False) -> Beliefs:
         """For each term, the room that is left to its bound."""
@@ -55,7 +66,10 @@ class Acquisition:
         ratios = np.sqrt(2 / np.pi) / erfcx(-np.minimum(scores, 25) / np.sqrt(2))
         # By how many deviations a bound is beaten, if it is. Far off, the sum would cancel.
         excesses = np.where(scores < -300, -1 / np.minimum(scores, -1), scores + ratios)
-        values = log_ndtr(scores).sum(axis=0)
+        # However wide the doubt, a window's two sides would leave a chance of 1/4. The true one is
+        # the width times the normal density, 1/4 at 1.6 widths, and each side takes half the rest.
+        crowding = (spreads / (1.6 * self.widths)) ** 2
+        values = (log_ndtr(scores) - np.log1p(crowding) / 4).sum(axis=0)
         shares = np.zeros_like(scores)
         for objective in set(self.objectives.tolist()) - {LIMIT}:
             # The worst corner improves by the least of all corners' gains, so their rates add.
@@ -66,7 +80,7 @@ class Acquisition:
         offsets = features - self.centres
         values -= (self.pulls * offsets**2).sum(axis=1) / 2
         values[np.isnan(values)] = -np.inf
-        parts = spreads, scores, ratios, excesses, shares
+        parts = spreads, scores, ratios, excesses, shares, shares - crowding / (1 + crowding) / 2
         return Worth(values, margins, *parts, offsets, self.pulls)
 
 
@@ -81,6 +95,8 @@ class Worth:
     excesses: Floats
     shares: Floats
     """Of each term in its objective's improvement; 0 for a requirement."""
+    powers: Floats
+    """At a fixed score, the worth grows with each term's spread by this power."""
     offsets: Floats
     pulls: Floats | float
 
@@ -95,7 +111,7 @@ class Worth:
         widening = (self.margins.deviations / self.spreads**2)[..., None]
         widening = widening * self.margins.deviation_slopes
         moves = self.margins.mean_slopes / self.spreads[..., None] - scores[..., None] * widening
-        gradients = (slopes[..., None] * moves + shares[..., None] * widening).sum(axis=0)
+        gradients = (slopes[..., None] * moves + self.powers[..., None] * widening).sum(axis=0)
         roots = (np.sqrt(bends)[..., None] * moves).transpose(1, 0, 2)
         hessians = np.nan_to_num(roots.transpose(0, 2, 1) @ roots)
         np.einsum("sii->si", hessians)[:] += self.pulls
@@ -125,6 +141,8 @@ def acquire(
     exact = len(targets.modelled) + np.flatnonzero(~targets.uses.any(axis=1))
     is_doubted = (objectives == LIMIT) & ~np.isin(quantities, [*exact, *trouble])
     scales = scales[quantities]
+    windows = np.vstack([targets.windows, np.full((len(trouble), 2), np.nan)])[quantities]
+    widths = np.nan_to_num(np.diff(scales(windows)), nan=np.inf).clip(1e-12)
     return Acquisition(
         outlook,
         quantities,
@@ -133,6 +151,8 @@ def acquire(
         optimism * is_doubted[:, None],
         scales(signs * bounds),
         scales.slopes(bounds),
+        # Once the specs are met, a trial just outside a window is no waste.
+        widths if costs is None else np.full_like(widths, np.inf),
         centres,
         pulls,
     )

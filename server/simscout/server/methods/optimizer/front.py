@@ -6,6 +6,9 @@ from numpy.random import Generator
 from simscout.server.models.cube import Floats, Indices
 
 _OF_ALL_TRIALS = 0.3
+_LEAST_MARGIN, _MOST_MARGIN = 0.25, 25.0
+"""How far beyond its ends a front is worth extending, in extents. Always near, the search would
+miss a separate part, and always far it would keep to the ends. So it is drawn, with a long tail."""
 
 
 def extent(front: Floats, seen: Floats) -> Floats:
@@ -16,14 +19,16 @@ def extent(front: Floats, seen: Floats) -> Floats:
 
 
 def openings(
-    front: Floats, worst: Floats, firsts: Indices, rng: Generator
-) -> tuple[Floats, Indices]:
+    front: Floats, extent: Floats, firsts: Indices, rng: Generator
+) -> tuple[Floats, Indices, Indices]:
     """Beside each of the points `firsts`, a corner of the region that the front does not beat.
 
     Costs below a corner in every objective are a gain, and the volume between is its size. Each
     is found by worsening one objective after another until a point of the front is in the way.
-    That point is given too.
+    Both points are given too. Some corners repeat, in place of those that no cost could be below.
     """
+    margin = _LEAST_MARGIN / max(rng.random() ** 2, _LEAST_MARGIN / _MOST_MARGIN)
+    worst = front.max(axis=0) + margin * extent
     corners, neighbours = front[firsts], firsts
     searches = np.arange(len(firsts))
     for objectives in rng.random(corners.shape).argsort(axis=1).T:
@@ -33,4 +38,13 @@ def openings(
         wall, blockers = walls.min(axis=1), walls.argmin(axis=1)
         corners[searches, objectives] = np.minimum(wall, worst[objectives])
         neighbours = np.where(np.isfinite(wall) & (blockers != firsts), blockers, neighbours)
-    return corners, neighbours
+    is_open = (corners > _floors(front, extent)).all(axis=1)
+    kept = np.resize(searches[is_open], len(searches)) if is_open.any() else searches
+    return corners[kept], firsts[kept], neighbours[kept]
+
+
+def _floors(front: Floats, extent: Floats) -> Floats:
+    """A cost that several designs bring to exactly 0 goes no lower, whatever a model expects."""
+    dust = 1e-9 * extent
+    is_floored = ((front < dust).sum(axis=0) > 1) & (front > -dust).all(axis=0)
+    return np.where(is_floored & (front > dust).any(axis=0), dust, -np.inf)

@@ -8,7 +8,7 @@ from simscout.server.models.cube import Floats, Indices, reflect
 
 _FEW_AXES = 8
 """Up to this many, one step is enough to go on from. With more it takes two."""
-_STEP = 0.08
+_STEP = 0.06
 _ANYWHERE = 0.5
 """From a step of this size on, points are uniform."""
 

@@ -16,10 +16,14 @@ from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.neighbourhood import around
 
 _CANDIDATES = 200
+_FROM_ENDS = 80
 _MOST_LEADS = 80
 _ROUNDINGS = 12
 _NEIGHBOURS = 4
 _WIDE_BLUR, _NARROW_BLUR = 0.02, 0.002
+_STAGE = 0.22
+"""Specs farther off are approached in stages. At one leap only luck could meet them, so the search
+would go where the model knows least."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class _Manner:
 
 # Of the many ways to meet the specs, the shortest is the safest. Once they are met, a trial just
 # outside them teaches as much as one inside, and lets the next go farther.
-_TO_SPECS = _Manner(box=0.35, spring=0.09, optimism=0.0)
+_TO_SPECS = _Manner(box=0.35, spring=0.13, optimism=0.0)
 _TO_IMPROVE = _Manner(box=0.25, spring=0.25, optimism=0.6)
 # Every trial on a front counts, so each should meet the specs. There are many gaps to try.
 _TO_SPREAD = _Manner(box=0.25, spring=0.25, optimism=0.0, starts=30)
@@ -53,7 +57,10 @@ class Search:
         """The features of some local optima, on their levels, with the best first."""
         acquisition, candidates = self._candidates()
         first = acquisition[np.zeros(1, dtype=np.intp)]
-        blur = _NARROW_BLUR * first.margins(first.centres, with_slopes=True).steepness
+        at_lead = first.margins(first.centres, with_slopes=True)
+        if self.lead.costs is None:
+            acquisition = acquisition.within(self.reach * _STAGE, at_lead)
+        blur = _NARROW_BLUR * at_lead.steepness
         values = acquisition.worth(candidates, acquisition.margins(candidates), blur).values
         chosen = self._choose(acquisition, values)
         acquisition, starts = acquisition[chosen], candidates[chosen]
@@ -76,8 +83,11 @@ class Search:
         costs = None if lead.costs is None else lead.costs[firsts]
         scatter = 10 ** rng.uniform(-2, 0, (_CANDIDATES, 1))
         if lead.costs is not None and lead.extent is not None:
-            worst = lead.costs.max(axis=0) + lead.extent  # as far again is worth extending it
-            costs, neighbours = openings(lead.costs, worst, firsts, rng)
+            # Else the longer a front grew, the less would be looked for beyond its ends.
+            ends = firsts[lead.costs[firsts].argmin(axis=0)]
+            firsts[:_FROM_ENDS] = np.resize(ends.repeat(2), _FROM_ENDS)
+            costs, firsts, neighbours = openings(lead.costs, lead.extent, firsts, rng)
+            centres = lead.features[firsts]
             between = rng.uniform(0, 0.6, (_CANDIDATES, 1)) * coordinates.is_ordered
             bases = centres + between * (lead.features[neighbours] - centres)
             scatter[::2] = _NARROW_BLUR
