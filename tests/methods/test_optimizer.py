@@ -1,15 +1,13 @@
-"""What `auto` does with specs, objectives and fronts, beyond the contract of every method."""
+"""What `auto` does with specs and one objective, beyond the contract of every method."""
 
 import math
 import statistics
 
-import moocore
 import numpy as np
 import pytest
 
 from simscout.problem.problem_table import read_problem
 from simscout.server.methods.history import Earlier
-from simscout.server.methods.optimizer.front import openings
 from simscout.server.methods.optimizer.prediction import predict_metrics
 from simscout.server.methods.optimizer.targets import Targets
 from simscout.server.models.coordinates import Coordinates
@@ -148,8 +146,32 @@ def test_noise_is_averaged_out():
         return sum((value - 0.25) ** 2 for value in point.values())
 
     table = {"parameters": cube(3), "minimize": "y", "budget": 50}
-    driver = Driver(table).run(lambda **x: {"y": 1 + truth(x) + 0.02 * rng.normal()})
-    assert truth({name: driver.best.values[name] for name in cube(3)}) < 0.02
+    for seed in range(3):
+        driver = Driver(table | {"seed": seed})
+        driver.run(lambda **x: {"y": 1 + truth(x) + 0.02 * rng.normal()})
+        assert truth({name: driver.best.values[name] for name in cube(3)}) < 0.02
+
+
+@pytest.mark.parametrize("penalty", [1e30, 1e9, 999])
+def test_a_scripts_penalty_for_a_bad_run_does_not_spoil_the_model(penalty):
+    def simulate(**x):
+        if x["x0"] > 0.55:
+            return {"y": penalty, "r": penalty}
+        return {"y": sum(x.values()), "r": sum(v * v for v in x.values()) - 0.5}
+
+    table = {"parameters": cube(4, low=-1), "require": "r <= 0.5", "minimize": "y", "budget": 45}
+    driver = Driver(table, {"x0": 0.6, "x1": 0.1, "x2": 0.1, "x3": 0.1}).run(simulate)
+    assert driver.best.costs[0] == pytest.approx(-2, abs=5e-3)
+
+
+def test_a_huge_value_that_meets_its_bound_is_not_avoided():
+    def simulate(x0, x1):
+        return {"life": 1e9 if x0 > 0.6 else 1 + x0, "cost": 1 + (x0 - 0.8) ** 2 + (x1 - 0.3) ** 2}
+
+    table = {"parameters": cube(2), "require": "life >= 5", "minimize": "cost", "budget": 35}
+    best = Driver(table).run(simulate).best
+    assert best.feasible
+    assert best.costs[0] < 1.002
 
 
 def test_a_local_optimum_is_left_for_a_better_one():
@@ -161,35 +183,13 @@ def test_a_local_optimum_is_left_for_a_better_one():
     assert driver.run(simulate).best.costs[0] < -1.99
 
 
-@pytest.mark.parametrize(("objectives", "least"), [(2, 0.97), (3, 0.8)])
-def test_a_front_is_covered(objectives, least):
-    """The front is the part of the unit sphere where all objectives are positive."""
+def test_a_plateau_is_left_although_no_slope_leads_off_it():
+    table = {"parameters": cube(2), "require": "y >= 1", "budget": 40}
 
-    def simulate(**x):
-        *angles, offset = x.values()
-        costs, radius = [], 1 + (offset - 0.3) ** 2
-        for angle in angles:
-            costs.append(radius * math.sin(angle * math.pi / 2))
-            radius *= math.cos(angle * math.pi / 2)
-        return {f"f{index}": cost for index, cost in enumerate([*costs, radius])}
+    def simulate(x0, x1):
+        return {"y": max(0.1, 2 - 5 * math.hypot(x0 - 0.1, x1 - 0.9))}
 
-    names = [f"f{index}" for index in range(objectives)]
-    driver = Driver({"parameters": cube(objectives), "minimize": names, "budget": 60}).run(simulate)
-    whole = 1.1**objectives - math.pi / (2 * objectives)
-    assert moocore.hypervolume(driver.history.costs, ref=[1.1] * objectives) > least * whole
-
-
-@pytest.mark.parametrize("objectives", [2, 3, 5])
-def test_an_opening_is_not_beaten_and_cannot_be_widened(objectives):
-    rng = np.random.default_rng(objectives)
-    front = moocore.filter_dominated(rng.random((60, objectives)))
-    worst = np.full(objectives, 2.0)
-    corners, _ = openings(front, worst, np.arange(len(front)), rng)
-    assert (corners >= front).all()
-    assert not (front < corners[:, None]).all(axis=2).any()
-    for axis, nudge in enumerate(1e-9 * np.eye(objectives)):
-        is_blocked = (front < (corners + nudge)[:, None]).all(axis=2).any(axis=1)
-        assert (is_blocked | (corners[:, axis] == 2)).all()
+    assert all(Driver(table | {"seed": seed}).run(simulate).best.feasible for seed in range(3))
 
 
 def test_eight_workers_need_far_fewer_rounds():

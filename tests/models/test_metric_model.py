@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from simscout.server.models.metric_model import PRIOR, fit_metrics
+from simscout.server.models.metric_fitting import PRIOR, draft_metrics
+from simscout.server.models.outliers import penalties
 from simscout.server.models.scales import candidate_scales
 
 
@@ -28,7 +29,52 @@ def test_settings_under_which_the_covariance_has_no_factor_are_mended():
     settings = np.tile(PRIOR.settings(3), (2, 1))
     settings[0, [0, 3]] = -3, -22  # no noise, and a length scale that magnifies rounding
     bounds, origin = np.full((2, 1), np.nan), np.zeros(3)
-    model = fit_metrics(features, values, bounds, origin, np.ones(3), settings)
+    model = draft_metrics(features, values, bounds, origin, np.ones(3), settings).fit()
     beliefs = model.beliefs(features)
     misses = np.abs(beliefs.means - model.scales(values))
     assert (misses < 4 * beliefs.deviations).all()
+
+
+def draft(features, values):
+    bounds = np.full((len(values), 1), np.nan)
+    return draft_metrics(features, values, bounds, features[0], np.ones(features.shape[1]))
+
+
+@pytest.mark.parametrize("count", [30, 31, 32])
+def test_noise_is_found_in_the_metric_that_has_it_and_in_no_other(count):
+    rng = np.random.default_rng(count)
+    features = rng.random((count, 2))
+    truth = 3 + np.sin(2 * features.sum(axis=1))
+    values = truth + np.array([[0.0], [0.05]]) * rng.normal(size=count)
+    model = draft(features, values).fit()
+    exact, noisy = model.scales.inverse(model.beliefs(features).means)
+    assert np.abs(exact - truth).max() < 1e-3
+    assert np.std(noisy - truth) < 0.9 * np.std(values[1] - truth)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("glitch", [40, -40, 1e30])
+def test_glitches_are_found_and_their_neighbours_are_not(seed, glitch):
+    rng = np.random.default_rng(seed)
+    features = rng.random((40, 4))
+    values = np.tile(np.sin(2 * features).sum(axis=1) - 3, (2, 1))
+    values[:, 5] = np.nan
+    values[1, [7, 19, 33]] = glitch * rng.uniform(1, 2, 3)
+    assert np.argwhere(draft(features, values).strays()).tolist() == [[1, 7], [1, 19], [1, 33]]
+
+
+@pytest.mark.parametrize(
+    ("values", "bound", "found"),
+    [
+        ([3, 1e9, -5, 1e9, np.nan, 1e9], np.nan, [1, 3, 5]),
+        ([3, -1e9, 5], 2, [1]),
+        ([3, 999, 5], 2, []),
+        ([3, 999, 5, 999], 2, [1, 3]),
+        ([3, 1e9, 5], 1e8, []),
+        ([1e-9, 1e-7, 1e-5, 1e-3], np.nan, []),
+        ([0, 0, 7], np.nan, []),
+        ([np.nan, np.nan], 1, []),
+    ],
+)
+def test_a_penalty_dwarfs_every_other_value_and_the_bound(values, bound, found):
+    assert np.flatnonzero(penalties(np.array([values]), np.array([[bound]]))).tolist() == found

@@ -1,6 +1,6 @@
 """A Gaussian process given Gaussian observations: the core of regression and classification.
 
-GPflow's kernels run inside a few stateless `tf.function`s with dynamic shapes. One trace then
+GPflow's kernels run inside a few stateless graphs with dynamic shapes. One trace then
 serves every study and size, where a new GPflow model would take seconds for each proposal.
 Equation numbers are those of Rasmussen and Williams, Gaussian Processes for Machine Learning.
 """
@@ -54,6 +54,12 @@ class GaussianProcess:
         variances = np.maximum(1 / precisions - self.variances, JITTER)
         return self.targets - weights / precisions, variances
 
+    @property
+    def precision(self) -> Floats:
+        """The inverse of the targets' covariance."""
+        whitener = self._solution[0].numpy()
+        return np.asarray(whitener.mT @ whitener)
+
     def improved_settings(self, step: Floats | float) -> Floats:
         """One step up the hyperparameters' posterior, of at most `step` deviations each."""
         return np.asarray(self.settings + step * self.slope / np.hypot(1, self.slope))
@@ -73,6 +79,14 @@ class GaussianProcess:
         """Of the settings, up to a constant: the evidence (eq. 2.30) and the prior."""
         misfit = self.misfit(self.targets) + self.settings @ self.settings
         return float(np.log(np.diag(self._solution[0].numpy())).sum() - misfit / 2)
+
+    @property
+    def log_posteriors(self) -> Floats:
+        """The same for each process of a batch, at the amplitude that suits it, as `slope` is."""
+        diagonal = np.diagonal(self._solution[0].numpy(), axis1=-2, axis2=-1)
+        misfit = (self.variances == 0).sum(axis=-1) * np.log(self.misfit(self.targets) + JITTER)
+        misfit += np.square(self.settings).sum(axis=-1)
+        return np.asarray(np.log(diagonal).sum(axis=-1) - misfit / 2)
 
     @property
     def noise_variance(self) -> float:
@@ -159,6 +173,8 @@ def _joint(
 
 @cache
 def _traced(function: Callable[..., Tensor], prior: Prior, ranks: tuple[int, ...]) -> Tensor:
-    return tf.function(
-        lambda logarithms, *arrays: function(Kernel(prior, logarithms), *arrays), autograph=False
-    ).get_concrete_function(*(tf.TensorSpec([None] * rank, tf.float64) for rank in ranks))
+    # A `tf.function` checks its arguments at each call, which takes as long as a small prediction.
+    return tf.compat.v1.wrap_function(
+        lambda logarithms, *arrays: function(Kernel(prior, logarithms), *arrays),
+        [tf.TensorSpec([None] * rank, tf.float64) for rank in ranks],
+    )

@@ -8,9 +8,10 @@ from simscout.server.methods.history import History
 from simscout.server.methods.optimizer.outlook import Outlook
 from simscout.server.methods.optimizer.targets import Targets
 from simscout.server.models.coordinates import Coordinates
-from simscout.server.models.cube import Floats, Indices
-from simscout.server.models.metric_model import fit_metrics
+from simscout.server.models.cube import Flags, Floats, Indices
+from simscout.server.models.metric_fitting import Draft, draft_metrics
 from simscout.server.models.neighbourhood import around
+from simscout.server.models.outliers import penalties
 from simscout.server.models.scales import Scales, candidate_scales
 
 _LEAST_ROWS = 110
@@ -64,16 +65,36 @@ def learn(
 
     windows, computed_windows = np.split(targets.windows, [count])
     lacks = np.concatenate([each.lacks for each in studies])
-    if lacks.any() or not count:
-        values = np.vstack([values, np.where(lacks, 1.0, -1.0)])
-        windows = np.vstack([windows, [np.nan, 0]])
     origin = np.append(origin, np.zeros(len(lessons)))
     ranges = np.append(coordinates.ranges, np.ones(len(lessons)))
-    model = fit_metrics(features, values, windows, origin, ranges, settings, directions)
+
+    def without(is_wild: Flags) -> Draft:
+        """A wild value counts as missing, so the search keeps away from where there are many."""
+        rows, bounds = np.where(is_wild, np.nan, values), windows
+        if (is_troubled := (lacks > 0) | is_wild.any(axis=0)).any() or not count:
+            rows = np.vstack([rows, np.where(is_troubled, 1.0, -1.0)])
+            bounds = np.vstack([bounds, [np.nan, 0]])
+        earlier = None if settings is None else settings[: len(rows)]
+        return draft_metrics(features, rows, bounds, origin, ranges, earlier, directions)
+
+    is_wild = _harmful(penalties(values, windows), targets, features, values)
+    draft = without(is_wild)
+    if (strays := _harmful(draft.strays()[:count], targets, features, values)).any():
+        draft = without(is_wild | strays)
     # Doubt attracts the search. Where runs give no value, no run could ever dispel it.
-    model = model.resigned(len(own.rows))
+    model = draft.fit().resigned(len(own.rows))
 
     scales = Scales(candidate_scales(computed, computed_windows).knees[0])
     scaled = scales(np.hstack([computed, computed_windows]))
     spans = np.fmax(np.fmax.reduce(scaled, axis=1) - np.fmin.reduce(scaled, axis=1), 1e-6)
     return Outlook(targets, model, scales, spans[:, None], is_known)
+
+
+def _harmful(is_wild: Flags, targets: Targets, features: Floats, values: Floats) -> Flags:
+    """Those that make their trial worse. A wild success may be just what is sought."""
+    if not is_wild.any():
+        return is_wild
+    usual = np.ma.median(np.ma.masked_array(values, is_wild | np.isnan(values)), axis=1)
+    tamed = np.where(is_wild, usual.filled(np.nan)[:, None], values)
+    is_worse = targets.terms(features, values) > targets.terms(features, tamed)
+    return np.asarray(is_wild & is_worse.any(axis=0))

@@ -14,7 +14,7 @@ from simscout.server.methods.optimizer.targets import LIMIT, Targets
 from simscout.server.models.coordinates import Coordinates
 from simscout.server.models.cube import Floats, Indices
 from simscout.server.models.formula import Derived, compute, inputs_of
-from simscout.server.models.metric_model import fit_metrics
+from simscout.server.models.metric_fitting import draft_metrics
 from simscout.server.models.scales import Scales
 
 _LEVELS = np.array([0.5, 0.025, 0.975])
@@ -111,7 +111,7 @@ def _spreads(
     for first in range(0, len(values), _METRICS_AT_ONCE):
         part = values[first : first + _METRICS_AT_ONCE]
         bounds, origin = np.full((len(part), 1), np.nan), known.mean(axis=0)
-        model = fit_metrics(known, part, bounds, origin, coordinates.ranges)
+        model = draft_metrics(known, part, bounds, origin, coordinates.ranges).fit()
         beliefs = model.beliefs(features)
         for row, errors in enumerate(np.abs(model.surprises())):
             errors = errors[~np.isnan(part[row])]
