@@ -23,6 +23,16 @@ def test_data_in_the_study_file_is_imported_once_and_spends_no_budget(rc):
     assert 'no column "bw"' in rc.run("check", "rc.toml", status=2).stderr
 
 
+def test_a_data_file_that_gains_a_metric_counts_each_row_once(rc):
+    rc.edit("rc.toml", '"bw >= 100k"', '"bw >= 100k", "gain >= 1"')
+    rc.edit("rc.toml", "budget = 16", 'budget = 16\ndata = "old.csv"')
+    rc.write("old.csv", "r,c,bw\n1k,1n,2e5\n2k,1n,1e5\n")
+    assert "Imported 2 results" in rc.run("ask", "rc.toml").stderr
+    rc.write("old.csv", "r,c,bw,gain\n1k,1n,2e5,3\n2k,1n,1e5,4\n")
+    assert "Withdrew 2 " in rc.run("ask", "rc.toml", "--revise").stderr
+    assert [float(row["gain"]) for row in rc.export() if row["state"] == "measured"] == [3, 4]
+
+
 def test_rows_that_are_imported_again_with_a_further_metric_count_once(rc):
     rc.edit("rc.toml", '"bw >= 100k"', '"bw >= 100k", "gain >= 1"')
     rc.write("old.csv", "r,c,bw,Av\n1k,1n,2e5,3\n1k,1n,3e5,\n2k,1n,1e5,4\n")

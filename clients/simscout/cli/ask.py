@@ -9,8 +9,8 @@ from simscout.cli.shared import options, scripting
 from simscout.cli.shared.terminal import say
 from simscout.cli.shared.wording import revision
 from simscout.client import Client, Study, StudyPausedError, detached
+from simscout.client.data_files import import_data
 from simscout.problem.errors import NotFoundError, SpecError, UnavailableError
-from simscout.problem.importing import import_data
 from simscout.problem.problem import differences
 from simscout.problem.study_file import StudyFile, read_study
 from simscout.problem.trial import Ending, Outcome
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
             study = _join(client, file, arguments) if file else client.open(arguments.study)
             say(*revision(study.name, study.changes))
             if file and file.data and (arguments.revise or _has_only_imports(study)):
-                say(*import_data(file, study.add_results))
+                say(*import_data(file, study))
             return _hand_out(study, arguments)
     except (TimeoutError, UnavailableError) as error:
         say(str(error))

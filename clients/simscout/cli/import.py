@@ -7,12 +7,11 @@ from dataclasses import asdict
 
 from simscout.cli.shared import options
 from simscout.cli.shared.terminal import say
-from simscout.client import Study, connect
-from simscout.problem.errors import AccessError, NotFoundError
-from simscout.problem.importing import completed, describe
+from simscout.client import connect
+from simscout.client.data_files import describe, withdraw_completed
+from simscout.problem.errors import NotFoundError
 from simscout.problem.results_file import read_results
 from simscout.problem.study_file import DataFile, naming, read_study
-from simscout.problem.wording import plural
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,9 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
             results = read_results(data, study.problem)
         with naming(arguments.file):
             added = study.add_results(results.rows)
-        say(*results.remarks)
-        if 0 < added.added < study.progress().imported:
-            _withdraw_completed(study)
+        say(*results.remarks, *withdraw_completed(study, added))
     print(json.dumps({"study": study.name} | asdict(added)) if arguments.json else describe(added))
     return 0
 
@@ -60,15 +57,3 @@ def _renaming(text: str) -> tuple[str, str]:
     if not name.strip() or not header.strip():
         raise argparse.ArgumentTypeError(f'expected a pair such as gain="Av (dB)", not {text!r}')
     return name.strip(), header.strip()
-
-
-def _withdraw_completed(study: Study) -> None:
-    """A file that is imported again with a further column would otherwise count twice."""
-    if not (numbers := completed(study.problem, study.trials())):
-        return
-    twins = f"{plural(len(numbers), 'earlier result')} that these rows repeat with more metrics"
-    try:
-        study.withdraw(numbers)
-        say(f"Withdrew {twins}.")
-    except AccessError:
-        say(f"Your token may not withdraw the {twins}: {' '.join(map(str, numbers))}")

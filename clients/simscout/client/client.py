@@ -11,10 +11,10 @@ from weakref import WeakSet
 import msgspec
 
 from simscout.client import locate, outbox
+from simscout.client.data_files import import_data
 from simscout.client.link import Link
 from simscout.client.study import Study
 from simscout.problem.cases import CaseBase, KeptTrial
-from simscout.problem.importing import import_data
 from simscout.problem.progress import Progress
 from simscout.problem.roles import Role, Token, digest_of
 from simscout.problem.stores import is_url
@@ -95,7 +95,7 @@ class Client:
         progress = decode_progress(reply.study)
         study = self._track(Study(self._link, progress, reply.changes, fingerprint, lease_seconds))
         if not isinstance(source, StudyFile):  # whoever read the file imports, and says so
-            import_data(file, study.add_results)
+            import_data(file, study)
         return study
 
     def open(self, name: str) -> Study:

@@ -111,6 +111,26 @@ def test_a_measurement_over_a_window_beyond_the_sweep_is_missing_and_not_zero(be
     assert spice().run(r=1).metrics == {f"{kind}_x": None for kind in kinds} | {"low": 0, "late": 0}
 
 
+@pytest.mark.parametrize("sweep", ["-1 2 0.25", "2 -1 -0.25"])
+def test_a_dc_window_is_missing_on_either_side_of_the_sweep_and_a_true_zero_stays(
+    bench, spice, sweep
+):
+    beyond = {"above": "from=3 to=4", "below": "from=-4 to=-3", "on": "from=3", "up": "to=-3"}
+    within = {"about": "from=-0.5 to=0.5", "right": "from=1.5 to=0.5", "left": "from=-1 to=-0.5"}
+    kinds = ["max", "min", "avg", "pp"]
+    commands = [
+        f"meas dc {kind}_{name} {kind} v(z) {window}"
+        for kind in kinds
+        for name, window in (beyond | within).items()
+    ]
+    write(bench, FILTER + "v2 z 0 0\nv3 s 0 0", "\n".join([f"dc v3 {sweep}", *commands]))
+    assert spice().run(r=1).metrics == {
+        f"{kind}_{name}": 0 if name in within else None
+        for kind in kinds
+        for name in beyond | within
+    }
+
+
 @pytest.mark.parametrize("place", ["{}", ".include b.inc"])
 def test_a_ripple_is_zero_only_where_the_sweep_reaches(bench, spice, place):
     cards = ".meas tran flat pp v(in) from=0.5m\n.meas tran beyond PP v(in)\n+ from=2m to=3m\n"

@@ -22,7 +22,7 @@ _SETTINGS = [".control", "set num_threads=1", "set numdgt=15", "set measureprec=
 _VECTOR = re.compile(r"[@a-z_][\w.#@]*(\([\w.#,+-]*\))?(\[\w+\])?")
 _NO_VECTORS = {"col", "line", "all", "allv", "alli", "ally", "and", "or", "not"}
 _NO_VECTORS |= {"gt", "lt", "ge", "le", "eq", "ne"}
-_RIPPLE = re.compile(r"(\.?meas(?:ure)?\s+\w+)\s+([^\s$]+)\s+pp\s+(.*)", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?i)(\.?meas(?:ure)?\s+\w+)\s+([^\s$]+)\s+(?:pp|avg|integ\w*)\s+(.*)")
 _LET = re.compile(r"""(?:let|set|echo)\s+["']?([\w.]+)\s*(?:\[.*?\])?\s*=(.*)""")
 
 
@@ -39,7 +39,7 @@ class Script:
     our_lets: Set[str]
     """The expressions that a run adds. One may well fail, in an analysis that lacks its signal."""
     late: Set[str]
-    """The measurements over a window that starts after time or frequency 0."""
+    """The measurements over a window that leaves out 0, where an empty one's extremes are put."""
 
 
 def read_script(netlist: Netlist, wanted: Sequence[str], captured: Sequence[str] = ()) -> Script:
@@ -125,14 +125,18 @@ def as_ours(expression: str) -> str:
 
 
 def window_check(card: Card) -> str:
-    """`pp` gives 0 for a window beyond the sweep, with no sign of it. `max` over the same shows."""
-    words = _RIPPLE.match(card.text)
+    """Some give 0 for a window beyond the sweep, with no sign of it. `max` over the same shows."""
+    words = _SUMMARY.match(card.text)
     return f"{words[1]} {WINDOW}{words[2]} max {words[3]}" if words and _is_late(card) else ""
 
 
 def _is_late(measurement: Card) -> bool:
-    start = dict(assignments(measurement.rest)).get("from", "0")
-    return not measurement.rest.lower().startswith("dc") and read_literal(start) != 0
+    """A `dc` window may lie below 0, and have its ends either way round."""
+    given = dict(assignments(measurement.rest))
+    start, end = read_literal(given.get("from", "-1e99")), read_literal(given.get("to", "1e99"))
+    if isinstance(start, float) and isinstance(end, float):
+        return start * end > 0
+    return "from" in given and start != 0
 
 
 def _watched(command: str) -> list[str]:

@@ -89,10 +89,8 @@ class _Reader:
 
     def _is_void(self, name: str, details: str) -> bool:
         """`meas` gives 0 for a window beyond the sweep, or `when` a vector that does not exist."""
-        place = {key: read_float(x) or 0 for key, x in re.findall(r"(\w+)= *(\S+)", details)}
-        # It leaves the place of an extreme at 0, and cuts the window's end but not its start.
-        is_empty = 0 in (place.get("at"), place.get("with"))
-        is_empty |= not place.get("from", 0) <= place.get("to", 0)
+        # It leaves the place of an extreme at 0 too.
+        is_empty = 0 in map(read_float, re.findall(r"\b(?:at|with)= *(\S+)", details))
         is_unknown = not self._unknown.isdisjoint(self._sources.get(name, ()))
         return is_unknown or (is_empty and name in self._late) or WINDOW + name in self._spoilt
 

@@ -16,8 +16,8 @@ from simscout.cli.shared.progress_line import ProgressLine
 from simscout.cli.shared.terminal import say
 from simscout.cli.shared.wording import file_stem, revision
 from simscout.client import Client, Progress, Study, StudyState
+from simscout.client.data_files import import_data
 from simscout.problem.assessment import assess
-from simscout.problem.importing import import_data
 from simscout.problem.study_file import StudyFile, naming
 
 HAS_SERVER = importlib.util.find_spec("simscout.server") is not None
@@ -77,7 +77,7 @@ def work_on(
         lease_seconds=arguments.lease,
     )
     say(*revision(study.name, study.changes))
-    say(*import_data(file, study.add_results))
+    say(*import_data(file, study))
     if base := study.problem.cases:  # a misspelt name makes a new base, and this shows it
         say(f'Earlier studies in the case base "{base}": {study.progress().earlier_studies}')
     allow_open_files(256 + _FILES_PER_WORKER * arguments.workers)

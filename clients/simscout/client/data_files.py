@@ -1,28 +1,46 @@
-"""Giving a study the earlier results that its file names."""
+"""Giving a study the earlier results in users' files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
+from simscout.client.study import Study
+from simscout.problem.errors import AccessError
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added
 from simscout.problem.study_file import StudyFile, naming
-from simscout.problem.trial import IMPORTED, Result, Trial, TrialState, Value
+from simscout.problem.trial import IMPORTED, Trial, TrialState, Value
 from simscout.problem.wording import plural
 
 
-def import_data(file: StudyFile, add: Callable[[Iterable[Result]], Added]) -> list[str]:
-    """Give `add` the results that the study file names as `data`. Returns lines for the user."""
+def import_data(file: StudyFile, study: Study) -> list[str]:
+    """Add the results that the study file names as `data`. Returns lines for the user."""
     if not file.data:
         return []
     from simscout.problem.results_file import read_results  # few commands need the readers
 
     with naming(f"{file.source}: data"):
         read = [read_results(data, file.problem) for data in file.data]
-        if not (added := add([row for results in read for row in results.rows])).added:
-            return []
-    return [describe(added), *(remark for results in read for remark in results.remarks)]
+        added = study.add_results([row for results in read for row in results.rows])
+    if not added.added:
+        return []
+    remarks = [remark for results in read for remark in results.remarks]
+    return [describe(added), *remarks, *withdraw_completed(study, added)]
 
 
-def completed(problem: Problem, trials: Iterable[Trial]) -> list[int]:
+def withdraw_completed(study: Study, added: Added) -> list[str]:
+    """A file that is imported again with a further column would otherwise count twice."""
+    if not 0 < added.added < study.progress().imported:
+        return []
+    if not (numbers := _completed(study.problem, study.trials())):
+        return []
+    twins = f"{plural(len(numbers), 'earlier result')} that these rows repeat with more metrics"
+    try:
+        study.withdraw(numbers)
+    except AccessError:
+        return [f"Your token may not withdraw the {twins}: {' '.join(map(str, numbers))}"]
+    return [f"Withdrew {twins}."]
+
+
+def _completed(problem: Problem, trials: Iterable[Trial]) -> list[int]:
     """The imported trials that a later one repeats, with more of the study's metrics."""
     used = {name.lower() for name in problem.scope.measured}
     partial: dict[frozenset[tuple[str, Value]], list[tuple[int, set[tuple[str, Value]]]]] = {}
