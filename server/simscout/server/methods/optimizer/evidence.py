@@ -94,7 +94,8 @@ def _harmful(is_wild: Flags, targets: Targets, features: Floats, values: Floats)
     """Those that make their trial worse. A wild success may be just what is sought."""
     if not is_wild.any():
         return is_wild
-    usual = np.ma.median(np.ma.masked_array(values, is_wild | np.isnan(values)), axis=1)
-    tamed = np.where(is_wild, usual.filled(np.nan)[:, None], values)
+    tamed = values.copy()
+    for row in np.flatnonzero(is_wild.any(axis=1)):
+        tamed[row, is_wild[row]] = np.nanmedian(values[row, ~is_wild[row]])
     is_worse = targets.terms(features, values) > targets.terms(features, tamed)
     return np.asarray(is_wild & is_worse.any(axis=0))
