@@ -1,6 +1,9 @@
 // The environment, the files and the error stream of the program that the library is part of.
 #pragma once
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -23,6 +26,13 @@ inline std::string read_file(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path, error)) return "";
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+inline void sync_file(const std::filesystem::path& path) {
+  if (const int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC); file >= 0) {
+    ::fsync(file);
+    ::close(file);
+  }
 }
 
 // Where platformdirs puts it for the Python side, which stores the token.

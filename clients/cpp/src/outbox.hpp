@@ -6,6 +6,8 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -60,6 +62,8 @@ class Outbox {
   }
 
  private:
+  using Time = std::chrono::steady_clock::time_point;
+
   struct Letter {
     v1::TellRequest request;
     std::filesystem::path path;  // empty if it is not on disk
@@ -78,6 +82,11 @@ class Outbox {
       fs::permissions(folder_, fs::perms::owner_all, error);
     }
     if (is_printed && std::ofstream(draft) << json << std::endl) {
+      // Results that come faster are lost only if the power fails, and a sync would slow them.
+      if (const Time now = std::chrono::steady_clock::now(); now >= next_sync_.load()) {
+        next_sync_ = now + std::chrono::seconds(1);
+        sync_file(draft);
+      }
       fs::rename(draft, path, error);
       if (!error) return path;
     }
@@ -128,6 +137,7 @@ class Outbox {
   const std::string study_;
   const std::filesystem::path folder_;
   WarnOnce warn_once_;
+  std::atomic<Time> next_sync_{Time{}};
 };
 
 }  // namespace simscout::detail

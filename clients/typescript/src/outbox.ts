@@ -5,7 +5,15 @@
  * two programs deliver is merely repeated.
  */
 
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 
@@ -23,6 +31,8 @@ interface Letter {
 }
 
 const REQUEST_CHARACTERS = 2 ** 20;
+/** Results that come faster are lost only if the power fails, and syncing each would slow them. */
+const WORTH_A_SYNC_MILLISECONDS = 1000;
 
 const isResult = (told: Result) => told.ending !== "ENDING_RELEASED";
 
@@ -30,6 +40,7 @@ export class Outbox {
   readonly #folder: string;
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #warnOnce = warnsOnce();
+  #synced = -Infinity;
 
   constructor(
     private readonly link: Link,
@@ -80,6 +91,10 @@ export class Outbox {
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       writeFileSync(`${stem}.part`, `${JSON.stringify(request)}\n`);
+      if (performance.now() - this.#synced > WORTH_A_SYNC_MILLISECONDS) {
+        this.#synced = performance.now();
+        sync(`${stem}.part`);
+      }
       renameSync(`${stem}.part`, `${stem}.json`);
       return { request, path: `${stem}.json` };
     } catch {
@@ -107,6 +122,15 @@ export class Outbox {
       }
       return receipt;
     });
+  }
+}
+
+function sync(path: string): void {
+  const file = openSync(path, "r+");
+  try {
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
   }
 }
 
