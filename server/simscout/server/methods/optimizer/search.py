@@ -17,6 +17,7 @@ from simscout.server.models.neighbourhood import around
 
 _CANDIDATES = 200
 _FROM_ENDS = 80
+"""Of those, on a front. Else the longer it grew, the less would be looked for beyond its ends."""
 _MOST_LEADS = 80
 _ROUNDINGS = 12
 _NEIGHBOURS = 4
@@ -83,9 +84,8 @@ class Search:
         costs = None if lead.costs is None else lead.costs[firsts]
         scatter = 10 ** rng.uniform(-2, 0, (_CANDIDATES, 1))
         if lead.costs is not None and lead.extent is not None:
-            # Else the longer a front grew, the less would be looked for beyond its ends.
             ends = firsts[lead.costs[firsts].argmin(axis=0)]
-            firsts[:_FROM_ENDS] = np.resize(ends.repeat(2), _FROM_ENDS)
+            firsts[:_FROM_ENDS] = np.resize(ends.repeat(2), _FROM_ENDS)  # one near, and one far
             costs, firsts, neighbours = openings(lead.costs, lead.extent, firsts, rng)
             centres = lead.features[firsts]
             between = rng.uniform(0, 0.6, (_CANDIDATES, 1)) * coordinates.is_ordered
