@@ -173,7 +173,7 @@ def _joint(
 
 @cache
 def _traced(function: Callable[..., Tensor], prior: Prior, ranks: tuple[int, ...]) -> Tensor:
-    # A `tf.function` checks its arguments at each call, which takes as long as a small prediction.
+    # A `tf.function` checks its arguments at each call, which adds 5% to a proposal of `auto`.
     return tf.compat.v1.wrap_function(
         lambda logarithms, *arrays: function(Kernel(prior, logarithms), *arrays),
         [tf.TensorSpec([None] * rank, tf.float64) for rank in ranks],

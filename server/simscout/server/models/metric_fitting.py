@@ -6,7 +6,7 @@ import numpy as np
 
 from simscout.server.models.cube import Flags, Floats
 from simscout.server.models.gp import GaussianProcess
-from simscout.server.models.metric_model import MISSING, MetricModel, padded, place
+from simscout.server.models.metric_model import MISSING, MetricModel, ScaledProcess, padded, place
 from simscout.server.models.outliers import strays
 from simscout.server.models.prior import Prior
 from simscout.server.models.scales import LOG_ODDS, Scales, candidate_scales
@@ -26,15 +26,9 @@ _LEAST_VARIATION = 0.05
 
 
 @dataclass(frozen=True)
-class Draft:
+class Draft(ScaledProcess):
     """A model whose settings have yet to be tuned to its values."""
 
-    process: GaussianProcess
-    scales: Scales
-    origin: Floats
-    basis: Floats
-    offsets: Floats
-    units: Floats
     floors: Floats
     """The least variation to believe of each metric, on its scale."""
     steps: int

@@ -34,7 +34,9 @@ class Beliefs:
 
 
 @dataclass(frozen=True)
-class MetricModel:
+class ScaledProcess:
+    """A batch of processes, and how the features and the metrics are put to it."""
+
     process: GaussianProcess
     scales: Scales
     origin: Floats
@@ -44,6 +46,10 @@ class MetricModel:
     offsets: Floats
     units: Floats
     """The process's targets are the scaled values, less `offsets`, in these units."""
+
+
+@dataclass(frozen=True)
+class MetricModel(ScaledProcess):
     amplitudes: Floats
 
     def beliefs(self, features: Floats, with_slopes: bool = False) -> Beliefs:
