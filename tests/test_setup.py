@@ -22,7 +22,7 @@ PROGRAMS = {
         for service in munge slurmctld slurmd postgresql; do
             [ -e "$UNITS/$service.installed" ] && continue
             touch "$UNITS/$service.installed" "$UNITS/$service.enabled"
-            [ -e "$UNITS/$service.masked" ] || touch "$UNITS/$service.running"
+            [ -e "$UNITS/$service.masked" ] || [ ! "$HAS_SYSTEMD" ] || touch "$UNITS/$service.running"
         done
         exit 100  # as when a later package fails, which also ends the script here
     """,
@@ -30,7 +30,8 @@ PROGRAMS = {
         for last; do :; done
         case " $* " in
             *" list-unit-files "*) ls "$UNITS" | grep "${last%.service}.installed" ;;
-            *" mask "*) touch "$UNITS/$last.masked" ;;
+            *" show-environment "*) [ "$HAS_SYSTEMD" ] ;;
+            *" mask "*) [ "$HAS_SYSTEMD" ] && touch "$UNITS/$last.masked" ;;
             *" unmask "*) rm "$UNITS/$last.masked" ;;
             *" disable "*) rm "$UNITS/$last.enabled" ;;
             *) exit 1 ;;
@@ -39,7 +40,8 @@ PROGRAMS = {
 }
 
 
-def test_setup_starts_and_enables_no_service_and_leaves_a_users_own_alone(tmp_path):
+@pytest.mark.parametrize("has_systemd", ["yes", ""])
+def test_setup_starts_and_enables_no_service_and_leaves_a_users_own_alone(tmp_path, has_systemd):
     for folder in "bin", "scripts", "units":
         (tmp_path / folder).mkdir()
     for name, script in PROGRAMS.items():
@@ -49,6 +51,7 @@ def test_setup_starts_and_enables_no_service_and_leaves_a_users_own_alone(tmp_pa
     for name in own:
         (tmp_path / "units" / name).touch()
     variables = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "UNITS": str(tmp_path / "units")}
+    variables["HAS_SYSTEMD"] = has_systemd
     setup = shutil.copy(ROOT / "scripts/setup", tmp_path / "scripts")
     assert subprocess.run([setup, "--dev"], env=os.environ | variables).returncode == 100
     installed = {"slurmctld.installed", "slurmd.installed", "postgresql.installed"}
