@@ -22,7 +22,8 @@ PROGRAMS = {
         for service in munge slurmctld slurmd postgresql; do
             [ -e "$UNITS/$service.installed" ] && continue
             touch "$UNITS/$service.installed" "$UNITS/$service.enabled"
-            [ -e "$UNITS/$service.masked" ] || [ ! "$HAS_SYSTEMD" ] || touch "$UNITS/$service.running"
+            [ "$HAS_SYSTEMD" ] || continue
+            [ -e "$UNITS/$service.masked" ] || touch "$UNITS/$service.running"
         done
         exit 100  # as when a later package fails, which also ends the script here
     """,

@@ -3,7 +3,8 @@ import pytest
 
 from simscout.problem.goals.expression import Call, Constant, parse_expression
 from simscout.problem.goals.operations import FUNCTIONS, apply
-from simscout.server.models.formula import ARITHMETIC, compute, inputs_of, split_maximum
+from simscout.problem.goals.statistics import split_maximum
+from simscout.server.models.formula import ARITHMETIC, compute, inputs_of
 
 STEPPED = {"floor", "ceil", "round", "sign"}
 

@@ -49,7 +49,8 @@ class Adapter(ABC):
         self.timeout = settings.timeout
         constants = read_inputs(settings.constants, "simulator.constants")
         parameters = [parameter.name for parameter in study.problem.parameters]
-        check_distinct([*parameters, *constants], "simulator.constants")
+        varied = {*parameters, *(each.name for each in study.problem.variation.inputs)}
+        check_distinct([*sorted(varied), *constants], "simulator.constants")
         self.inputs = Inputs(study, constants)
         self.replaces_seeds = study.problem.varies_seeds and not self.inputs.has_own_seed
         """Whether the run's seed also changes the seeds that the user's file sets."""
@@ -156,9 +157,9 @@ class Adapter(ABC):
         return replace(measured, metrics=metrics, units=units)
 
     def sized(self, parameters: Point, folder: Path) -> str | None:
-        """Corner inputs keep the file's own values, or take the first corner's if it has none."""
+        """Other inputs keep the file's own values, or take the nominal ones if it has none."""
         plan = self.study.problem.plan
-        corner = next(iter(plan.corners.values()))
+        corner = next(iter(plan.corners.values())) | self.study.problem.variation.nominal()
         needed = {name: x for name, x in corner.items() if name.lower() not in self.own_values}
         inputs = needed | plan.fidelities[plan.last_fidelity].inputs | parameters
         return self.design(self.inputs.for_run(inputs), folder)

@@ -31,6 +31,8 @@ class Inputs:
         self.unused = study.unused.keys()
         self.parameters = [p for p in problem.parameters if p.name.lower() not in self.unused]
         self.constants = self._used(constants)
+        random = (x.name for x in problem.variation.inputs if not x.is_parameter)
+        self.random = [name for name in random if name.lower() not in self.unused]
         self._corners = {name: self._used(x) for name, x in problem.plan.corners.items()}
         fidelities = {name: problem.plan.fidelities[name].inputs for name in study.fidelity_names}
         self._fidelities = {name: self._used(x) for name, x in fidelities.items()}
@@ -40,6 +42,7 @@ class Inputs:
     def study_keys(self) -> dict[str, str]:
         """Maps each input's name to its key in the study file, for error messages."""
         keys = {p.name: f"parameters.{p.name}" for p in self.parameters}
+        keys |= {name: f"variation.{name}" for name in self.random}
         keys |= {name: f"simulator.constants.{name}" for name in self.constants}
         for axis, levels in self.problem.table.get("corner_axes", {}).items():
             labelled: dict[str, Point] = levels if isinstance(levels, dict) else {"": {axis: 0}}
@@ -78,7 +81,7 @@ class Inputs:
 
     def refuse_missing(self, needed: Collection[str], key: str, cause: str) -> None:
         """Refuse a name in `needed` that has no value in some corner or at some fidelity."""
-        always = [*(parameter.name for parameter in self.parameters), *self.constants]
+        always = [*(parameter.name for parameter in self.parameters), *self.random, *self.constants]
         for corner, fidelity in itertools.product(self._corners, self._fidelities):
             names = [*always, *self._corners[corner], *self._fidelities[fidelity]]
             supplied = {name.lower() for name in names}

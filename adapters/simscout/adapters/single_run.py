@@ -4,7 +4,7 @@ import math
 import shutil
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from simscout.adapters.simulator import (
@@ -30,6 +30,8 @@ class RunSpec:
     key: RunKey
     seed: int
     replicate: int = 1
+    sample: Point = field(default_factory=dict)
+    """The values of the random inputs. With none, they are at their medians."""
 
     def folder_name(self, problem: Problem) -> str:
         return run_folder_name(self.key, self.replicate, problem.replicates)
@@ -56,7 +58,8 @@ def simulate_run(
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         try:
-            inputs = run.parameters | problem.plan.inputs(run.key)
+            inputs = {} if run.sample else problem.variation.nominal()
+            inputs |= run.parameters | problem.plan.inputs(run.key) | run.sample
             measured = simulator.run(inputs, folder, stop, run.key, run.seed)
             ending, fault = Ending.MEASURED, _missing_metrics(problem, run.key, measured)
         except RunFailedError as error:
@@ -79,7 +82,7 @@ def simulate_run(
     metrics = {name: _finite(value) for name, value in measured.metrics.items()}
     if reasons is not None and measured.reason:
         reasons |= {name: measured.reason for name, value in metrics.items() if value is None}
-    used = {name: value for name, value in measured.used.items() if name in run.parameters}
+    used = {n: x for n, x in measured.used.items() if n in run.parameters and n not in run.sample}
     reason, log = _shortened(fault, measured.log, folder) if fault else ("", "")
     return Outcome(ending, metrics, reason, log, used, dict(measured.units))
 

@@ -16,6 +16,7 @@ from simscout.problem.goals.goals import (
     Requirement,
 )
 from simscout.problem.goals.scope import Scope
+from simscout.problem.goals.statistics import Estimand, Statistic, read_statistic
 from simscout.problem.run_plan import RunPlan
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import (
@@ -30,6 +31,7 @@ from simscout.problem.tables import (
     Table,
 )
 from simscout.problem.trial import Point
+from simscout.problem.variation import Variation
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,9 @@ class Problem:
     """By `unit_key`: those declared and, in a study's progress, those that were seen first."""
     metric_benches: dict[str, list[str]] = field(default_factory=dict)
     """In the progress of a study with several benches: those that may report each metric in use."""
+    variation: Variation = field(default_factory=Variation)
+    estimates: tuple[Estimand, ...] = ()
+    """Those of `estimate`, and then the statistics that the goal names."""
 
     @property
     def budget(self) -> int:
@@ -63,7 +68,22 @@ class Problem:
     @property
     def varies_seeds(self) -> bool:
         """Whether each run's seed replaces one that the user's file sets."""
-        return self.replicates > 1 or self.scope.takes_means
+        return self.replicates > 1 or self.scope.takes_means or self.scope.is_sampled
+
+    @cached_property
+    def statistics(self) -> dict[str, Statistic]:
+        """By flat name."""
+        return {name: read_statistic(x, self.scope) for name, x in self.scope.statistics.items()}
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether each design is simulated at many samples of the random inputs and the seed."""
+        return self.scope.is_sampled and bool(self.table["parameters"]) and self.map is None
+
+    @property
+    def risk(self) -> float:
+        """The chance that a requirement on a statistic is wrongly called met."""
+        return 1 - float(self.table.get("confidence", 0.95))
 
     @property
     def cases(self) -> str | None:
@@ -83,7 +103,8 @@ class Problem:
     def shape(self) -> tuple[object, ...]:
         """The inputs of a run. A result means something else in a problem of another shape."""
         inputs = [(name, fidelity.inputs) for name, fidelity in self.plan.fidelities.items()]
-        return set(self.table["parameters"]), self.corners, set(self.plan.benches), inputs
+        varied = set(self.table["parameters"]), self.variation, self.is_sampled
+        return varied, self.corners, set(self.plan.benches), inputs
 
     def extends(self, old: "Problem") -> bool:
         """Whether the old problem's results hold in this one: its shape, or more corners."""

@@ -1,17 +1,22 @@
 """Reading the keys of a study file that make its problem."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 import msgspec
 
 from simscout.problem.errors import SpecError
+from simscout.problem.goals.expression import Name
 from simscout.problem.goals.goals import (
+    Objective,
+    Requirement,
     read_map,
     read_objective,
     read_requirement,
 )
 from simscout.problem.goals.scope import Scope
+from simscout.problem.goals.statistics import Estimand, check_statistics, read_estimand
 from simscout.problem.limits import MAX_METRICS, check_count, check_size
 from simscout.problem.problem import Problem
 from simscout.problem.run_plan import (
@@ -23,6 +28,7 @@ from simscout.problem.run_plan import (
 )
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import (
+    ends_of,
     read_parameter,
 )
 from simscout.problem.tables import (
@@ -33,9 +39,12 @@ from simscout.problem.tables import (
     read_table,
 )
 from simscout.problem.trial import Point
+from simscout.problem.variation import read_variation
 
 MAX_UNIT_TEXT = 60
 _LEFT_OUT_IF_UNSET = "max_runs every_run deterministic cases corner_axes benches fidelities units"
+_LEFT_OUT_IF_UNSET += " variation estimate confidence"
+_NEEDS_SAMPLES = re.compile(r"\b(probability|quantile|sobol|std)\s*\(", re.IGNORECASE)
 
 
 class Written(msgspec.Struct, kw_only=True):
@@ -52,6 +61,9 @@ class Written(msgspec.Struct, kw_only=True):
     minimize: list[str] | str = []
     maximize: list[str] | str = []
     map: str | None = None
+    estimate: list[str] | str = []
+    confidence: Annotated[float, msgspec.Meta(ge=0.5, le=0.999999)] | None = None
+    variation: dict[str, Any] = {}
     parameters: dict[str, Any] = {}
     corners: dict[str, Any] = {}
     corner_axes: dict[str, Any] = {}
@@ -66,11 +78,12 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     """Check a table in the shape of a study file, without `name` and `simulator`."""
     written = read_table(Written, table, "")
     _check_sections(written)
-    written.require, written.minimize, written.maximize = (
+    written.require, written.minimize, written.maximize, written.estimate = (
         [texts] if isinstance(texts, str) else texts
-        for texts in (written.require, written.minimize, written.maximize)
+        for texts in (written.require, written.minimize, written.maximize, written.estimate)
     )
-    goal = [*written.require, *written.minimize, *written.maximize, written.map or ""]
+    goal = [*written.require, *written.minimize, *written.maximize, *written.estimate]
+    goal.append(written.map or "")
     written.benches = read_benches(written.benches)
     written.fidelities = read_fidelities(written.fidelities)
     corners, titles = _read_corners(written)
@@ -78,6 +91,8 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     check_size(written.parameters, corners, [*goal, *written.metrics.values()])
     read = {name: read_parameter(name, given) for name, given in written.parameters.items()}
     written.parameters = {name: entry for name, (_, entry) in read.items()}
+    ranges = {name: ends_of(parameter) for name, (parameter, _) in read.items()}
+    variation, written.variation = read_variation(written.variation, ranges)
     _check_inputs(written, corners)
     method = {"name": written.method} if isinstance(written.method, str) else written.method
     written.method = {"name": "auto"} | {key.lower(): value for key, value in method.items()}
@@ -101,27 +116,44 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     prefixes = [*corners, *(network.name for network in networks)]
     check_distinct(prefixes, "corners")
     check_distinct([*prefixes, *written.benches], "benches")
-    scope = Scope(written.parameters, corners, written.metrics, networks, written.benches)
+    has_statistics = any(map(_NEEDS_SAMPLES.search, [*goal, *written.metrics.values()]))
+    scope = Scope(
+        written.parameters,
+        corners,
+        written.metrics,
+        networks,
+        written.benches,
+        [each.name for each in variation.inputs if not each.is_parameter],
+        is_sampled=bool(variation or written.estimate or has_statistics or not written.parameters),
+    )
     goals = (("minimize", 1, written.minimize), ("maximize", -1, written.maximize))
+    requirements = tuple(
+        read_requirement(text, f"require[{index}]", scope)
+        for index, text in enumerate(written.require)
+    )
+    objectives = tuple(
+        read_objective(text, sign, f"{key}[{index}]", scope)
+        for key, sign, texts in goals
+        for index, text in enumerate(texts)
+    )
+    estimates = {x.text: x for x in _statistics_of_the_goal(requirements, objectives, scope)}
+    listed = (read_estimand(x, f"estimate[{i}]", scope) for i, x in enumerate(written.estimate))
+    estimates = {x.text: x for x in listed} | estimates
     problem = Problem(
         table=spelt,
         parameters=tuple(parameter for parameter, _ in read.values()),
         corners=corners,
         scope=scope,
-        requirements=tuple(
-            read_requirement(text, f"require[{index}]", scope)
-            for index, text in enumerate(written.require)
-        ),
-        objectives=tuple(
-            read_objective(text, sign, f"{key}[{index}]", scope)
-            for key, sign, texts in goals
-            for index, text in enumerate(texts)
-        ),
+        requirements=requirements,
+        objectives=objectives,
         map=None if written.map is None else read_map(written.map, scope),
         plan=build_plan(spelt, corners, titles, scope),
         units={name.lower(): unit for name, unit in written.units.items()},
+        variation=variation,
+        estimates=tuple(estimates.values()),
     )
     _check_units(problem)
+    _check_statistics(problem)
     if problem.max_runs < problem.plan.size:
         raise SpecError(
             f"max_runs: one design has {problem.plan.size:,} runs, so {written.max_runs:,} could "
@@ -129,6 +161,47 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         )
     check_count("metrics in use", scope.measured, MAX_METRICS, "Combine some in the simulator.")
     return problem
+
+
+def _statistics_of_the_goal(
+    requirements: tuple[Requirement, ...], objectives: tuple[Objective, ...], scope: Scope
+) -> Iterator[Estimand]:
+    if not scope.statistics:
+        return
+    limits = (limit for requirement in requirements for limit in requirement.limits)
+    signs = {x.quantity: (x.high < float("inf")) - (x.low > -float("inf")) for x in limits}
+    corners: dict[str, dict[str, Name]] = {}
+    for name in scope.statistics_behind(*signs, *(x.cost for x in objectives)):
+        text = scope.statistics[name].text
+        corners.setdefault(text, {})[name.removesuffix(text).rstrip(".")] = Name(name)
+    wanted = {x.text.strip(): x.sign for x in objectives}
+    for text, own in corners.items():
+        yield Estimand(text, dict(own), signs.get(next(iter(own.values())), wanted.get(text, 0)))
+
+
+def _check_statistics(problem: Problem) -> None:
+    scope = problem.scope
+    if not scope.is_sampled:
+        return
+    for index, requirement in enumerate(problem.requirements):
+        for limit in requirement.limits:
+            check_statistics(limit.quantity, f"require[{index}]", scope)
+    for estimand in problem.estimates:
+        check_statistics(next(iter(estimand.expressions.values())), "estimate", scope)
+        if estimand.is_sobol(problem.statistics) and not problem.variation:
+            raise SpecError(
+                f'estimate: "{estimand.text}" needs random inputs to share the variance among. '
+                "Add a [variation] table."
+            )
+    gates = (bench.only_if for bench in problem.plan.benches.values())
+    conditions = [x for gate in gates if gate for x in gate.conditions.values()]
+    if scope.statistics_behind(*conditions, *(problem.map.labels if problem.map else ())):
+        raise SpecError("map, only_if: each is decided for one run, so it takes no statistic.")
+    if problem.is_sampled and not problem.has_goal:
+        raise SpecError(
+            "parameters: a statistic belongs to one design, and nothing here chooses it. Add "
+            "`require` or an objective, or move the parameters to [variation] or to constants."
+        )
 
 
 def _read_corners(written: Written) -> tuple[dict[str, Point], dict[str, str]]:
@@ -142,8 +215,10 @@ def _read_corners(written: Written) -> tuple[dict[str, Point], dict[str, str]]:
 
 
 def _check_inputs(written: Written, corners: Mapping[str, Point]) -> None:
-    """An input has one source: a parameter, the corners or the fidelities."""
-    taken = {name.lower(): name for name in (*written.parameters, *written.metrics)}
+    """An input has one source: a parameter, the variation, the corners or the fidelities."""
+    check_distinct([*written.variation, *written.metrics], "variation")
+    varied = *written.parameters, *written.variation
+    taken = {name.lower(): name for name in (*varied, *written.metrics)}
     of_corners = {f"corners.{name}": inputs for name, inputs in written.corners.items()}
     of_corners["corner_axes"] = {
         name: x for c, own in corners.items() if c not in written.corners for name, x in own.items()
@@ -173,6 +248,7 @@ def _check_units(problem: Problem) -> None:
 def _check_sections(written: Written) -> None:
     sections: dict[str, tuple[dict[str, Any], Any]] = {
         "parameters": (written.parameters, dict),
+        "variation": (written.variation, dict),
         "corners": (written.corners, dict),
         "corner_axes": (written.corner_axes, dict | list),
         "benches": (written.benches, dict),

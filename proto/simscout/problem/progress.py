@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from simscout.problem.goals.statistics import Estimate as Estimate
+from simscout.problem.goals.statistics import SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import Point, RunKey, Trial, TrialState, Value
 
@@ -46,6 +48,8 @@ class Progress:
     """The measured and failed runs of each bench and fidelity."""
     is_noisy: bool = False
     """Whether two runs with the same inputs have given different values to the goal."""
+    statistics: dict[str, dict[str, Estimate | SobolIndices]] = field(default_factory=dict)
+    """For each of `problem.estimates` that has a value, by its text, and then by corner or ""."""
 
     @property
     def runs(self) -> int:
@@ -85,15 +89,6 @@ class Added:
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A metric's median, and the interval that holds it with a chance of 95%."""
-
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
 class Prediction:
     label: Value | None = None
     """For a map, the likeliest class."""
@@ -101,7 +96,7 @@ class Prediction:
     novelty: float | None = None
     """How unexplored the point is, from 0 to 1."""
     metrics: dict[str, Estimate] = field(default_factory=dict)
-    """Without a map, each numeric metric."""
+    """Without a map, each numeric metric's median and 95% interval."""
     feasibility: float | None = None
     """The chance that the point meets every requirement."""
 

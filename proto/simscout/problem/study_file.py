@@ -52,6 +52,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 _KEYS_OF_THE_STUDY = "budget max_runs every_run deterministic replicates require minimize maximize"
+_KEYS_OF_THE_STUDY += " estimate confidence"
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 

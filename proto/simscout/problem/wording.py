@@ -1,9 +1,11 @@
 """Values and how a design stands, in words that the terminal and the report share."""
 
 import math
+from collections.abc import Mapping
 
 from simscout.problem.assessment import assess_trial
 from simscout.problem.goals.expression import Name
+from simscout.problem.goals.statistics import Estimand, Estimate, SobolIndices
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
 from simscout.problem.spec_results import (
@@ -128,6 +130,32 @@ def confirmation(problem: Problem, trial: Trial) -> str:
     if trial.origin == IMPORTED:
         return "It is not confirmed by a repeat, as it was imported."
     return "It is not confirmed by a repeat. A repeat takes one trial of the budget."
+
+
+def shown_corner(estimand: Estimand, corners: Mapping[str, Estimate | SobolIndices]) -> str:
+    """The worst for a statistic that the goal bounds, or else the first."""
+
+    def badness(corner: str) -> float:
+        result = corners[corner]
+        if not estimand.sign or not isinstance(result, Estimate):
+            return 0
+        return result.high if estimand.sign > 0 else -result.low
+
+    return max(corners, key=badness)
+
+
+def interval_figures(estimate: Estimate) -> tuple[str, str]:
+    """Its value and its interval, with enough digits to tell the ends apart, and from 1."""
+    value, low, high = estimate.value, estimate.low, estimate.high
+    gap = min(high - low, 1 - value if 0.5 < value < 1 else math.inf)
+    is_telling = 0 < gap < math.inf and value
+    digits = min(max(2 - math.floor(math.log10(gap / abs(value))), 3), 12) if is_telling else 4
+    shown = [show(x, digits) if abs(x) >= 0.1 else f"{x:.{digits}g}" for x in (value, low, high)]
+    if math.isinf(low) and math.isinf(high):
+        return shown[0], "too few runs for an interval"
+    if math.isinf(low) or math.isinf(high):
+        return shown[0], f"at most {shown[2]}" if math.isinf(low) else f"at least {shown[1]}"
+    return shown[0], f"from {shown[1]} to {shown[2]}"
 
 
 def run_title(problem: Problem, key: RunKey) -> str:

@@ -108,6 +108,9 @@ class StudySpec(_message.Message):
     MAX_RUNS_FIELD_NUMBER: _builtins.int
     EVERY_RUN_FIELD_NUMBER: _builtins.int
     DETERMINISTIC_FIELD_NUMBER: _builtins.int
+    VARIATION_FIELD_NUMBER: _builtins.int
+    ESTIMATE_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
     map: _builtins.str
     """An expression whose values, the classes, are text, booleans or whole numbers."""
     budget: _builtins.int
@@ -126,6 +129,8 @@ class StudySpec(_message.Message):
     """Make every run of every trial, at the last fidelity, although the method could choose."""
     deterministic: _builtins.bool
     """The same inputs give the same results, so no design is repeated to confirm it."""
+    confidence: _builtins.float
+    """Of intervals, and of requirements on statistics; by default 0.95."""
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]:
         """At least one."""
@@ -174,6 +179,16 @@ class StudySpec(_message.Message):
     def fidelities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fidelity]:
         """Models of one design, cheapest first. The last is the truth."""
 
+    @_builtins.property
+    def variation(self) -> _containers.RepeatedCompositeFieldContainer[Global___RandomInput]:
+        """Random inputs. The statistics probability, mean, std and quantile are taken over these and
+        over the seed.
+        """
+
+    @_builtins.property
+    def estimate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Statistics to report, such as "probability(stress > 300meg)" or "sobol(gain)"."""
+
     def __init__(
         self,
         *,
@@ -196,15 +211,20 @@ class StudySpec(_message.Message):
         max_runs: _builtins.int | None = ...,
         every_run: _builtins.bool | None = ...,
         deterministic: _builtins.bool | None = ...,
+        variation: _abc.Iterable[Global___RandomInput] | None = ...,
+        estimate: _abc.Iterable[_builtins.str] | None = ...,
+        confidence: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "cases", b"cases", "deterministic", b"deterministic", "every_run", b"every_run", "map", b"map", "max_runs", b"max_runs", "method", b"method", "replicates", b"replicates", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_confidence", b"_confidence", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "cases", b"cases", "confidence", b"confidence", "deterministic", b"deterministic", "every_run", b"every_run", "map", b"map", "max_runs", b"max_runs", "method", b"method", "replicates", b"replicates", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "benches", b"benches", "budget", b"budget", "cases", b"cases", "corner_axes", b"corner_axes", "corners", b"corners", "deterministic", b"deterministic", "every_run", b"every_run", "fidelities", b"fidelities", "map", b"map", "max_runs", b"max_runs", "maximize", b"maximize", "method", b"method", "metrics", b"metrics", "minimize", b"minimize", "parameters", b"parameters", "replicates", b"replicates", "require", b"require", "seed", b"seed", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_confidence", b"_confidence", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "benches", b"benches", "budget", b"budget", "cases", b"cases", "confidence", b"confidence", "corner_axes", b"corner_axes", "corners", b"corners", "deterministic", b"deterministic", "estimate", b"estimate", "every_run", b"every_run", "fidelities", b"fidelities", "map", b"map", "max_runs", b"max_runs", "maximize", b"maximize", "method", b"method", "metrics", b"metrics", "minimize", b"minimize", "parameters", b"parameters", "replicates", b"replicates", "require", b"require", "seed", b"seed", "units", b"units", "variation", b"variation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
     _WhichOneofReturnType__cases: _TypeAlias = _typing.Literal["cases"]  # noqa: Y015
     _WhichOneofArgType__cases: _TypeAlias = _typing.Literal["_cases", b"_cases"]  # noqa: Y015
+    _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
+    _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015
     _WhichOneofReturnType__deterministic: _TypeAlias = _typing.Literal["deterministic"]  # noqa: Y015
     _WhichOneofArgType__deterministic: _TypeAlias = _typing.Literal["_deterministic", b"_deterministic"]  # noqa: Y015
     _WhichOneofReturnType__every_run: _TypeAlias = _typing.Literal["every_run"]  # noqa: Y015
@@ -222,6 +242,8 @@ class StudySpec(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cases) -> _WhichOneofReturnType__cases | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confidence) -> _WhichOneofReturnType__confidence | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__deterministic) -> _WhichOneofReturnType__deterministic | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__every_run) -> _WhichOneofReturnType__every_run | None: ...
@@ -235,6 +257,99 @@ class StudySpec(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
 
 Global___StudySpec: _TypeAlias = StudySpec  # noqa: Y015
+
+@_typing.final
+class RandomInput(_message.Message):
+    """An input that is drawn from a distribution."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ArgumentsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Value: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Value | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class CorrelationEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DISTRIBUTION_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    CORRELATION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """With a parameter's name, it is spread around that parameter's value."""
+    distribution: _builtins.str
+    """"normal", "lognormal" or "gumbel" with mean and sd, "uniform" with low and high, "weibull" with
+    shape and scale, or a continuous distribution of scipy.stats with its own arguments.
+    """
+    @_builtins.property
+    def arguments(self) -> _containers.MessageMap[_builtins.str, Global___Value]:
+        """Numbers, or shares of the mean such as "1%"."""
+
+    @_builtins.property
+    def low(self) -> Global___Value:
+        """Where it is truncated below, if it is."""
+
+    @_builtins.property
+    def high(self) -> Global___Value:
+        """Where it is truncated above, if it is."""
+
+    @_builtins.property
+    def correlation(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """With other random inputs, by their names. It is that of their normal scores."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        distribution: _builtins.str = ...,
+        arguments: _abc.Mapping[_builtins.str, Global___Value] | None = ...,
+        low: Global___Value | None = ...,
+        high: Global___Value | None = ...,
+        correlation: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "correlation", b"correlation", "distribution", b"distribution", "high", b"high", "low", b"low", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RandomInput: _TypeAlias = RandomInput  # noqa: Y015
 
 @_typing.final
 class Parameter(_message.Message):

@@ -230,6 +230,7 @@ class Study(_message.Message):
     RUN_COUNTS_FIELD_NUMBER: _builtins.int
     NOISY_FIELD_NUMBER: _builtins.int
     METRIC_BENCHES_FIELD_NUMBER: _builtins.int
+    STATISTICS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Chosen by its creator."""
     revision: _builtins.int
@@ -294,6 +295,10 @@ class Study(_message.Message):
         may because they have not yet run. Spaces part them.
         """
 
+    @_builtins.property
+    def statistics(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statistic]:
+        """Those of `estimate` and of the goal. With parameters, they are the best trial's."""
+
     def __init__(
         self,
         *,
@@ -317,14 +322,105 @@ class Study(_message.Message):
         run_counts: _abc.Iterable[Global___RunCount] | None = ...,
         noisy: _builtins.bool = ...,
         metric_benches: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        statistics: _abc.Iterable[Global___Statistic] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "incomplete", b"incomplete", "metric_benches", b"metric_benches", "name", b"name", "noisy", b"noisy", "reason", b"reason", "revision", b"revision", "run_counts", b"run_counts", "simulations", b"simulations", "spec", b"spec", "state", b"state", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "incomplete", b"incomplete", "metric_benches", b"metric_benches", "name", b"name", "noisy", b"noisy", "reason", b"reason", "revision", b"revision", "run_counts", b"run_counts", "simulations", b"simulations", "spec", b"spec", "state", b"state", "statistics", b"statistics", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Study: _TypeAlias = Study  # noqa: Y015
+
+@_typing.final
+class Statistic(_message.Message):
+    """The estimate of a statistic in one corner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FirstEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class TotalEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    EXPRESSION_FIELD_NUMBER: _builtins.int
+    CORNER_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    FIRST_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    expression: _builtins.str
+    """As the study wrote it."""
+    corner: _builtins.str
+    """Empty if it is the same in all."""
+    value: _builtins.float
+    """Unused for Sobol indices."""
+    low: _builtins.float
+    """The lower end of its interval, which may be infinite."""
+    high: _builtins.float
+    """The upper end."""
+    @_builtins.property
+    def first(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """For sobol: each random input's first-order index."""
+
+    @_builtins.property
+    def total(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """For sobol: each random input's total index."""
+
+    def __init__(
+        self,
+        *,
+        expression: _builtins.str = ...,
+        corner: _builtins.str = ...,
+        value: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+        first: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        total: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corner", b"corner", "expression", b"expression", "first", b"first", "high", b"high", "low", b"low", "total", b"total", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Statistic: _TypeAlias = Statistic  # noqa: Y015
 
 @_typing.final
 class RunCount(_message.Message):

@@ -11,8 +11,19 @@ from simscout.problem.tables import Table, check_distinct
 from simscout.v1 import spec_pb2
 from simscout.wire.values import get_value, get_values, put_value, put_values
 
-_LISTS = "require", "minimize", "maximize"
-_OPTIONAL = "map", "budget", "seed", "replicates", "cases", "max_runs", "every_run", "deterministic"
+_NAMED = "parameters variation corners corner_axes benches fidelities metrics"
+_LISTS = "require", "minimize", "maximize", "estimate"
+_OPTIONAL = (
+    "map",
+    "budget",
+    "seed",
+    "replicates",
+    "cases",
+    "max_runs",
+    "every_run",
+    "deterministic",
+    "confidence",
+)
 
 
 def encode_spec(problem: Problem) -> spec_pb2.StudySpec:
@@ -20,6 +31,12 @@ def encode_spec(problem: Problem) -> spec_pb2.StudySpec:
     spec = spec_pb2.StudySpec(**{key: table[key] for key in _LISTS + _OPTIONAL if key in table})
     for name, written in table["parameters"].items():
         _put_parameter(spec.parameters.add(name=name), written)
+    for each in problem.variation.inputs:
+        correlation = table["variation"][each.name].get("correlation")
+        random = spec.variation.add(name=each.name, distribution=each.kind, correlation=correlation)
+        put_values(random.arguments, each.arguments)
+        for end, value in each.ends.items():
+            put_value(getattr(random, end), value)
     for name, inputs in problem.corners.items():
         put_values(spec.corners.add(name=name).inputs, inputs)
     for name, levels in table.get("corner_axes", {}).items():
@@ -50,7 +67,7 @@ def decode_spec(spec: spec_pb2.StudySpec) -> Problem:
 @lru_cache(maxsize=32)
 def _decode(serialized: bytes) -> Problem:
     spec = spec_pb2.StudySpec.FromString(serialized)
-    for key in "parameters", "corners", "corner_axes", "benches", "fidelities", "metrics":
+    for key in _NAMED.split():
         check_distinct([entry.name for entry in getattr(spec, key)], key)
     try:
         options = msgspec.json.decode(spec.method.options_json or "{}", type=dict)
@@ -61,6 +78,7 @@ def _decode(serialized: bytes) -> Problem:
         | {field.name: value for field, value in spec.ListFields() if field.name in _OPTIONAL}
         | {
             "parameters": {entry.name: _get_table(entry) for entry in spec.parameters},
+            "variation": {entry.name: _get_random_input(entry) for entry in spec.variation},
             "corners": {entry.name: get_values(entry.inputs) for entry in spec.corners},
             "corner_axes": {axis.name: _get_levels(axis) for axis in spec.corner_axes},
             "benches": {entry.name: _get_set(entry, "cost", "only_if") for entry in spec.benches},
@@ -73,6 +91,14 @@ def _decode(serialized: bytes) -> Problem:
             "method": options | {"name": spec.method.name or "auto"},
         }
     )
+
+
+def _get_random_input(message: spec_pb2.RandomInput) -> Table:
+    ends = {end: get_value(getattr(message, end)) for end in ("low", "high")}
+    return {
+        message.distribution: get_values(message.arguments),
+        "correlation": dict(sorted(message.correlation.items())),
+    } | {end: value for end, value in ends.items() if value is not None}
 
 
 def _get_levels(axis: spec_pb2.CornerAxis) -> object:

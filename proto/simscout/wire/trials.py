@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 from simscout.problem.errors import SpecError
+from simscout.problem.goals.statistics import SobolIndices
 from simscout.problem.limits import check_metrics
 from simscout.problem.problem import Problem
 from simscout.problem.problem_table import MAX_UNIT_TEXT
@@ -172,6 +173,9 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
     )
     for (bench, fidelity), runs in progress.run_counts.items():
         message.run_counts.add(bench=bench, fidelity=fidelity, runs=runs)
+    for text, corners in progress.statistics.items():
+        for corner, result in corners.items():
+            message.statistics.add(expression=text, corner=corner, **asdict(result))
     for state, trials in progress.counts.items():
         message.counts.add(state=TRIAL_STATES.number[state], trials=trials)
     for label, trials in progress.classes.items():
@@ -205,7 +209,21 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         incomplete=message.incomplete,
         run_counts={(entry.bench, entry.fidelity): entry.runs for entry in message.run_counts},
         is_noisy=message.noisy,
+        statistics=_decode_statistics(message, problem),
     )
+
+
+def _decode_statistics(
+    message: study_pb2.Study, problem: Problem
+) -> dict[str, dict[str, Estimate | SobolIndices]]:
+    names = [each.name for each in problem.variation.inputs]
+    statistics: dict[str, dict[str, Estimate | SobolIndices]] = {}
+    for entry in message.statistics:
+        shares = ({n: own[n] for n in names if n in own} for own in (entry.first, entry.total))
+        statistics.setdefault(entry.expression, {})[entry.corner] = (
+            SobolIndices(*shares) if entry.total else Estimate(entry.value, entry.low, entry.high)
+        )
+    return statistics
 
 
 def encode_forecast(forecast: Forecast) -> service_pb2.PredictResponse:

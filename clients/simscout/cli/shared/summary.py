@@ -8,6 +8,7 @@ from typing import Any
 
 from simscout.cli.shared import wording
 from simscout.cli.shared.corner_table import corner_table
+from simscout.cli.shared.estimates import estimate_lines, estimates_json
 from simscout.cli.shared.terminal import present
 from simscout.cli.shared.wording import columns
 from simscout.client import Progress, Study, StudyState, Trial, TrialState
@@ -60,7 +61,7 @@ class Summary:
             lines += self._best(progress.best)
         else:
             lines.append("It has no goal. `simscout report` and `simscout export` show the trials.")
-        lines += wording.where_kept(self.folders)
+        lines += estimate_lines(progress) + wording.where_kept(self.folders)
         return lines + [f"Wrote the {kind} to {path}" for kind, path in self.files.items()]
 
     def as_json(self) -> dict[str, Any]:
@@ -102,6 +103,8 @@ class Summary:
                         "corner": limit.corner or None,
                     }
                 )
+        if problem.estimates:
+            answer["estimates"] = estimates_json(progress)
         if self.front is not None:
             answer["front"] = [_trial(trial) for trial in self.front]
         if problem.map:

@@ -7,7 +7,7 @@ Python's parser reads what is left, and the tree is walked here. Nothing reaches
 import ast
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from simscout.problem.errors import SpecError, choices
@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _KEYWORDS = {"and", "or", "not", "if", "else"}
+_CONDITIONS = {"<", "<=", ">", ">=", "==", "!=", "and", "or", "not"}
 _SIGNS = {"≥": ">=", "≤": "<=", "≠": "!=", "\N{MINUS SIGN}": "-"}
 _INSTEAD = {"^": "**", "=": "==", "&&": "and", "&": "and", "||": "or", "|": "or", "!": "not"}
 _OPERATORS = {
@@ -64,6 +65,8 @@ class Call:
 
     operation: str
     arguments: tuple["Expression", ...]
+    text: str = field(default="", compare=False)
+    """As it was written, if it is a statistic."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -77,17 +80,19 @@ class Call:
 Expression = Constant | Name | Call
 
 
-def substitute(expression: Expression, replace: Callable[[str], Expression]) -> Expression:
-    """The expression with each name swapped for what `replace` gives."""
+def substitute(expression: Expression, swap: Callable[[str], Expression]) -> Expression:
+    """The expression with each name replaced by what `swap` gives."""
     match expression:
         case Name(name):
-            return replace(name)
-        case Call(operation, arguments):
-            return Call(operation, tuple(substitute(part, replace) for part in arguments))
+            return swap(name)
+        case Call(operation, arguments, text):
+            return Call(operation, tuple(substitute(part, swap) for part in arguments), text)
     return expression
 
 
-def parse_expression(text: str, key: str, functions: Collection[str] = ()) -> Expression:
+def parse_expression(
+    text: str, key: str, functions: Collection[str] = (), has_statistics: bool = False
+) -> Expression:
     """Read `text`, which stands at `key` in the study file.
 
     `functions` are further ones, of one argument, that the caller evaluates itself.
@@ -99,8 +104,17 @@ def parse_expression(text: str, key: str, functions: Collection[str] = ()) -> Ex
         if len(text) > MAX_LENGTH:
             raise ValueError(f"It is longer than {MAX_LENGTH} characters. Split it in [metrics].")
         atoms: dict[str, Expression] = {}
-        skeleton = " ".join(_cut_out(token, atoms) for token in _TOKEN.finditer(text.strip()))
-        return _convert(ast.parse(skeleton, mode="eval").body, atoms, functions, MAX_DEPTH)
+        tokens = list(_TOKEN.finditer(text.strip()))
+        skeleton = " ".join(_cut_out(token, atoms) for token in tokens)
+
+        def text_of(node: ast.expr) -> str:
+            first, last = (
+                skeleton.count(" ", 0, x) for x in (node.col_offset, node.end_col_offset)
+            )
+            return "".join(token.group() for token in tokens[first : last + 1]).strip()
+
+        source = _Source(atoms, functions, text_of if has_statistics else None)
+        return _convert(ast.parse(skeleton, mode="eval").body, source, MAX_DEPTH)
     except SyntaxError:
         cause = "Check its brackets and operators, and write no space before a suffix: 45meg."
         cause += " Decimals take a point: 1.5." * bool(re.search(r"\d,\d", text))
@@ -135,14 +149,21 @@ def _cut_out(token: re.Match[str], atoms: dict[str, Expression]) -> str:
     return placeholder
 
 
-def _convert(
-    node: ast.expr, atoms: Mapping[str, Expression], functions: Collection[str], depth: int
-) -> Expression:
+@dataclass(frozen=True)
+class _Source:
+    atoms: Mapping[str, Expression]
+    functions: Collection[str]
+    text_of: Callable[[ast.expr], str] | None
+    """Set where statistics are allowed."""
+
+
+def _convert(node: ast.expr, source: _Source, depth: int) -> Expression:
     if not depth:
         raise RecursionError
+    atoms, functions = source.atoms, source.functions
 
     def call(operation: str, *parts: ast.expr) -> Call:
-        return Call(operation, tuple(_convert(part, atoms, functions, depth - 1) for part in parts))
+        return Call(operation, tuple(_convert(part, source, depth - 1) for part in parts))
 
     match node:
         case ast.Name(placeholder):
@@ -167,14 +188,39 @@ def _convert(
         ):
             if function.name.lower() in functions and len(parts) == 1:
                 return call(function.name.lower(), *parts)
-            name = _function(function.name, len(parts))
-            if name == operations.MEAN and isinstance(parts[0], ast.Compare | ast.BoolOp):
-                raise ValueError("mean takes a number. A bare condition must hold in every run.")
-            return call(name, *parts)
+            if source.text_of and (name := function.name.lower()) in operations.STATISTICS:
+                return _checked_statistic(replace(call(name, *parts), text=source.text_of(node)))
+            return call(_function(function.name, len(parts)), *parts)
     raise SyntaxError
 
 
+def is_condition(expression: Expression) -> bool:
+    return isinstance(expression, Call) and expression.operation in _CONDITIONS
+
+
+def _checked_statistic(call: Call) -> Call:
+    name, count = call.operation, operations.STATISTICS[call.operation]
+    if len(call.arguments) != count:
+        raise ValueError(f"{name} takes {count} argument{'s' * (count > 1)}.")
+    argument, *levels = call.arguments
+    if name != operations.PROBABILITY and is_condition(argument):
+        raise ValueError(
+            f"{name} takes a number. For how often a condition holds, use probability."
+        )
+    is_arithmetic = isinstance(argument, Call) and argument.operation != "if"
+    if name == operations.PROBABILITY and is_arithmetic and not is_condition(argument):
+        raise ValueError('probability takes a condition, as in "probability(gain >= 60)".')
+    for level in levels:
+        if level.names or not isinstance(x := level.evaluate({}), float) or not 0 < x < 1:
+            raise ValueError("A quantile's level is a number between 0 and 1, such as 0.999.")
+    if not argument.names:
+        raise ValueError(f"The argument of {name} never changes. Name a metric.")
+    return call
+
+
 def _function(name: str, count: int) -> str:
+    if name.lower() in operations.STATISTICS.keys() - operations.FUNCTIONS:
+        raise ValueError(f"{name} belongs in require, minimize, maximize, estimate or [metrics].")
     if name.lower() not in operations.FUNCTIONS:
         raise ValueError(
             f'"{name}" is not a function. {choices(name, operations.FUNCTIONS)} '

@@ -12,7 +12,7 @@ from simscout.problem.goals.expression import (
     Expression,
     Name,
     Values,
-    parse_expression,
+    is_condition,
 )
 from simscout.problem.goals.operations import difference
 from simscout.problem.goals.scope import Bound, Scope
@@ -117,18 +117,18 @@ def _is_true(value: Value | None) -> bool:
 
 
 _ORDERINGS = {"<", "<=", ">", ">="}
-_CONDITIONS = _ORDERINGS | {"==", "!=", "and", "or", "not", "if"}
 
 
 def read_requirement(text: str, key: str, scope: Scope) -> Requirement:
-    expression = parse_expression(text, key)
-    is_condition = isinstance(expression, Call) and expression.operation in _CONDITIONS
-    if not (is_condition or isinstance(expression, Name)) or not expression.names:
+    expression = scope.parse(text, key)
+    is_choice = isinstance(expression, Call) and expression.operation == "if"
+    is_truth = is_condition(expression) or is_choice or isinstance(expression, Name)
+    if not is_truth or not expression.names:
         raise SpecError(f'{key}: "{text}" is no condition. Compare a name, as in "gain >= 20".')
     bound = scope.bind(expression, key)
     limits: dict[tuple[str, Expression], Limit] = {}
     for corner, condition in bound.items():
-        for limit in _limits(condition, key):
+        for limit in limits_of(condition, key):
             other = limits.get((corner, limit.quantity), limit)
             limits[corner, limit.quantity] = replace(
                 limit,
@@ -143,7 +143,7 @@ def read_requirement(text: str, key: str, scope: Scope) -> Requirement:
 
 
 def read_objective(text: str, sign: int, key: str, scope: Scope) -> Objective:
-    expression = parse_expression(text, key)
+    expression = scope.parse(text, key)
     if not expression.names:
         raise SpecError(f'{key}: "{text}" never changes. Name a metric or a parameter.')
     costs = tuple(
@@ -155,7 +155,7 @@ def read_objective(text: str, sign: int, key: str, scope: Scope) -> Objective:
 
 
 def read_map(text: str, scope: Scope) -> Map:
-    expression = parse_expression(text, "map")
+    expression = scope.parse(text, "map")
     if not expression.names:
         raise SpecError(f'map: "{text}" never changes. Name a metric.')
     labels = tuple(scope.bind(expression, "map").values())
@@ -173,11 +173,12 @@ def _is_ordering(condition: Expression) -> bool:
     return isinstance(condition, Call) and condition.operation in _ORDERINGS
 
 
-def _limits(condition: Expression, key: str) -> Iterator[Limit]:
+def limits_of(condition: Expression, key: str) -> Iterator[Limit]:
+    """The parts of a condition that must all hold."""
     match condition:
         case Call("and", parts):
             for part in parts:
-                yield from _limits(part, key)
+                yield from limits_of(part, key)
             return
         case Call(sign, (left, right)) if sign in _ORDERINGS | {"=="} and (
             bool(left.names) != bool(right.names)

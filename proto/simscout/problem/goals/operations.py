@@ -13,7 +13,9 @@ from typing import Any
 from simscout.problem.parts import figure_of
 from simscout.problem.trial import Value
 
-MEAN = "mean"
+MEAN, PROBABILITY, QUANTILE, SOBOL = "mean", "probability", "quantile", "sobol"
+STATISTICS = {MEAN: 1, PROBABILITY: 1, QUANTILE: 2, SOBOL: 1, "std": 1}
+"""Functions of all samples of a design, each with its number of arguments."""
 _OF_ONE_NUMBER = (
     "sqrt exp log10 log2 sin cos tan asin acos atan sinh cosh tanh floor ceil degrees radians erf"
 )

@@ -7,6 +7,7 @@ import copy
 import graphlib
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from simscout.problem.errors import SpecError, choices, closest
 from simscout.problem.goals.expression import (
@@ -14,10 +15,11 @@ from simscout.problem.goals.expression import (
     Constant,
     Expression,
     Name,
+    Values,
     parse_expression,
     substitute,
 )
-from simscout.problem.goals.operations import MEAN
+from simscout.problem.goals.operations import MEAN, SOBOL, STATISTICS
 from simscout.problem.space.network import Network
 from simscout.problem.trial import Metrics, Point, Value
 
@@ -33,7 +35,14 @@ class Scope:
         derived: Mapping[str, str],
         networks: Iterable[Network] = (),
         benches: Iterable[str] = (),
+        random_inputs: Iterable[str] = (),
+        is_sampled: bool = False,
     ) -> None:
+        """In a study that `is_sampled`, each statistic gets a name, and is read like a metric."""
+        self.is_sampled = is_sampled
+        self.statistics: dict[str, Call] = {}
+        """By flat name, each with its arguments bound."""
+        self._random_inputs = {name.lower(): name for name in random_inputs}
         self._benches = {name.lower() for name in benches}
         self._parameters = {name.lower(): name for name in parameters}
         self._corners = {name.lower(): name for name in corners}
@@ -64,6 +73,13 @@ class Scope:
         scope.derived = self.derived | dict(derived)
         return scope
 
+    def parse(self, text: str, key: str, may_be_sobol: bool = False) -> Expression:
+        expression = parse_expression(text, key, has_statistics=True)
+        is_whole = may_be_sobol and isinstance(expression, Call) and expression.operation == SOBOL
+        if _calls(expression, SOBOL) > is_whole:
+            raise SpecError(f'{key}: sobol stands alone, as in estimate = ["sobol(gain)"].')
+        return expression
+
     def bind(self, expression: Expression, key: str) -> Bound:
         self.takes_means |= _takes_mean(expression)
         bound = {
@@ -71,7 +87,26 @@ class Scope:
             for corner in self._inputs or [""]
         }
         first, *others = bound.values()
-        return {"": first} if all(other == first for other in others) else bound
+        bound = {"": first} if all(other == first for other in others) else bound
+        if self.is_sampled:
+            return {corner: self._with_names(x, corner, key) for corner, x in bound.items()}
+        return bound
+
+    def statistics_behind(self, *expressions: Expression) -> list[str]:
+        return [name for name in self._names_behind(expressions) if name in self.statistics]
+
+    def varies_by_run(self, expression: Expression) -> bool:
+        """Whether it reads a metric or a random input outside any statistic."""
+        names = self._names_behind([expression], into_statistics=False)
+        return any(x in self.measured or x.lower() in self._random_inputs for x in names)
+
+    def evaluate(self, expression: Expression, values: Values) -> Value | None:
+        """With the derived metrics that it reads computed anew from `values`."""
+        known = dict(values)
+        for name in self._names_behind([expression], into_statistics=False):
+            if name in self.derived:
+                known[name] = self.derived[name].evaluate(known)
+        return expression.evaluate(known)
 
     @property
     def run_metrics(self) -> list[str]:
@@ -114,6 +149,9 @@ class Scope:
         folded = {} if measured.keys() <= metrics.keys() else _folded(metrics)
         for name in measured:
             values[name] = metrics[name] if name in metrics else folded.get(name.lower())
+        if self.is_sampled:
+            for name in *self.statistics, *self._random_inputs.values():
+                values.setdefault(name, metrics.get(name))
         for name, expression in derived.items():
             values[name] = expression.evaluate(values)
         return values
@@ -142,21 +180,38 @@ class Scope:
             + (f'Did you mean "{match}"?' if match else "Use one of those, or make it report this.")
         )
 
-    def _names_behind(self, expressions: Iterable[Expression]) -> list[str]:
+    def _with_names(self, expression: Expression, corner: str, key: str) -> Expression:
+        """The expression with a flat name in place of each statistic."""
+        if not isinstance(expression, Call):
+            return expression
+        parts = tuple(self._with_names(part, corner, key) for part in expression.arguments)
+        if expression.operation not in STATISTICS:
+            return replace(expression, arguments=parts)
+        if self.statistics_behind(*parts):
+            raise SpecError(f'{key}: "{expression.text}" has a statistic inside it. Take that out.')
+        name = flat_name(corner, expression.text)
+        self.statistics[name] = expression
+        self._from_measurements.add(name)
+        return Name(name)
+
+    def _names_behind(
+        self, expressions: Iterable[Expression], into_statistics: bool = True
+    ) -> list[str]:
         """All that they read. A derived metric comes after the names that it uses."""
         found: dict[str, None] = {}
         waiting = [(name, False) for x in expressions for name in x.names][::-1]
         while waiting:
             name, is_expanded = waiting.pop()
-            if is_expanded or name not in self.derived:
+            meaning = self.derived.get(name) or (into_statistics and self.statistics.get(name))
+            if is_expanded or not meaning:
                 found[name] = None
             elif name not in found:
-                waiting += [(name, True), *((inner, False) for inner in self.derived[name].names)]
+                waiting += [(name, True), *((inner, False) for inner in meaning.names)]
         return list(found)
 
     def _derive(self, derived: Mapping[str, str]) -> None:
         spellings = {name.lower(): name for name in derived}
-        parsed = {name: parse_expression(text, f"metrics.{name}") for name, text in derived.items()}
+        parsed = {name: self.parse(text, f"metrics.{name}") for name, text in derived.items()}
         uses = {
             name: [
                 spellings[n] for used in expression.names if (n := self._bare(used)) in spellings
@@ -196,6 +251,9 @@ class Scope:
         folded = name.lower()
         if folded in self._parameters:
             return Name(self._parameters[folded])
+        if folded in self._random_inputs:
+            self._from_measurements.add(self._random_inputs[folded])
+            return Name(self._random_inputs[folded])
         if folded in self._inputs.get(corner, ()):
             return Constant(self._inputs[corner][folded])
         if flat_names := self._derived_names.get(folded):
@@ -229,9 +287,14 @@ def flat_name(corner: str, name: str) -> str:
 
 
 def _takes_mean(expression: Expression) -> bool:
-    return isinstance(expression, Call) and (
-        expression.operation == MEAN or any(map(_takes_mean, expression.arguments))
-    )
+    return bool(_calls(expression, MEAN))
+
+
+def _calls(expression: Expression, function: str) -> int:
+    if not isinstance(expression, Call):
+        return 0
+    inner = sum(_calls(part, function) for part in expression.arguments)
+    return inner + (expression.operation == function)
 
 
 def _folded(metrics: Metrics) -> Metrics:

@@ -36,6 +36,13 @@ def middle_of(parameter: Parameter) -> Value:
     return parameter.from_unit(0.5)
 
 
+def ends_of(parameter: Parameter) -> list[float]:
+    """Its least and its greatest value, or nothing if it is no number."""
+    if isinstance(parameter, Composite) or is_categorical(parameter):
+        return []
+    return [float(parameter.from_unit(end)) for end in (0, 1)]
+
+
 def nearest_to(parameter: Parameter, value: object) -> Value:
     """The parameter's own value that is nearest to one which it `accepts`."""
     if isinstance(parameter, Composite):

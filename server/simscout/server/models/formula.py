@@ -1,16 +1,15 @@
 """Arithmetic expressions, evaluated over whole arrays so that a posterior can be propagated."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy.special import erf
 
 from simscout.problem.goals.expression import Call, Constant, Expression, Name
+from simscout.problem.goals.statistics import Derived
 from simscout.server.models.cube import Floats
-
-Derived = Mapping[str, Expression]
 
 
 def _variadic(ufunc: np.ufunc) -> Callable[..., Any]:
@@ -70,24 +69,3 @@ def inputs_of(expression: Expression, derived: Derived) -> set[str] | None:
             case Call() | Constant(str()):
                 return None
     return inputs
-
-
-def split_maximum(
-    expression: Expression, sign: int, derived: Derived
-) -> Iterator[tuple[Expression, int]]:
-    """Signed parts whose maximum is `sign * expression`, so an upper bound on it is one on each."""
-    match expression:
-        case Name(name) if name in derived:
-            yield from split_maximum(derived[name], sign, derived)
-        case Call("mean", (part,)):
-            yield from split_maximum(part, sign, derived)
-        case Call("negative", (part,)):
-            yield from split_maximum(part, -sign, derived)
-        case Call("abs", (part,)) if sign > 0:
-            yield from split_maximum(part, 1, derived)
-            yield from split_maximum(part, -1, derived)
-        case Call("max" | "min" as operation, parts) if (operation == "max") == (sign > 0):
-            for part in parts:
-                yield from split_maximum(part, sign, derived)
-        case _:
-            yield expression, sign

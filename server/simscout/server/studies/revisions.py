@@ -20,7 +20,7 @@ from simscout.server.store.records import RevisionRecord, StudyRecord
 from simscout.server.store.store import Store
 from simscout.server.studies.study import STOPPED, RevisionPlan, Study
 
-_KEYS_OF_SHAPE = "parameters.", "corners.", "corner_axes", "benches", "fidelities"
+_KEYS_OF_SHAPE = "parameters.", "corners.", "corner_axes", "benches", "fidelities", "variation"
 
 
 @dataclass(frozen=True)

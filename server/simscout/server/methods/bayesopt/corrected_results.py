@@ -7,11 +7,12 @@ import numpy as np
 
 from simscout.problem.goals.expression import Expression
 from simscout.problem.goals.goals import number
+from simscout.problem.goals.statistics import split_maximum
 from simscout.problem.problem import Problem
 from simscout.server.methods.history import NO_CORNER, History, Runs, Status
 from simscout.server.models.cokriging import CoarseRuns, Pairs
 from simscout.server.models.cube import Flags, Floats, Indices
-from simscout.server.models.formula import compute, inputs_of, split_maximum
+from simscout.server.models.formula import compute, inputs_of
 from simscout.server.models.transforms import InputTransform
 
 NOT_ASKED = -1

@@ -14,6 +14,7 @@ from scipy.stats import qmc, t
 
 from simscout.problem.goals.expression import Expression, Name
 from simscout.problem.goals.scope import flat_name
+from simscout.problem.goals.statistics import Derived
 from simscout.problem.progress import Estimate, Prediction
 from simscout.server.methods.bayesopt.conditions import ConditionFeatures
 from simscout.server.methods.bayesopt.joint_surrogate import stack
@@ -21,7 +22,7 @@ from simscout.server.methods.bayesopt.observations import NOT_ASKED, Observation
 from simscout.server.methods.bayesopt.terms import CONSTRAINT, GoalTerms
 from simscout.server.methods.history import History, Status
 from simscout.server.models.cube import Floats, Indices
-from simscout.server.models.formula import Derived, compute, inputs_of
+from simscout.server.models.formula import compute, inputs_of
 from simscout.server.models.gp.regression import MetricModel, unfitted_model
 from simscout.server.models.subsets import ranks_within
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from simscout.problem.goals.expression import Expression, Name
 from simscout.problem.goals.goals import Limit, Requirement
+from simscout.problem.goals.statistics import split_maximum
 from simscout.server.methods.history import History
 from simscout.server.models.cube import Floats, Indices
-from simscout.server.models.formula import compute, inputs_of, split_maximum
+from simscout.server.models.formula import compute, inputs_of
 from simscout.server.models.transforms import InputTransform
 
 CONSTRAINT = -1
