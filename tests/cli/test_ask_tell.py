@@ -211,7 +211,7 @@ def test_json_is_read_as_matlab_tcl_and_windows_write_it(content):
         (b'{"trial": 1,}', "line 1 column 1[23]"),
         (b"[" * 100_000, "not valid JSON"),
         ('{"failed": "é"}'.encode("latin-1"), "Save it as UTF-8"),
-        (b'{"trial": 1, "metrics": {"v": [1, 2]}}', "metrics.v: it is an array"),
+        (b'{"trial": 1, "metrics": {"v": [1, [2]]}}', "metrics.v: it is an array"),
         (b'{"trial": 1, "metrics": {"v": "1,5"}}', "not one number"),
     ],
     ids=range(6),

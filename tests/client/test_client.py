@@ -57,7 +57,7 @@ def test_metrics_may_be_numpy_values_and_corners_may_nest(client):
     trial = study.ask()
     assert trial.corners == {"hot": {"t": 85}}
     with pytest.raises(TypeError, match='"wave" is of type ndarray'):
-        trial.tell({"wave": np.zeros(3)})
+        trial.tell({"wave": np.zeros((3, 2))})
     hot = {"y": np.float32(0.5), "n": np.array([3]), "ok": np.True_, "gone": math.nan}
     trial.tell({"hot": hot, "third": Fraction(1, 4), "huge": 2**70})
     expected = {"hot.y": 0.5, "hot.n": 3, "hot.ok": True, "third": 0.25, "huge": 2.0**70}

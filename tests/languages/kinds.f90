@@ -20,6 +20,7 @@ program kinds
     end if
     call trial%set("double", trial%number("x"))
     call trial%set("single", 0.25)
+    call trial%set("curve", [0.25, 0.5])
     call trial%set("whole", int(trial%integer("n")*trial%replicates()))
     call trial%set("label", trial%text("kind"))
     call trial%set("flag", .not. trial%stopped())

@@ -76,7 +76,8 @@ async function obey(command, number) {
   if (command === "unawaited") return void leased.tell(echo(leased));
   if (command === "fail") return leased.fail("5 µs \ud800", `${".".repeat(5_000_000)}end`);
   if (command === "release") return leased.release();
-  if (command === "array") return leased.tell({ wave: [1, 2] }).catch(String);
+  if (command === "array") return leased.tell({ wave: [1, "2"] }).catch(String);
+  if (command === "curve") return leased.tell({ wave: [1, null], typed: Float64Array.of(2, 3) });
   return leased.signal.aborted ? "stopped" : "wanted";
 }
 

@@ -95,7 +95,7 @@ def test_fortran_links_the_installed_library_and_uses_each_call(cpp, tmp_path, a
     for trial in first, third:
         x, n, kind = trial.parameters.values()
         expected = {"double": x, "single": 0.25, "whole": 2 * n, "label": kind, "flag": True}
-        assert trial.metrics == expected
+        assert trial.metrics == expected | {"curve": (0.25, 0.5)}
     complaint = run(["./a.out", address, "misspelt"], tmp_path, status=1).stderr
     assert 'The trial has no "y". It has: kind, n, x.' in complaint
 

@@ -4,7 +4,7 @@ import math
 import shutil
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simscout.adapters.simulator import (
@@ -14,6 +14,7 @@ from simscout.adapters.simulator import (
     Simulator,
     SimulatorBrokenError,
 )
+from simscout.problem.lists import with_checked_lists
 from simscout.problem.problem import Problem
 from simscout.problem.run_files import run_folder_name
 from simscout.problem.trial import Ending, Outcome, Point, RunKey, Value
@@ -61,6 +62,9 @@ def simulate_run(
             inputs = {} if run.sample else problem.variation.nominal()
             inputs |= run.parameters | problem.plan.inputs(run.key) | run.sample
             measured = simulator.run(inputs, folder, stop, run.key, run.seed)
+            told = Outcome(Ending.MEASURED, measured.metrics, measured.reason)
+            told = with_checked_lists(problem, told)
+            measured = replace(measured, metrics=told.metrics, reason=told.reason)
             ending, fault = Ending.MEASURED, _missing_metrics(problem, run.key, measured)
         except RunFailedError as error:
             ending, fault, measured = Ending.FAILED, error.reason, Measurement({}, log=error.log)

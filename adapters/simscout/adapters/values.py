@@ -14,6 +14,8 @@ _AMBIGUOUS_NUMBER = re.compile(r"[+-]?\d[\d.,'\s+-]*(e[+-]?\d+)?", re.IGNORECASE
 _MISSING_VALUES = {"", "none", "null", "n/a", "na", "#n/a"}
 _PLAIN_WORD = re.compile(r"[\w./+-]+", re.ASCII)
 _MAX_UNUSED_KEPT = 100
+_MAX_UNUSED_NUMBERS = 10_000
+"""In a run's lists that the study does not use. A whole waveform would bloat the store."""
 
 _Entry = TypeVar("_Entry")
 
@@ -52,6 +54,7 @@ def limit_metrics(
     `wanted` is in lower case. Each of `runs` has its share, and puts its name before a metric's.
     """
     shares, prefix = len(runs) or 1, max(map(len, runs), default=-1) + 1
+    metrics = _without_long_lists(metrics, wanted, _MAX_UNUSED_NUMBERS // shares)
     sizes = {n: prefix + len(n) + (len(x) if isinstance(x, str) else 0) for n, x in metrics.items()}
     most, room = MAX_METRICS // shares, MAX_METRIC_TEXT // shares
     if len(sizes) <= most and sum(sizes.values()) <= room:
@@ -63,6 +66,19 @@ def limit_metrics(
             kept.add(name)
             room -= size
     return {name: value for name, value in metrics.items() if name in kept}
+
+
+def _without_long_lists(
+    metrics: Mapping[str, _Entry], wanted: Collection[str], room: int
+) -> dict[str, _Entry]:
+    kept = dict(metrics)
+    for name, value in metrics.items():
+        if isinstance(value, tuple) and name.lower() not in wanted:
+            if len(value) > room:
+                del kept[name]
+            else:
+                room -= len(value)
+    return kept
 
 
 def look_up(name: str, metrics: Mapping[str, Value | None]) -> Value | None:

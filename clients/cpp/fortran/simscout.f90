@@ -20,7 +20,9 @@ module simscout
     procedure :: number, text, tell, fail, release
     procedure :: integer => whole
     procedure, private :: set_double, set_single, set_integer, set_flag, set_text
+    procedure, private :: set_doubles, set_singles
     generic :: set => set_double, set_single, set_integer, set_flag, set_text
+    generic :: set => set_doubles, set_singles
   end type
 
   ! One call of the simulator.
@@ -99,6 +101,13 @@ module simscout
       type(c_ptr), value :: trial
       character(kind=c_char), intent(in) :: name(*)
       real(c_double), value :: value
+    end subroutine
+    subroutine simscout_set_numbers(trial, name, values, count) bind(c)
+      import
+      type(c_ptr), value :: trial
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(in) :: values(*)
+      integer(c_size_t), value :: count
     end subroutine
     subroutine simscout_set_flag(trial, name, value) bind(c)
       import
@@ -248,6 +257,20 @@ contains
     character(*), intent(in) :: name
     real(c_float), intent(in) :: value
     call trial%set(name, real(value, c_double))
+  end subroutine
+
+  subroutine set_doubles(trial, name, values)
+    class(simscout_trial), intent(inout) :: trial
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: values(:)
+    call simscout_set_numbers(live(trial%handle), to_c(name), values, size(values, kind=c_size_t))
+  end subroutine
+
+  subroutine set_singles(trial, name, values)
+    class(simscout_trial), intent(inout) :: trial
+    character(*), intent(in) :: name
+    real(c_float), intent(in) :: values(:)
+    call trial%set(name, real(values, c_double))
   end subroutine
 
   subroutine set_integer(trial, name, value)

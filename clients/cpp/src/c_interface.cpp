@@ -156,6 +156,11 @@ void simscout_set_text(simscout_trial* trial, const char* name, const char* valu
   trial->metric(name) = value ? simscout::Value(value) : simscout::Value();
 }
 
+void simscout_set_numbers(simscout_trial* trial, const char* name, const double* values,
+                          size_t count) {
+  trial->metric(name) = std::vector<double>(values, values + count);
+}
+
 int simscout_tell(simscout_trial* trial) {
   return guarded<int>(SIMSCOUT_ERROR, [&] { return int(trial->leased.tell(trial->metrics)); });
 }

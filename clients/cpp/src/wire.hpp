@@ -39,6 +39,9 @@ inline void put_values(ValueMap& messages, const Values& values) {
     if (const auto* integer = std::get_if<std::int64_t>(content)) message.set_integer(*integer);
     if (const auto* flag = std::get_if<bool>(content)) message.set_flag(*flag);
     if (const auto* text = std::get_if<std::string>(content)) message.set_text(as_utf8(*text));
+    if (const auto* numbers = std::get_if<std::vector<double>>(content)) {
+      message.mutable_numbers()->mutable_values()->Add(numbers->begin(), numbers->end());
+    }
   }
 }
 

@@ -205,6 +205,7 @@ def _run_once(
         name: value
         for name, value in measured.metrics.items()
         if value is not None and is_name(name) and name.lower() not in taken
+        if not isinstance(value, tuple)
         if not isinstance(value, float) or math.isfinite(value)
         # From the foot of a band-pass response, a fall of 3 dB means nothing.
         if not name.endswith("_bw") or measured.metrics.get(f"{name[:-2]}passband") is None

@@ -30,7 +30,12 @@ def trial_columns(problem: Problem, trials: Sequence[Trial], details: bool = Fal
     _add_values(columns, problem, trials, reported | never_obtained | problem.scope.derived.keys())
     for name in DETAILS if details else ():
         cells = (detail(trial, name) for trial in trials)
-        _add(columns, name, "detail", [" ".join(x) if isinstance(x, tuple) else x for x in cells])
+        _add(
+            columns,
+            name,
+            "detail",
+            [" ".join(map(str, x)) if isinstance(x, tuple) else x for x in cells],
+        )
     return columns
 
 

@@ -4,4 +4,4 @@ export { SimscoutError } from "./connection.js";
 export type { Receipt } from "./outbox.js";
 export { openStudy, StudyPausedError } from "./study.js";
 export type { Leased, Options, Run, Study, Trial } from "./study.js";
-export type { Metrics, Value, Values } from "./values.js";
+export type { Metrics, Numbers, Value, Values } from "./values.js";

@@ -6,12 +6,14 @@ import { SimscoutError } from "./connection.js";
 export type Value = number | string | boolean;
 export type Values = Record<string, Value>;
 /** Null, undefined or NaN marks one that was not obtained. `{ hot: { gain } }` tells "hot.gain". */
-export type Metrics = { [name: string]: Value | null | undefined | Metrics };
+export type Metrics = { [name: string]: Value | Numbers | null | undefined | Metrics };
+/** A metric that is a list, such as a curve. Null or NaN marks a gap. */
+export type Numbers = readonly (number | null)[] | Float64Array | Float32Array;
 
 export function encodeValues(values: Metrics, prefix = ""): Record<string, Sent> {
   if (Object.prototype.toString.call(values) !== "[object Object]") {
     const place = prefix ? `The metric "${prefix.slice(0, -1)}"` : "What was told";
-    throw new TypeError(`${place} is no number, text or boolean, nor a plain object of them.`);
+    throw new TypeError(`${place} is no number, list of numbers, text or boolean, nor a plain object of them.`);
   }
   const messages: Record<string, Sent> = {};
   for (const [bare, value] of Object.entries(values)) {
@@ -20,9 +22,16 @@ export function encodeValues(values: Metrics, prefix = ""): Record<string, Sent>
     else if (typeof value === "number") messages[name] = { number: value };
     else if (typeof value === "boolean") messages[name] = { flag: value };
     else if (typeof value === "string") messages[name] = { text: wellFormed(value) };
-    else Object.assign(messages, encodeValues(value, `${name}.`));
+    else if (isNumbers(value)) {
+      messages[name] = { numbers: { values: Array.from(value, (one) => one ?? NaN) } };
+    } else Object.assign(messages, encodeValues(value, `${name}.`));
   }
   return messages;
+}
+
+function isNumbers(value: unknown): value is Numbers {
+  if (value instanceof Float64Array || value instanceof Float32Array) return true;
+  return Array.isArray(value) && value.every((one) => one === null || typeof one === "number");
 }
 
 /** In order of name, since a protobuf map has no order of its own. */
@@ -37,6 +46,7 @@ export function wellFormed(text: string): string {
 }
 
 function decodeValue(name: string, message: Received): Value {
+  if (message.kind === "numbers") throw new SimscoutError(`${name}: only a metric can be a list.`);
   if (message.kind !== "integer") return message[message.kind!]!;
   const integer = Number(message.integer);
   if (Number.isSafeInteger(integer)) return integer;

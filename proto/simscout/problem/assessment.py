@@ -120,9 +120,29 @@ def combined(problem: Problem, runs: Sequence[Metrics]) -> Metrics:
     }
 
 
+def agree(first: Value | None, second: Value | None, tolerance: float) -> bool:
+    """Whether two results differ by no more than that share: for lists, of the largest entry."""
+    if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
+        room = tolerance * max(map(abs, filter(None, first)), default=0)
+        pairs = zip(first, second, strict=True)
+        return all(a == b if a is None or b is None else abs(a - b) <= room for a, b in pairs)
+    if isinstance(first, int | float) and isinstance(second, int | float):
+        return math.isclose(first, second, rel_tol=tolerance)
+    return first == second
+
+
+def _mean_of_entries(entries: Sequence[float | None]) -> float | None:
+    known = [x for x in entries if x is not None]
+    return math.fsum(x / len(known) for x in known) if len(known) == len(entries) else None
+
+
 def _average(values: Sequence[Value | None], is_label: bool) -> Value | None:
     if None in values:
         return None
+    if lists := [x for x in values if isinstance(x, tuple)]:
+        if len(lists) < len(values) or len(set(map(len, lists))) > 1:
+            return None
+        return tuple(map(_mean_of_entries, zip(*lists, strict=True)))
     numbers = [x for x in values if isinstance(x, int | float) and not isinstance(x, bool)]
     if is_label or len(numbers) < len(values) or len(set(numbers)) == 1:
         return statistics.mode(values)

@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Mapping
 from typing import Any
 
-from simscout.problem.trial import Value
+from simscout.problem.trial import Numbers, Value
 
 
 def flatten(
@@ -17,6 +17,7 @@ def flatten(
 ) -> dict[str, Value | None]:
     """Those of an inner table are named `outer.inner`, and an array of one value is that value.
 
+    A longer list or array of real numbers becomes a tuple.
     Anything else is a TypeError, unless `skip_others`: a simulator may print more than metrics.
     What is skipped is added to `skipped`.
     """
@@ -33,18 +34,34 @@ def flatten(
             found[name] = _number(value)
         elif isinstance(value, Mapping):
             found |= flatten(value, f"{name}.", skip_others=skip_others, skipped=skipped)
+        elif listed := as_numbers(value):
+            found[name] = listed
         elif not skip_others:
             raise TypeError(
                 f'The metric "{name}" is of type {type(value).__name__}. '
-                "Tell a real number, text, a boolean or None."
+                "Tell a real number, a flat list of them, text, a boolean or None."
             )
         elif skipped is not None:
             skipped[name] = given
     return found
 
 
+def as_numbers(given: Any) -> Numbers | None:
+    """None unless it is a flat list or array of real numbers. What is not finite becomes a gap."""
+    entries = given.tolist() if hasattr(given, "tolist") else given
+    if not isinstance(entries, list | tuple):
+        return None
+    kinds = set(map(type, entries)) - {type(None)}
+    if bool in kinds or not all(issubclass(kind, numbers.Real) for kind in kinds):
+        return None
+    try:
+        return tuple([float(x) if x is not None and math.isfinite(x) else None for x in entries])
+    except OverflowError:
+        return None
+
+
 def _unwrapped(value: Any) -> Any:
-    if isinstance(value, list) and len(value) == 1:
+    if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     return value.item() if hasattr(value, "item") and math.prod(value.shape) == 1 else value
 

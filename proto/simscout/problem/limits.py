@@ -24,6 +24,8 @@ MAX_EXPRESSION_TEXT = 1_000_000
 MAX_METRICS = 10_000
 MAX_METRIC_TEXT = 1_000_000
 """Characters in the names and the texts of one trial's metrics."""
+MAX_LIST_NUMBERS = 200_000
+"""In all the lists of one result, which then still fits in a message."""
 MAX_FILE_BYTES = 2**30
 MAX_FILES_OF_A_RUN = 1000
 MAX_RUN_BYTES = 4 * 2**30
@@ -87,6 +89,11 @@ def check_metrics(metrics: Metrics, key: str) -> None:
         raise SpecError(
             f"{key}: its metrics hold {text:,} characters, and the limit is "
             f"{MAX_METRIC_TEXT:,}. Keep long texts in files."
+        )
+    if (count := sum(len(x) for x in metrics.values() if type(x) is tuple)) > MAX_LIST_NUMBERS:
+        raise SpecError(
+            f"{key}: its lists hold {count:,} numbers, and the limit is {MAX_LIST_NUMBERS:,}. "
+            "Sample the curves more coarsely, or keep them in files."
         )
 
 

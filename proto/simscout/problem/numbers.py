@@ -85,6 +85,9 @@ def show(value: object, digits: int = 4) -> str:
         return "missing"
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, tuple):
+        shown = [show(x, digits) for x in value[:3]]
+        return f"[{', '.join(shown)}{f', ... ({len(value):,} values)' * (len(value) > 3)}]"
     if not isinstance(value, float):
         return str(value)
     rounded = Decimal(f"{value:.{digits}g}")

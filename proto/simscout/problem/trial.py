@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-Value = bool | int | float | str
+Numbers = tuple[float | None, ...]
+"""A metric that is a list, such as a curve. None marks a gap."""
+Value = bool | int | float | str | Numbers
 Point = dict[str, Value]
 Metrics = Mapping[str, Value | None]
 """None marks a metric that the simulator knows but could not obtain."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from simscout.problem.errors import SpecError, closest
 from simscout.problem.problem import Problem
-from simscout.problem.trial import Metrics
+from simscout.problem.trial import Metrics, Numbers
 
 _HEADER = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
 _PREFIXES = dict(
@@ -140,6 +140,22 @@ def convert(value: float, unit: str, wanted: str) -> float:
     return float(f"{converted:.15g}")  # without the rounding error of the factor
 
 
+def convert_all(values: Numbers, unit: str, wanted: str) -> Numbers:
+    """Pint is slow for each value, so it is asked only for the factor, if there is one."""
+    if unit == wanted:
+        return values
+    factor = convert(1, unit, wanted)
+    if math.isclose(convert(2, unit, wanted), 2 * factor):
+        return tuple([x and x * factor for x in values])
+    return tuple([x if x is None else convert(x, unit, wanted) for x in values])
+
+
+def _convert_metric(value: float | Numbers, unit: str, wanted: str) -> float | Numbers:
+    if isinstance(value, tuple):
+        return convert_all(value, unit, wanted)
+    return convert(value, unit, wanted)
+
+
 def in_study_units(
     problem: Problem, known: Mapping[str, str], metrics: Metrics, units: Mapping[str, str]
 ) -> tuple[Metrics, dict[str, str]]:
@@ -151,17 +167,18 @@ def in_study_units(
     used = {problem.unit_key(name) for name in problem.scope.measured}
     for name, unit in sorted(units.items()):
         value, key = metrics.get(name), problem.unit_key(name)
-        if not unit or not isinstance(value, int | float) or isinstance(value, bool):
+        if not unit or not isinstance(value, int | float | tuple) or isinstance(value, bool):
             continue
         if key in used and key not in known:
             _check_declared_names(problem, key, metrics)
         try:
-            converted[name] = convert(value, unit, known.setdefault(key, unit))
+            converted[name] = _convert_metric(value, unit, known.setdefault(key, unit))
         except UnitError as error:
             converted[name] = None
             if key in used:
+                shown = "a list in" if isinstance(value, tuple) else f"{value:g}"
                 raise UnitError(
-                    f"{name} came as {value:g} {unit}, and the study has it in {known[key]}: "
+                    f"{name} came as {shown} {unit}, and the study has it in {known[key]}: "
                     f"{error}. Have the simulator give one kind of unit, or correct [units]."
                 ) from None
     return converted, known
@@ -174,11 +191,14 @@ def converted_metrics(
     converted = dict(metrics)
     for name, value in metrics.items():
         units = changes.get(problem.unit_key(name))
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        if units and is_number and are_compatible(*units):
+        if isinstance(value, str | bool | None):
+            continue
+        if units and are_compatible(*units):
             converted[name] = None  # as for 0 W in dBm
             with suppress(UnitError):
-                converted[name] = convert(float(value or 0), *units)
+                converted[name] = _convert_metric(
+                    value if isinstance(value, tuple) else float(value), *units
+                )
     return converted
 
 

@@ -1,5 +1,6 @@
 """A table's cells as values: decimal commas, thousands marks, suffixes, and missing values."""
 
+import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,6 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from simscout.problem.errors import SpecError
+from simscout.problem.flattening import as_numbers
 from simscout.problem.numbers import parse_number, read_float
 from simscout.problem.space.parameters import (
     Choice,
@@ -17,7 +19,7 @@ from simscout.problem.space.parameters import (
     read_value,
 )
 from simscout.problem.trial import Value
-from simscout.problem.units import convert
+from simscout.problem.units import convert, convert_all
 from simscout.tabular.sheet import Sheet, not_utf8
 
 _Read = TypeVar("_Read")
@@ -28,6 +30,8 @@ _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _SPACED = re.compile(r"[+-]?\d{1,3}(?:[\s'\N{RIGHT SINGLE QUOTATION MARK}]\d{3})+(?:[.,]\d+)?")
 _MISSING = re.compile(r"|[-–—?]+|null|n/?a|<na>|n\.a\.|#[¡¿]?[\w/]+[!?]?", re.IGNORECASE)
+_LIST = re.compile(r"\[[-+.\deE\snul]+,[-+.,\deE\snul]+\]")
+"""A metric that is a list, as an export writes it."""
 _MISSING_WORD = re.compile("none|missing|failed", re.IGNORECASE)
 """Where text is allowed, these may be classes."""
 
@@ -76,6 +80,10 @@ class Cells:
 
     def metric(self, index: int, *, may_be_text: bool = False) -> list[Value | None]:
         def read(cell: str) -> Value | None:
+            if _LIST.fullmatch(cell) and (listed := as_numbers(json.loads(cell))):
+                factor = 10.0 ** self.powers.get(index, 0)
+                listed = tuple([x and x * factor for x in listed])
+                return convert_all(listed, *self.units[index]) if index in self.units else listed
             try:
                 number = self._number(cell, index)
             except ValueError:

@@ -1,6 +1,7 @@
 """Writing CSV that a spreadsheet opens as data."""
 
 import csv
+import json
 import re
 import sys
 from collections.abc import Iterable
@@ -20,6 +21,8 @@ def print_rows(rows: Iterable[Iterable[Value | None]]) -> None:
 def _cell(value: Value | None) -> Value | None:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, tuple):
+        return json.dumps(value, separators=(",", ":"))
     if isinstance(value, str):
         value = value.replace("\r", " ")  # csv quotes only the line end that it writes itself
         return "".join(map(_as_text, _BREAK.split(value)))

@@ -14,12 +14,14 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.limits import MAX_LIST_NUMBERS
 from simscout.problem.units import read_unit, split_header
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 _HEADERS_TRIED = 200
+_LONGEST_CELL = 30 * MAX_LIST_NUMBERS
 
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d")
 _RULE = re.compile(r"[-=+:`]{2,}")
@@ -292,6 +294,7 @@ def split_lines(
     padded = re.compile(rf'("(?:[^"]|"")*+")(?: +(?={re.escape(separator)}|$))?')
     if separator != " ":
         lines = (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     reader = csv.reader(
         (line.expandtabs(1).strip() for line in lines) if separator == " " else lines,
         delimiter=separator,

@@ -984,7 +984,7 @@ Global___TrialTable: _TypeAlias = TrialTable  # noqa: Y015
 
 @_typing.final
 class Column(_message.Message):
-    """One name's values in many rows. Set one of the four lists; a name with values of several types
+    """One name's values in many rows. Set one of the five lists; a name with values of several types
     takes a column for each.
     """
 
@@ -996,6 +996,7 @@ class Column(_message.Message):
     INTEGERS_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
     FLAGS_FIELD_NUMBER: _builtins.int
+    LISTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A parameter or a metric."""
     @_builtins.property
@@ -1018,6 +1019,10 @@ class Column(_message.Message):
     def flags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
         """Booleans."""
 
+    @_builtins.property
+    def lists(self) -> _containers.RepeatedCompositeFieldContainer[_spec_pb2.Numbers]:
+        """Lists of numbers."""
+
     def __init__(
         self,
         *,
@@ -1027,10 +1032,11 @@ class Column(_message.Message):
         integers: _abc.Iterable[_builtins.int] | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
         flags: _abc.Iterable[_builtins.bool] | None = ...,
+        lists: _abc.Iterable[_spec_pb2.Numbers] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "integers", b"integers", "name", b"name", "numbers", b"numbers", "rows", b"rows", "texts", b"texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "integers", b"integers", "lists", b"lists", "name", b"name", "numbers", b"numbers", "rows", b"rows", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,12 +11,12 @@ from typing import Any
 from google.protobuf.internal.containers import MessageMap
 
 from simscout.problem.errors import SpecError
-from simscout.problem.trial import Point, Value
+from simscout.problem.trial import Numbers, Point, Value
 from simscout.v1 import spec_pb2
 from simscout.v1.study_pb2 import Column
 
 ValueMap = MessageMap[str, spec_pb2.Value]
-_FIELDS = {float: "numbers", int: "integers", str: "texts", bool: "flags"}
+_FIELDS = {float: "numbers", int: "integers", str: "texts", bool: "flags", tuple: "lists"}
 
 
 def put_value(message: spec_pb2.Value, value: Value | None) -> None:
@@ -28,6 +28,16 @@ def put_value(message: spec_pb2.Value, value: Value | None) -> None:
         message.integer = value
     elif isinstance(value, str):
         message.text = value
+    elif value:
+        message.numbers.CopyFrom(encode_numbers(value))
+
+
+def encode_numbers(numbers: Sequence[float | None]) -> spec_pb2.Numbers:
+    return spec_pb2.Numbers(values=[math.nan if x is None else x for x in numbers])
+
+
+def decode_numbers(message: spec_pb2.Numbers) -> Numbers | None:
+    return tuple([x if math.isfinite(x) else None for x in message.values[:]]) or None
 
 
 def get_value(message: spec_pb2.Value) -> Value | None:
@@ -35,6 +45,8 @@ def get_value(message: spec_pb2.Value) -> Value | None:
     kind = message.WhichOneof("kind")
     if kind == "number":
         return number if math.isfinite(number := message.number) else None
+    if kind == "numbers":
+        return decode_numbers(message.numbers)
     value: Value | None = getattr(message, kind) if kind else None
     return value
 
@@ -72,6 +84,8 @@ def columns_of(cells: Mapping[str, list[Any]]) -> list[Column]:
                 continue
             own = [i for i, x in enumerate(values) if type(x) is kind] if len(kinds) > 1 else []
             content: dict[str, Any] = {field: [values[i] for i in own] if own else values}
+            if kind is tuple:
+                content[field] = map(encode_numbers, content[field])
             columns.append(Column(name=name, rows=own, **content))
     return columns
 
@@ -83,6 +97,7 @@ def decode_columns(columns: Iterable[Column], count: int) -> list[Point]:
         name, indices = column.name, column.rows[:] or range(count)
         values: list[Any] = [x if math.isfinite(x) else None for x in column.numbers[:]]
         values += column.integers[:] + column.texts[:] + column.flags[:]
+        values += map(decode_numbers, column.lists)
         if len(values) != len(indices) or max(indices, default=-1) >= count:
             raise SpecError(
                 f'columns: "{name}" has {len(values)} values, which do not fit {count} rows. '

@@ -359,12 +359,19 @@ def test_unused_names_do_not_count_against_the_limit(bench, count, corners):
 def test_an_array_is_named_as_the_cause(bench, printed):
     outcome = solver(bench, f"echo '{printed}'").run(x=1)
     assert outcome.metrics == {"drag": None}
-    assert "drag as a JSON array of 3 values" in outcome.reason
+    assert "drag is a list of 3 values" in outcome.reason
 
 
 def test_an_array_of_one_number_or_of_objects_is_read(bench):
     assert solver(bench, "echo '[0.25]'").run(x=1).metrics == {"drag": 0.25}
-    assert read_printed('[{"drag": 1}, {"drag": 2, "wave": [1, 2]}]') == {"drag": 2}
+    assert read_printed('[{"drag": 1}, {"drag": 2, "wave": [1, "a"]}]') == {"drag": 2}
+
+
+@pytest.mark.parametrize(
+    "printed", ['{"w": [1, null, 2.5]}', "w = [1, nan, 2.5]", "w = [1. nan 2.5]"]
+)
+def test_a_list_of_numbers_is_read(printed):
+    assert read_printed(printed) == {"w": (1, None, 2.5)}
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def test_a_function_gets_keywords_and_may_return_numpy_values(bench):
     )
     opened = bench.open(**MODEL, constants={"scale": "1k", "kind": "lvt"}, outputs={"z": "N"})
     expected = {"y": 0.1 / 3 * 1000, "n": 3, "ok": True, "one": 1.0, "in.kind": "lvt", "z": 3}
-    assert opened.run(x=0.1 / 3).metrics == expected
+    assert opened.run(x=0.1 / 3).metrics == expected | {"wave": (1,) * 9}
 
 
 def test_a_bare_number_is_the_one_metric_that_the_study_uses(bench):

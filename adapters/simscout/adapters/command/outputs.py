@@ -25,6 +25,7 @@ from simscout.adapters.processes.output import find_matches, read_chunks
 from simscout.adapters.simulator import Measurement, TableError
 from simscout.adapters.user_text import as_text
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.flattening import as_numbers
 from simscout.problem.tables import read_table
 
 Text = Callable[[], Iterator[str]]
@@ -232,6 +233,8 @@ def _read_bare_number(printed: Printed, reader: QuantityReader, name: str) -> di
             return {}
     with suppress(ValueError, RecursionError):
         if isinstance(array := json.loads(text), list):
+            if len(array) > 1 and (listed := as_numbers(array)):
+                return {name: Quantity(listed)}
             if len(array) != 1:
                 return {name: Quantity(None, error=array_error(name, len(array)))}
             text = str(array[0])

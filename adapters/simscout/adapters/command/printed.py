@@ -10,8 +10,9 @@ from typing import Any
 from simscout.adapters.command.quantities import Quantity, QuantityReader
 from simscout.adapters.processes.output import whole_lines
 from simscout.adapters.values import limit_metrics
-from simscout.problem.flattening import flatten
-from simscout.problem.trial import Value
+from simscout.problem.flattening import as_numbers, flatten
+from simscout.problem.numbers import read_float
+from simscout.problem.trial import Numbers, Value
 from simscout.problem.units import is_unit
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -66,7 +67,9 @@ def read_quantities(chunks: Iterable[str], reader: QuantityReader) -> dict[str, 
             found = limit_metrics(found, reader.wanted)
     quantities = {}
     for name, value in found.items():
-        if isinstance(value, _Assigned | _JsonText):
+        if isinstance(value, _Assigned) and (listed := _read_list(value)):
+            quantities[name] = Quantity(listed)
+        elif isinstance(value, _Assigned | _JsonText):
             has_line = isinstance(value, _Assigned)
             quantities[name] = reader.read(name, str(value), may_have_remark=has_line)
         elif isinstance(value, _InBrokenJson):
@@ -86,9 +89,19 @@ def read_quantities(chunks: Iterable[str], reader: QuantityReader) -> dict[str, 
     return quantities
 
 
+def _read_list(text: str) -> Numbers | None:
+    """From `[1, 2.5, nan]`. Spaces alone may part the numbers, as NumPy and MATLAB print them."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return None
+    inner = text[1:-1].strip()
+    words = map(str.strip, inner.split(",")) if "," in inner else inner.split()
+    entries = [read_float("nan" if word == "null" else word) for word in words]
+    return as_numbers(entries) if len(entries) > 1 and None not in entries else None
+
+
 def array_error(name: str, length: int) -> str:
     return (
-        f"gives {name} as a JSON array of {length} values, and a metric is one value. Print each "
+        f"gives {name} as a JSON array of {length} values that are not all numbers. Print each "
         "under a name of its own, or pick one with a pattern in simulator.outputs"
     )
 

@@ -11,6 +11,7 @@ from simscout.adapters.inputs import Inputs
 from simscout.adapters.simulator import RunFailedError
 from simscout.adapters.values import write_value
 from simscout.problem.errors import SpecError
+from simscout.problem.goals.goals import number
 from simscout.problem.numbers import read_float
 from simscout.problem.trial import Point, Value
 
@@ -117,13 +118,13 @@ def write_field(value: Value, spec: str) -> str:
     """Format a value, padded to any width. Raises ValueError if it does not fit."""
     if python := _PYTHON.fullmatch(spec):
         width = int(python[1] or 0)
-        shown = str(value) if python[3] == "s" else round(float(value)) if python[3] else value
+        shown = str(value) if python[3] == "s" else round(number(value)) if python[3] else value
         text = format(shown, spec)
     else:
         letters, _, digits = spec.upper().partition(".")
         kind = letters.rstrip("0123456789")
         width = int(letters.removeprefix(kind))
-        if kind == "A" or isinstance(value, str):
+        if kind == "A" or isinstance(value, str | tuple):
             text = str(value).ljust(width)
         else:
             text = _write_number(value, kind, width, int(digits or 0)).rjust(width)

@@ -34,6 +34,7 @@ from simscout.adapters.input_files import CLOCK_TICK_NS, Stamp, stamp
 from simscout.adapters.simulator import RunStoppedError, Simulator, SimulatorBrokenError
 from simscout.adapters.single_run import RunSpec
 from simscout.client import Study
+from simscout.problem.assessment import agree
 from simscout.problem.errors import NEW_NAME, ConflictError
 from simscout.problem.study_file import StudyFile
 from simscout.problem.trial import (
@@ -46,7 +47,6 @@ from simscout.problem.trial import (
     RunKey,
     Trial,
     TrialState,
-    Value,
 )
 from simscout.problem.units import UnitError, in_study_units
 
@@ -336,7 +336,7 @@ class DependencyWatch:
         used = [name for name in scope.metrics_of(bench).values() if name.lower() in old]
         for name in used or stored.keys() - scope.derived:
             was, now = old.get(name.lower()), new.get(name.lower())
-            if was is not None and not _agree(was, now):
+            if was is not None and not agree(was, now, _TOLERANCE):
                 return f"{name} = {now}, where it gave {was}"
         return ""
 
@@ -350,12 +350,6 @@ class DependencyWatch:
         """The file's key on the server. It is relative if possible, since a study may be moved."""
         path = Path(os.path.abspath(path))  # noqa: PTH100
         return str(path.relative_to(self._folder) if path.is_relative_to(self._folder) else path)
-
-
-def _agree(first: Value, second: Value | None) -> bool:
-    if isinstance(first, str) or second is None or isinstance(second, str):
-        return first == second
-    return math.isclose(first, second, rel_tol=_TOLERANCE)
 
 
 def _stamp(path: Path) -> Stamp | None:

@@ -16,7 +16,7 @@ from simscout.adapters.values import look_up
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.flattening import flatten
 from simscout.problem.tables import read_table
-from simscout.problem.trial import Point, Value
+from simscout.problem.trial import Point
 
 
 class _Settings(Settings):
@@ -81,7 +81,7 @@ class Function(Adapter):
         self.inputs.refuse_missing(required, "simulator.function", f"{self._name}() needs")
         for name, default in defaults.items():
             with suppress(ValueError, TypeError):
-                if default and isinstance(value := ast.literal_eval(default), Value):
+                if default and isinstance(value := ast.literal_eval(default), int | float | str):
                     self.own_values[name.lower()] = value
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import math
 import os
 import sys
 import traceback
@@ -13,6 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from simscout.adapters.processes.serving import CannotLoadError, Message, serve
+from simscout.problem.flattening import as_numbers
+
+_LONGEST_LIST = 2_000_000
 
 
 class _OpenedFiles:
@@ -99,7 +103,7 @@ def _import(path: Path) -> object:
 
 
 def _to_json(value: Any) -> Any:
-    """`value` in JSON's types. Arrays, and whatever else is no metric, become an empty list."""
+    """`value` in JSON's types. Whatever is no metric, such as a matrix, becomes an empty list."""
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     elif hasattr(value, "_asdict"):
@@ -111,6 +115,8 @@ def _to_json(value: Any) -> Any:
             value = value.item()
     if value is None or isinstance(value, bool | int | float | str):
         return value
+    if math.prod(getattr(value, "shape", ())) <= _LONGEST_LIST and (listed := as_numbers(value)):
+        return listed
     if not isinstance(value, complex):
         with suppress(TypeError, ValueError, RuntimeError):
             return float(value)

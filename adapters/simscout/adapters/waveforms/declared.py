@@ -25,6 +25,7 @@ from simscout.adapters.waveforms.curve import (
 )
 from simscout.adapters.waveforms.plot import IN_DB, Plot, Signal, label_plots, spice_unit
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.goals.goals import number
 from simscout.problem.study_file import naming
 from simscout.problem.tables import read_number, read_table
 from simscout.problem.trial import Value
@@ -344,5 +345,5 @@ def _from_sheet(sheet: Sheet) -> Target:
         for index, name in enumerate(sheet.header)
         if name and any(is_number(row[index]) for _, row in cells.sheet.rows)
     ]
-    columns = [[x if x is None else float(x) for x in cells.metric(index)] for index in kept]
+    columns = [[x if x is None else number(x) for x in cells.metric(index)] for index in kept]
     return Target([sheet.header[index] for index in kept], columns)

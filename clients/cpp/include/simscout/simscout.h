@@ -6,6 +6,7 @@
 #ifndef SIMSCOUT_H
 #define SIMSCOUT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -83,6 +84,9 @@ const char* simscout_text(const simscout_trial* trial, const char* name);
 void simscout_set_number(simscout_trial* trial, const char* name, double value);
 void simscout_set_flag(simscout_trial* trial, const char* name, int value);
 void simscout_set_text(simscout_trial* trial, const char* name, const char* value);
+/* A list, such as a curve. It is copied, and NAN marks a gap. */
+void simscout_set_numbers(simscout_trial* trial, const char* name, const double* values,
+                          size_t count);
 
 /* Each gives a receipt. After SIMSCOUT_ERROR it is safe to call again, and the result stays on disk
  * for the next simscout_open to deliver. */

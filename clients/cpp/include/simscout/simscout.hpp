@@ -33,13 +33,16 @@ struct Paused : Error {
 // A parameter, an input or a metric. Tell Value() or NaN for a metric that was not obtained.
 class Value {
  public:
-  using Content = std::variant<std::monostate, double, std::int64_t, bool, std::string>;
+  using Content =
+      std::variant<std::monostate, double, std::int64_t, bool, std::string, std::vector<double>>;
 
   Value() = default;
   Value(double number) : content_(number) {}
   Value(bool flag) : content_(flag) {}
   Value(std::string text) : content_(std::move(text)) {}
   Value(const char* text) : content_(std::string(text)) {}
+  // A metric that is a list, such as a curve. NaN marks a gap.
+  Value(std::vector<double> numbers) : content_(std::move(numbers)) {}
   Value(const void* array) = delete;  // or it would be told as true
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
   Value(Integer integer) : content_(static_cast<std::int64_t>(integer)) {

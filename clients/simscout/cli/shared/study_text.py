@@ -8,6 +8,7 @@ from typing import Any
 from simscout.adapters.draft import Candidate
 from simscout.cli.shared.terminal import printable
 from simscout.cli.shared.wording import columns
+from simscout.problem.goals.goals import number
 from simscout.problem.numbers import show
 from simscout.problem.trial import Value
 
@@ -95,7 +96,7 @@ def _goal_lines(names: Sequence[str], metrics: Mapping[str, Value | None]) -> li
     sign = "<=" if _COST.search(first) else ">="
     aim, other = ("minimize", "maximize") if _COST.search(last) else ("maximize", "minimize")
     return [
-        f'# require = ["{first} {sign} {show(float(now), 3)}"]',
+        f'# require = ["{first} {sign} {show(number(now), 3)}"]',
         f'# {aim} = ["{last}"]  # or {other}',
     ]
 

@@ -12,6 +12,7 @@ from simscout.adapters.command.printed import read_quantities
 from simscout.adapters.command.quantities import Quantity, QuantityReader
 from simscout.client.leased import measured, name_of
 from simscout.problem.errors import SpecError
+from simscout.problem.flattening import as_numbers
 from simscout.problem.problem import Problem
 from simscout.problem.study_file import naming
 from simscout.problem.tables import read_table
@@ -126,9 +127,13 @@ def _read_metrics(
     for own, value in values.items():
         name = prefix + own
         if isinstance(value, list):  # MATLAB writes [] for nothing, and R writes [1] for 1
-            if len(value) > 1 or any(isinstance(entry, list) for entry in value):
-                raise SpecError(f"metrics.{name}: it is an array. Tell each value under a name.")
-            value = value[0] if value else None
+            listed = as_numbers(value) if len(value) > 1 else None
+            if not listed and (len(value) > 1 or any(isinstance(x, list) for x in value)):
+                raise SpecError(
+                    f"metrics.{name}: it is an array, and no flat list of numbers. Tell each "
+                    "value under a name."
+                )
+            value = listed or (value[0] if value else None)
         if isinstance(value, dict):
             metrics |= _read_metrics(value, reader, f"{name}.")
         elif isinstance(value, str):  # shell and Tcl scripts quote their numbers

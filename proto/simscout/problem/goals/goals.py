@@ -97,6 +97,8 @@ class Map:
                 )
             return False if False in labels else None if None in labels else True
         label = labels[0]
+        if isinstance(label, tuple):
+            raise SpecError(f'map: "{self.text}" is a list. Map a metric that has one value.')
         if not isinstance(label, float):
             return label
         if not label.is_integer() or abs(label) > 2**53:
@@ -108,12 +110,12 @@ class Map:
 
 
 def number(value: Value | None) -> float:
-    """NaN stands for a value that is missing or is text."""
-    return math.nan if value is None or isinstance(value, str) else float(value)
+    """NaN stands for a value that is missing, text or a list."""
+    return math.nan if value is None or isinstance(value, str | tuple) else float(value)
 
 
 def _is_true(value: Value | None) -> bool:
-    return bool(value) and not isinstance(value, str)
+    return bool(value) and not isinstance(value, str | tuple)
 
 
 _ORDERINGS = {"<", "<=", ">", ">="}

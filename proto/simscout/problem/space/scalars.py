@@ -44,7 +44,7 @@ class Continuous:
         return (number - self.low) / (self.high - self.low)
 
     def contains(self, value: Value) -> bool:
-        return not isinstance(value, str) and self.low <= value <= self.high
+        return not isinstance(value, str | tuple) and self.low <= value <= self.high
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Stepped:
         return self._span.to_unit(self._nearest(value))
 
     def contains(self, value: Value) -> bool:
-        return not isinstance(value, str) and self._nearest(value) == value
+        return not isinstance(value, str | tuple) and self._nearest(value) == value
 
     def _nearest(self, value: float) -> float:
         return self.level(min(max(round((value - self.low) / self.step), 0), self.size - 1))

@@ -83,7 +83,7 @@ def entry_for(
         trial=trial,
         is_case=is_case,
         parameters=result[0],
-        metrics={name: x for name, x in result[1].items() if x is not None},
+        metrics={name: x for name, x in result[1].items() if not isinstance(x, tuple | None)},
     )
 
 

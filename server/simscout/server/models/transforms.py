@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simscout.problem.goals.goals import number
 from simscout.problem.space.parameters import Choice, Continuous, Scalar, Stepped, is_categorical
 from simscout.server.models.cube import Cube, Floats, Indices
 
@@ -86,7 +87,7 @@ class _Axis:
 
     @classmethod
     def of(cls, scalar: Scalar) -> "_Axis":
-        return cls(scalar, float(scalar.from_unit(0)), float(scalar.from_unit(1)))
+        return cls(scalar, number(scalar.from_unit(0)), number(scalar.from_unit(1)))
 
     @property
     def is_log(self) -> bool:

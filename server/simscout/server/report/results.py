@@ -92,7 +92,7 @@ class Results:
         varying = set()
         for trial in self.trials:
             for name, value in trial.metrics.items():
-                if not isinstance(value, str) and first.setdefault(name, value) != value:
+                if not isinstance(value, str | tuple) and first.setdefault(name, value) != value:
                     varying.add(name)
         names = [name for name in self.metric_names if name in varying]
         if not self.partial.any():

@@ -125,7 +125,7 @@ async def _metrics(study: Study, rows: Indices, wanted: Sequence[str]) -> dict[s
             raise UnavailableError(f'The study "{study.name}" changed meanwhile. Try again.')
         trial = study.stored.to_trial(study.stored.trials([ids[row]])[ids[row]])
         for name, value in trial.metrics.items():
-            if not isinstance(value, bool | str) and (not wanted or name.lower() in kept):
+            if not isinstance(value, bool | str | tuple) and (not wanted or name.lower() in kept):
                 metrics[spellings.get(name.lower(), name)][index] = value
     return dict(metrics)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from simscout.problem.errors import ConflictError, SpecError
+from simscout.problem.goals import goals
 from simscout.problem.limits import check_metrics
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
@@ -168,7 +169,7 @@ def _result_hash(problem: Problem, trial: TrialRecord) -> int:
     """Identifies duplicates. Numbers are hashed as text, because hash(-1) == hash(-2)."""
     known = sorted((name.lower(), x) for name, x in trial.metrics.items() if x is not None)
     values = *key_of(problem, trial.simulated), *(part for pair in known for part in pair)
-    return hash(tuple([x if isinstance(x, str) else (x + 0.0).hex() for x in values]))
+    return hash(tuple([str(x) if isinstance(x, str | tuple) else (x + 0.0).hex() for x in values]))
 
 
 def _read_point(problem: Problem, given: Mapping[str, Value], key: str) -> Point:
@@ -193,8 +194,8 @@ def _read_allowed(problem: Problem, given: Point, key: str) -> Point:
         read_value(parameter, value, place)
         if not parameter.contains(value):
             raise SpecError(
-                f"{place}: {show(float(value), 7)} is none of its values. "
-                f"The nearest is {show(float(nearest_to(parameter, value)), 7)}."
+                f"{place}: {show(goals.number(value), 7)} is none of its values. "
+                f"The nearest is {show(goals.number(nearest_to(parameter, value)), 7)}."
             )
     if not problem.allows(point):
         values = problem.scope.values(point, {})
@@ -214,4 +215,4 @@ def _read_value(parameter: Parameter, value: Value, key: str) -> Value:
         return float(number)
     # Snap to a level or a bound that was printed with fewer digits.
     nearest = nearest_to(parameter, number)
-    return nearest if math.isclose(float(nearest), number, rel_tol=1e-6) else number
+    return nearest if math.isclose(goals.number(nearest), number, rel_tol=1e-6) else number

@@ -22,7 +22,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from simscout.problem.assessment import Assessment, assess, label_of, total_violation
+from simscout.problem.assessment import Assessment, agree, assess, label_of, total_violation
 from simscout.problem.goals.expression import Call, Expression, Name
 from simscout.problem.goals.goals import Limit, number
 from simscout.problem.goals.operations import MEAN
@@ -107,7 +107,7 @@ class NoiseTest:
             name
             for observation in observations
             for name, value in observation.items()
-            if value is not None and not _agree(first.setdefault(name, value), value)
+            if value is not None and not agree(first.setdefault(name, value), value, AGREEMENT)
         }
 
     def judge(
@@ -287,12 +287,6 @@ def wide_margin(deviations: Sequence[float]) -> float:
     if not deviations:
         return math.inf
     return _t_quantile(len(deviations), _CONFIDENCE_OF_FEW) * max(deviations) * math.sqrt(2)
-
-
-def _agree(first: Value | None, second: Value) -> bool:
-    if isinstance(first, int | float) and isinstance(second, int | float):
-        return math.isclose(first, second, rel_tol=AGREEMENT)
-    return first == second
 
 
 def _squares(values: Sequence[float]) -> float:

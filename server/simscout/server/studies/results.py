@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from simscout.problem.errors import NEW_NAME, SpecError
 from simscout.problem.limits import MAX_METRICS
+from simscout.problem.lists import with_checked_lists
 from simscout.problem.space.parameters import accepts
 from simscout.problem.trial import FIRST_PROBE, Ending, Outcome, Receipt, TrialState, is_probe
 from simscout.problem.units import UnitError, in_study_units
@@ -70,6 +71,7 @@ def _store_result(study: Study, trial: Attempt, told: ToldResult) -> Receipt:
             outcome, units = _in_study_units(study, outcome)
         except UnitError as error:
             mismatch = f"trial {trial_of(trial.id)}: {error}"
+    outcome = with_checked_lists(study.problem, outcome)
     if trial.state in RESULT_STATES:
         stored = trial.state.value, trial.metrics, trial.used
         is_same = stored == (outcome.ending.value, outcome.metrics, outcome.used)

@@ -137,7 +137,7 @@ def box_by_value(cube: Cube, centre: Floats, share: float) -> Box:
     for parameter in cube.problem.parameters:
         value, axis = values[parameter.name], cube.columns[parameter.name].start
         # A relative range around 0 would be empty.
-        if isinstance(parameter, Scalar) and not isinstance(value, str) and value:
+        if isinstance(parameter, Scalar) and not isinstance(value, str | tuple) and value:
             half_width = share * abs(value)
             faces[:, axis] = (
                 parameter.to_unit(value - half_width),
