@@ -28,6 +28,9 @@ READ_ONLY = [
     "cases",
     "cases export sinks --all-trials",
     "token list",
+    "user list",
+    "share sink",
+    "log sink",
 ]
 """Those that answer from the store alone. `report` draws, and `predict` fits a model."""
 _OTHERS = [

@@ -19,7 +19,7 @@ from simscout.wire.values import encode_columns
 
 READING = {"GetStudy", "ListStudies", "ListTrials", "Predict", "ListMethods", "ListCaseBases"}
 READING |= {"ListCases", "CheckToken", "GetMetrics", "ListRuns"}
-READING |= {"ListFiles", "FetchFile", "ListContenders"}
+READING |= {"ListFiles", "FetchFile", "ListContenders", "ListLog"}
 WORKING = READING | {"CreateStudy", "Ask", "Heartbeat", "Tell", "AddResults", "MergeDependencies"}
 WORKING |= {"StoreFile"}
 EVERY_RPC = set(SERVICE.methods_by_name)
@@ -52,6 +52,8 @@ def request_for(server, rpc):
     }
     if rpc.endswith("File"):
         useful |= {"request_id": "first", "run": 1, "sha256": "0" * 64}
+    if rpc in ("Share", "ListShares", "ListLog", "LimitUser"):
+        useful |= {"user": "ann", "role": "ROLE_WORKER", "base": ""}
     if rpc == "Predict":
         del useful["points"]
     fields = SERVICE.methods_by_name[rpc].input_type.fields_by_name
@@ -74,6 +76,7 @@ def test_every_call_is_refused_without_a_token_that_is_strong_enough(server):
         tokens = {
             role: client.create_token(role, role) for role in ("read-only", "worker", "admin")
         }
+        client.create_token("ann", "user")
         revoked = client.create_token("gone", "admin")
         assert code_of(server, "GetStudy", f"Bearer {revoked}") == "OK"
         client.revoke_token("gone")

@@ -50,6 +50,9 @@ def test_a_fixture_opens_whole(tmp_path, place, number):
         assert seen(client) == known(number)["seen"]
         if "runs" in known(number):
             assert seen_of_runs(client, tmp_path / "fetched") == known(number)["runs"]
+            assert [study.name for study in client.with_token("of-bob").studies()] == ["alice/own"]
+            assert [entry.action for entry in client.log("alice/own")] == ["created", "shared"]
+            assert client.users()[0].max_studies == 5
             assert any(repeats for repeats, _ in known(number)["runs"]["claims"])
         assert client.role_of(known(number)["token"]) == "worker"
         study = client.study(EVERY_KIND | {"require": ["gain >= 1.5"]})

@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
             "unencrypted. Use an SSH tunnel to 127.0.0.1, or a TLS proxy and --allow-plaintext."
         )
     with contextlib.closing(_Studies(arguments.server, arguments.store)) as studies:
-        studies.studies()  # a wrong address or token shows here, and not first in the browser
+        # A wrong address or token shows here, and not first in the browser.
+        studies.studies(access.server_token())
         try:
             server = Dashboard(host, port, studies)
         except OSError as error:
@@ -87,18 +88,24 @@ class _Studies:
 
     def accepts(self, token: str) -> bool:
         """The dashboard's own token, or a stored one of any role."""
-        is_own = hmac.compare_digest(token.encode(), self._token.encode())
-        return is_own or bool(self._current().role_of(token))
+        return self._is_own(token) or bool(self._current().role_of(token))
 
-    def studies(self) -> list[Progress]:
-        return self._current().studies()
+    def studies(self, token: str) -> list[Progress]:
+        return self._client_of(token).studies()
 
-    def open(self, name: str) -> Study:
-        return self._current().open(name)
+    def open(self, token: str, name: str) -> Study:
+        return self._client_of(token).open(name)
 
     def close(self) -> None:
         self._source = None
         self._cleanup.close()
+
+    def _is_own(self, token: str) -> bool:
+        return hmac.compare_digest(token.encode(), self._token.encode())
+
+    def _client_of(self, token: str) -> Client:
+        """The server then decides what this reader may see."""
+        return self._current() if self._is_own(token) else self._current().with_token(token)
 
     def _current(self) -> Client:
         with self._lock:

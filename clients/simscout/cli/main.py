@@ -39,17 +39,21 @@ COMMANDS = {
     "report": "write a study's results as one HTML file",
     "dashboard": "serve the studies' reports, live and read-only",
     "token": "make, list or revoke tokens",
+    "user": "list the users, or set one's limits",
+    "share": "give another user a role on a study or a case base",
+    "log": "show who changed what, and when",
     "copy": "copy studies between stores; serves as the backup",
 }
 _SHARED_MODULES = {
     **dict.fromkeys(("pause", "resume", "stop", "cap", "delete"), "controls"),
     **dict.fromkeys(("queue", "withdraw", "retry"), "amendments"),
     **dict.fromkeys(("status", "list", "best", "export"), "overview"),
+    **dict.fromkeys(("share", "log", "user"), "sharing"),
 }
 """Each lists its COMMANDS. Any other command has a module of its own name."""
 _NEED_THE_SERVER = "serve", "report", "dashboard", "copy"
 _POSIX_MODULES = "fcntl", "resource", "pwd", "termios"
-_TAKE_MANY_WORDS = "tell", "queue", "withdraw"
+_TAKE_MANY_WORDS = "tell", "queue", "withdraw", "share"
 
 
 class _Version(argparse.Action):

@@ -14,7 +14,7 @@ from simscout.client.leased import LeasedRun, LeasedTrial
 from simscout.client.study import Study, StudyPausedError
 from simscout.problem.errors import SimscoutError
 from simscout.problem.progress import Added, CaseBase, KeptTrial, Prediction, Progress, StudyState
-from simscout.problem.roles import Role, Token
+from simscout.problem.roles import LogEntry, Role, Token, User
 from simscout.problem.run_files import RunFile
 from simscout.problem.trial import Receipt, Run, Trial, TrialState
 
@@ -25,6 +25,7 @@ __all__ = [
     "KeptTrial",
     "LeasedRun",
     "LeasedTrial",
+    "LogEntry",
     "Prediction",
     "Progress",
     "Receipt",
@@ -38,5 +39,6 @@ __all__ = [
     "Token",
     "Trial",
     "TrialState",
+    "User",
     "connect",
 ]

@@ -4,7 +4,8 @@ import os
 import secrets
 import threading
 from collections.abc import Mapping
-from typing import Any, Self
+from dataclasses import fields
+from typing import Any, Self, TypeVar
 from weakref import WeakSet
 
 import msgspec
@@ -15,7 +16,7 @@ from simscout.client.data_files import import_data
 from simscout.client.outbox import Outbox
 from simscout.client.study import Study
 from simscout.problem.progress import CaseBase, KeptTrial, Progress
-from simscout.problem.roles import Role, Token, digest_of
+from simscout.problem.roles import LogEntry, Role, Token, User, digest_of
 from simscout.problem.stores import is_url
 from simscout.problem.study_file import StudyFile, StudySource, naming, read_study
 from simscout.problem.trial import Point
@@ -25,6 +26,8 @@ from simscout.wire.access import DEFAULT_PORT, Authority
 from simscout.wire.specs import encode_spec
 from simscout.wire.trials import ROLES, decode_base, decode_kept, decode_progress
 from simscout.wire.values import put_values
+
+Plain = TypeVar("Plain", LogEntry, User)
 
 
 def connect(
@@ -77,17 +80,17 @@ class Client:
         file = source if isinstance(source, StudyFile) else read_study(source)
         simulator = spec_pb2.Simulator(fingerprint=fingerprint)
         put_values(simulator.defaults, defaults or {})
-        fields: dict[str, Any] = {
+        shared: dict[str, Any] = {
             "study": file.name,
             "spec": encode_spec(file.problem),
             "simulator": simulator,
         }
         with naming(file.source):
             if revise:
-                request = api.UpdateStudyRequest(**fields, create=True, keep_results=keep_results)
+                request = api.UpdateStudyRequest(**shared, create=True, keep_results=keep_results)
                 reply = self._connection.call("UpdateStudy", request)
             else:
-                reply = self._connection.call("CreateStudy", api.CreateStudyRequest(**fields))
+                reply = self._connection.call("CreateStudy", api.CreateStudyRequest(**shared))
         Outbox(self._connection, file.name).deliver()
         progress = decode_progress(reply.study)
         study = self._track(
@@ -111,25 +114,88 @@ class Client:
         request = api.DeleteStudyRequest(study=name)
         return bool(self._connection.call("DeleteStudy", request).deleted)
 
-    def create_token(self, name: str, role: Role | str) -> str:
-        """A new token. The server gets only its digest, so it can never be shown again."""
+    def create_token(
+        self, name: str, role: Role | str, user: str = "", expires_at: float | None = None
+    ) -> str:
+        """A new token. The server gets only its digest, so it can never be shown again.
+
+        It acts for `user`: by default the caller's, or with the role "user" one called `name`.
+        `expires_at` is in seconds since 1970.
+        """
         token = secrets.token_hex(32)
-        fields = {"name": name, "role": ROLES.number[Role(role)], "digest": digest_of(token)}
-        self._connection.call("CreateToken", api.CreateTokenRequest(**fields))
+        request = api.CreateTokenRequest(
+            name=name,
+            role=ROLES.number[Role(role)],
+            digest=digest_of(token),
+            user=user,
+            expires_at=expires_at,
+        )
+        self._connection.call("CreateToken", request)
         return token
 
     def tokens(self) -> list[Token]:
-        tokens = self._connection.call("ListTokens", api.ListTokensRequest()).tokens
-        return [Token(token.name, ROLES.member[token.role], token.created_at) for token in tokens]
+        return [
+            Token(x.name, ROLES.member[x.role], x.created_at, x.user, x.expires_at or None)
+            for x in self._connection.call("ListTokens", api.ListTokensRequest()).tokens
+        ]
 
-    def revoke_token(self, name: str) -> bool:
-        """Say whether there was such a token."""
-        return bool(self._connection.call("RevokeToken", api.RevokeTokenRequest(name=name)).revoked)
+    def revoke_token(self, name: str, user: str = "") -> bool:
+        """Say whether there was such a token. An admin names the `user` of a user's token."""
+        request = api.RevokeTokenRequest(name=name, user=user)
+        return bool(self._connection.call("RevokeToken", request).revoked)
 
     def role_of(self, token: str) -> Role | None:
-        """None unless the token is a stored one."""
-        reply = self._connection.call("CheckToken", api.CheckTokenRequest(digest=digest_of(token)))
-        return ROLES.member.get(reply.role)
+        """None unless the token is a stored one that has not expired."""
+        request = api.CheckTokenRequest(digest=digest_of(token), of_users=True)
+        return ROLES.member.get(self._connection.call("CheckToken", request).role)
+
+    def with_token(self, token: str) -> "Client":
+        """A client that calls with another token. It shares this one's connection, and ends with it."""
+        return Client(self._connection.with_token(token))
+
+    def share(
+        self, name: str, user: str, role: Role | str | None = Role.READ_ONLY, is_base: bool = False
+    ) -> bool:
+        """Give a user a role on a study or a case base, or with None take it away.
+
+        Says whether that changed anything.
+        """
+        change = {"role": ROLES.number[Role(role)]} if role else {"remove": True}
+        request = api.ShareRequest(user=user, **_subject(name, is_base), **change)
+        return bool(self._connection.call("Share", request).changed)
+
+    def shares(self, name: str, is_base: bool = False) -> dict[str, Role]:
+        """The role of each user with whom it is shared."""
+        reply = self._connection.call(
+            "ListShares", api.ListSharesRequest(**_subject(name, is_base))
+        )
+        return {user: ROLES.member[role] for user, role in sorted(reply.roles.items())}
+
+    def log(self, name: str = "", is_base: bool = False) -> list[LogEntry]:
+        """Who changed that study or case base, oldest first; with no name, all of the caller's."""
+        pages = self._connection.pages("ListLog", api.ListLogRequest(**_subject(name, is_base)))
+        return [_decode(LogEntry, entry) for page in pages for entry in page.entries]
+
+    def users(self) -> list[User]:
+        """The caller's usage and limits, or for an admin every user's."""
+        reply = self._connection.call("ListUsers", api.ListUsersRequest())
+        return [_decode(User, user) for user in reply.users]
+
+    def limit_user(
+        self,
+        user: str,
+        max_studies: int | None = None,
+        max_bytes: int | None = None,
+        max_proposer_seconds: float | None = None,
+    ) -> User:
+        """None leaves a limit as it is, and 0 lifts it."""
+        request = api.LimitUserRequest(
+            user=user,
+            max_studies=max_studies,
+            max_bytes=max_bytes,
+            max_proposer_seconds=max_proposer_seconds,
+        )
+        return _decode(User, self._connection.call("LimitUser", request).user)
 
     def metrics(self) -> str:
         """The server's metrics, in Prometheus's text format."""
@@ -179,3 +245,11 @@ class Client:
         with self._lock:
             self._studies.add(study)
         return study
+
+
+def _subject(name: str, is_base: bool) -> dict[str, Any]:
+    return {"base" if is_base else "study": name}
+
+
+def _decode(kind: type[Plain], message: Any) -> Plain:
+    return kind(*(getattr(message, field.name) for field in fields(kind)))

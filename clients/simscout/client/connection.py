@@ -1,5 +1,6 @@
 """Calls to a server. All are safe to repeat, so they are repeated until it answers."""
 
+import copy
 import logging
 import os
 import re
@@ -58,6 +59,7 @@ class Connection:
         self._is_closed = False
         self._has_answered = False
         self._cancel_timer: threading.Timer | None = None
+        self._token: str | None = None
         self._open(locate())
 
     @property
@@ -67,6 +69,12 @@ class Connection:
         if endpoint.target.startswith("unix:"):
             return f"store-{zlib.crc32(os.fsencode(endpoint.description)):08x}"
         return endpoint.target
+
+    def with_token(self, token: str) -> "Connection":
+        """The same channel, for another caller."""
+        other = copy.copy(self)
+        other._token = token
+        return other
 
     def call(self, rpc: str, request: Any, timeout: float = 60) -> Any:
         failing_since = None if self._has_answered else time.monotonic()
@@ -92,7 +100,9 @@ class Connection:
         if self._is_closed:
             raise SimscoutError("The client is closed. Use it inside its `with` block.")
         endpoint, _, stub = self._current
-        metadata = [("authorization", f"Bearer {endpoint.token}")]
+        metadata = [
+            ("authorization", f"Bearer {endpoint.token if self._token is None else self._token}")
+        ]
         if isinstance(request, list):  # a stream, which each attempt sends from its start
             request = iter(request)
         try:

@@ -1,14 +1,17 @@
 """Importing earlier results from users' files into a study."""
 
+import logging
 from collections.abc import Iterable
 
 from simscout.client.study import Study
-from simscout.problem.errors import AccessError
+from simscout.problem.errors import AccessError, RoleError
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import IMPORTED, Trial, TrialState, Value
 from simscout.problem.wording import plural
+
+logger = logging.getLogger("simscout")
 
 
 def import_data(file: StudyFile, study: Study) -> list[str]:
@@ -19,7 +22,14 @@ def import_data(file: StudyFile, study: Study) -> list[str]:
 
     with naming(f"{file.source}: data"):
         read = [read_results(data, study.problem) for data in file.data]
-        added = study.add_results([row for results in read for row in results.rows])
+        try:
+            added = study.add_results([row for results in read for row in results.rows])
+        except (
+            RoleError
+        ) as error:  # a worker may use the owner's file, whose data the owner imports
+            if not study.progress().imported:
+                logger.warning("%s: data: it was not imported. %s", file.source, error)
+            return []
     if not added.added:
         return []
     remarks = [remark for results in read for remark in results.remarks]

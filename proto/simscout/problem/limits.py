@@ -31,6 +31,9 @@ MAX_FILES_OF_A_RUN = 1000
 MAX_RUN_BYTES = 4 * 2**30
 MAX_STUDY_BYTES = 32 * 2**30
 """Of the files that a study's runs have stored on the server."""
+USER_STUDIES = 1000
+USER_BYTES = 100 * 2**30
+"""What a user may have until an admin sets other limits."""
 _LISTS = "values", "categories"
 
 

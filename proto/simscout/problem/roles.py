@@ -1,4 +1,4 @@
-"""What the holder of a token may do."""
+"""Users and tokens, what they may do, and the log of what they did."""
 
 import hashlib
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ class Role(StrEnum):
 
     READ_ONLY = "read-only"
     WORKER = "worker"
+    USER = "user"
     ADMIN = "admin"
 
     def covers(self, needed: "Role") -> bool:
@@ -19,6 +20,15 @@ class Role(StrEnum):
 _ORDER = list(Role)
 
 
+class Subject(StrEnum):
+    """What can be owned, or written about in the log."""
+
+    STUDY = "study"
+    BASE = "case base"
+    TOKEN = "token"
+    USER = "user"
+
+
 @dataclass(frozen=True)
 class Token:
     """What is known of a stored token. The token itself is not."""
@@ -26,6 +36,34 @@ class Token:
     name: str
     role: Role
     created_at: float
+    user: str = ""
+    expires_at: float | None = None
+
+
+@dataclass(frozen=True)
+class User:
+    """What a user has, and the most that they may have. A limit of 0 is none."""
+
+    name: str
+    studies: int
+    max_studies: int
+    stored_bytes: int
+    max_bytes: int
+    proposer_seconds: float
+    """In about the last hour, on the server that answered."""
+    max_proposer_seconds: float
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    time: float
+    user: str
+    """Empty if the token belongs to no user."""
+    token: str
+    action: str
+    subject: str
+    name: str
+    detail: str
 
 
 def digest_of(token: str) -> str:
@@ -40,3 +78,8 @@ class Caller:
     name: str
     role: Role
     digest: str
+    user: str = ""
+    """Empty for a token of no user, which reaches the studies that have no owner."""
+
+    def acts_for(self, owner: str) -> bool:
+        return self.user == owner or self.role is Role.ADMIN

@@ -726,8 +726,8 @@ class Result(_message.Message):
     trial: _builtins.int
     """The id of the trial or of the run that was leased."""
     request_id: _builtins.str
-    """The `request_id` of the ask that gave it. Only MEASURED and FAILED can do without. With it,
-    a result cannot land in another study of the same name.
+    """The `request_id` of the ask that gave it. Only MEASURED and FAILED can do without, and in a
+    user's study only from ROLE_USER. With it, a result cannot land in another study of the same name.
     """
     ending: Global___Ending.ValueType
     """By default MEASURED."""
@@ -1995,22 +1995,32 @@ class CreateTokenRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     ROLE_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    EXPIRES_AT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """1 to 200 printable characters, which no other token has."""
+    """1 to 200 printable characters, which no other token of its user has."""
     role: _study_pb2.Role.ValueType
     """Required."""
     digest: _builtins.str
     """The SHA-256 of the token, as 64 lower-case hex digits."""
+    user: _builtins.str
+    """The user for whom it acts: by default the caller's, and for ROLE_USER its own `name`. A user's
+    first token of that role adds the user. Only an admin makes those, or any for another user.
+    """
+    expires_at: _builtins.float
+    """In seconds since 1970; 0 for never. One that a user makes expires with their own, at the latest."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         role: _study_pb2.Role.ValueType = ...,
         digest: _builtins.str = ...,
+        user: _builtins.str = ...,
+        expires_at: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "name", b"name", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "expires_at", b"expires_at", "name", b"name", "role", b"role", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2081,16 +2091,20 @@ class RevokeTokenRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """As in `Token`."""
+    user: _builtins.str
+    """As in `Token`; by default the caller's."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        user: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2125,16 +2139,20 @@ class CheckTokenRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     DIGEST_FIELD_NUMBER: _builtins.int
+    OF_USERS_FIELD_NUMBER: _builtins.int
     digest: _builtins.str
     """The SHA-256 of the token, as 64 lower-case hex digits."""
+    of_users: _builtins.bool
+    """Answer for users' tokens too. The caller then shows each only what that token can read."""
     def __init__(
         self,
         *,
         digest: _builtins.str = ...,
+        of_users: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "of_users", b"of_users"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2148,7 +2166,7 @@ class CheckTokenResponse(_message.Message):
 
     ROLE_FIELD_NUMBER: _builtins.int
     role: _study_pb2.Role.ValueType
-    """UNSPECIFIED if it is not stored."""
+    """UNSPECIFIED if it is not stored, or has expired."""
     def __init__(
         self,
         *,
@@ -2161,6 +2179,310 @@ class CheckTokenResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CheckTokenResponse: _TypeAlias = CheckTokenResponse  # noqa: Y015
+
+@_typing.final
+class ShareRequest(_message.Message):
+    """Names a study or a case base, and a user."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    REMOVE_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name. Give either this or `base`."""
+    base: _builtins.str
+    """The case base's name."""
+    user: _builtins.str
+    """Their name."""
+    role: _study_pb2.Role.ValueType
+    """Any but ADMIN. It replaces the one that they had."""
+    remove: _builtins.bool
+    """In place of `role`: they no longer reach it."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        base: _builtins.str = ...,
+        user: _builtins.str = ...,
+        role: _study_pb2.Role.ValueType = ...,
+        remove: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "remove", b"remove", "role", b"role", "study", b"study", "user", b"user"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShareRequest: _TypeAlias = ShareRequest  # noqa: Y015
+
+@_typing.final
+class ShareResponse(_message.Message):
+    """What became of the share."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGED_FIELD_NUMBER: _builtins.int
+    changed: _builtins.bool
+    """False if it was so already, as when the call is repeated."""
+    def __init__(
+        self,
+        *,
+        changed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShareResponse: _TypeAlias = ShareResponse  # noqa: Y015
+
+@_typing.final
+class ListSharesRequest(_message.Message):
+    """Names a study or a case base."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name. Give either this or `base`."""
+    base: _builtins.str
+    """The case base's name."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        base: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSharesRequest: _TypeAlias = ListSharesRequest  # noqa: Y015
+
+@_typing.final
+class ListSharesResponse(_message.Message):
+    """All with whom it is shared."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class RolesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _study_pb2.Role.ValueType
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _study_pb2.Role.ValueType = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ROLES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def roles(self) -> _containers.ScalarMap[_builtins.str, _study_pb2.Role.ValueType]:
+        """By the user's name."""
+
+    def __init__(
+        self,
+        *,
+        roles: _abc.Mapping[_builtins.str, _study_pb2.Role.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["roles", b"roles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSharesResponse: _TypeAlias = ListSharesResponse  # noqa: Y015
+
+@_typing.final
+class ListUsersRequest(_message.Message):
+    """Has no fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListUsersRequest: _TypeAlias = ListUsersRequest  # noqa: Y015
+
+@_typing.final
+class ListUsersResponse(_message.Message):
+    """Users."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def users(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.User]:
+        """In order of name."""
+
+    def __init__(
+        self,
+        *,
+        users: _abc.Iterable[_study_pb2.User] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["users", b"users"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListUsersResponse: _TypeAlias = ListUsersResponse  # noqa: Y015
+
+@_typing.final
+class LimitUserRequest(_message.Message):
+    """New limits for a user. One that is unset stays, and 0 lifts it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_FIELD_NUMBER: _builtins.int
+    MAX_STUDIES_FIELD_NUMBER: _builtins.int
+    MAX_BYTES_FIELD_NUMBER: _builtins.int
+    MAX_PROPOSER_SECONDS_FIELD_NUMBER: _builtins.int
+    user: _builtins.str
+    """Their name."""
+    max_studies: _builtins.int
+    """As in `User`."""
+    max_bytes: _builtins.int
+    """As in `User`."""
+    max_proposer_seconds: _builtins.float
+    """As in `User`."""
+    def __init__(
+        self,
+        *,
+        user: _builtins.str = ...,
+        max_studies: _builtins.int | None = ...,
+        max_bytes: _builtins.int | None = ...,
+        max_proposer_seconds: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_bytes", b"_max_bytes", "_max_proposer_seconds", b"_max_proposer_seconds", "_max_studies", b"_max_studies", "max_bytes", b"max_bytes", "max_proposer_seconds", b"max_proposer_seconds", "max_studies", b"max_studies"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_bytes", b"_max_bytes", "_max_proposer_seconds", b"_max_proposer_seconds", "_max_studies", b"_max_studies", "max_bytes", b"max_bytes", "max_proposer_seconds", b"max_proposer_seconds", "max_studies", b"max_studies", "user", b"user"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_bytes: _TypeAlias = _typing.Literal["max_bytes"]  # noqa: Y015
+    _WhichOneofArgType__max_bytes: _TypeAlias = _typing.Literal["_max_bytes", b"_max_bytes"]  # noqa: Y015
+    _WhichOneofReturnType__max_proposer_seconds: _TypeAlias = _typing.Literal["max_proposer_seconds"]  # noqa: Y015
+    _WhichOneofArgType__max_proposer_seconds: _TypeAlias = _typing.Literal["_max_proposer_seconds", b"_max_proposer_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__max_studies: _TypeAlias = _typing.Literal["max_studies"]  # noqa: Y015
+    _WhichOneofArgType__max_studies: _TypeAlias = _typing.Literal["_max_studies", b"_max_studies"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_bytes) -> _WhichOneofReturnType__max_bytes | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_proposer_seconds) -> _WhichOneofReturnType__max_proposer_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_studies) -> _WhichOneofReturnType__max_studies | None: ...
+
+Global___LimitUserRequest: _TypeAlias = LimitUserRequest  # noqa: Y015
+
+@_typing.final
+class LimitUserResponse(_message.Message):
+    """The user."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def user(self) -> _study_pb2.User:
+        """With the new limits."""
+
+    def __init__(
+        self,
+        *,
+        user: _study_pb2.User | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["user", b"user"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["user", b"user"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LimitUserResponse: _TypeAlias = LimitUserResponse  # noqa: Y015
+
+@_typing.final
+class ListLogRequest(_message.Message):
+    """Asks for one page of the log. With no name it covers all that the caller's user owns or owned,
+    and for an admin everything. Only ROLE_USER and ROLE_ADMIN may ask for that.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """A study's name. Its owner can read its log after it is deleted."""
+    base: _builtins.str
+    """Or else a case base's name."""
+    page_size: _builtins.int
+    """At most this many; by default, and at most, 1,000."""
+    page_token: _builtins.str
+    """Empty at first, then the last reply's `next_page_token`."""
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        base: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "page_size", b"page_size", "page_token", b"page_token", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLogRequest: _TypeAlias = ListLogRequest  # noqa: Y015
+
+@_typing.final
+class ListLogResponse(_message.Message):
+    """One page of the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.LogEntry]:
+        """Perhaps fewer than were asked for, even before the last page."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[_study_pb2.LogEntry] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLogResponse: _TypeAlias = ListLogResponse  # noqa: Y015
 
 @_typing.final
 class GetMetricsRequest(_message.Message):

@@ -35,14 +35,17 @@ class StudyServiceStub:
     Every call carries the metadata "authorization: Bearer TOKEN". The server also answers
     grpc.health.v1, which needs no token, and reflection.
 
+    A study or a case base belongs to the user whose token made it, or to nobody. Its owner names it
+    NAME, and others OWNER/NAME. What a caller may not see is answered like what does not exist.
+
     A reply is sent only once all that it reports is on disk. Every call is safe to repeat, so give
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
     NOT_FOUND            no such study, trial, file or case base
-    FAILED_PRECONDITION  the request disagrees with what is stored
-    UNAUTHENTICATED      the token is missing, wrong or revoked
-    PERMISSION_DENIED    the token's role may not make this call; see `Role`
+    FAILED_PRECONDITION  the request disagrees with what is stored, or a user is at a limit
+    UNAUTHENTICATED      the token is missing, wrong, expired or revoked
+    PERMISSION_DENIED    the caller's role may not make this call; see `Role`
     RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     DATA_LOSS            the server has lost its store's file or lock, so do not try again. Only
     clients on its private socket get this; others get UNAVAILABLE
@@ -216,6 +219,31 @@ class StudyServiceStub:
                 request_serializer=simscout_dot_v1_dot_service__pb2.CheckTokenRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.CheckTokenResponse.FromString,
                 _registered_method=True)
+        self.Share = channel.unary_unary(
+                '/simscout.v1.StudyService/Share',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ShareRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ShareResponse.FromString,
+                _registered_method=True)
+        self.ListShares = channel.unary_unary(
+                '/simscout.v1.StudyService/ListShares',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ListSharesRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ListSharesResponse.FromString,
+                _registered_method=True)
+        self.ListUsers = channel.unary_unary(
+                '/simscout.v1.StudyService/ListUsers',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ListUsersRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ListUsersResponse.FromString,
+                _registered_method=True)
+        self.LimitUser = channel.unary_unary(
+                '/simscout.v1.StudyService/LimitUser',
+                request_serializer=simscout_dot_v1_dot_service__pb2.LimitUserRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.LimitUserResponse.FromString,
+                _registered_method=True)
+        self.ListLog = channel.unary_unary(
+                '/simscout.v1.StudyService/ListLog',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ListLogRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ListLogResponse.FromString,
+                _registered_method=True)
         self.GetMetrics = channel.unary_unary(
                 '/simscout.v1.StudyService/GetMetrics',
                 request_serializer=simscout_dot_v1_dot_service__pb2.GetMetricsRequest.SerializeToString,
@@ -233,14 +261,17 @@ class StudyServiceServicer:
     Every call carries the metadata "authorization: Bearer TOKEN". The server also answers
     grpc.health.v1, which needs no token, and reflection.
 
+    A study or a case base belongs to the user whose token made it, or to nobody. Its owner names it
+    NAME, and others OWNER/NAME. What a caller may not see is answered like what does not exist.
+
     A reply is sent only once all that it reports is on disk. Every call is safe to repeat, so give
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
     NOT_FOUND            no such study, trial, file or case base
-    FAILED_PRECONDITION  the request disagrees with what is stored
-    UNAUTHENTICATED      the token is missing, wrong or revoked
-    PERMISSION_DENIED    the token's role may not make this call; see `Role`
+    FAILED_PRECONDITION  the request disagrees with what is stored, or a user is at a limit
+    UNAUTHENTICATED      the token is missing, wrong, expired or revoked
+    PERMISSION_DENIED    the caller's role may not make this call; see `Role`
     RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     DATA_LOSS            the server has lost its store's file or lock, so do not try again. Only
     clients on its private socket get this; others get UNAVAILABLE
@@ -253,7 +284,7 @@ class StudyServiceServicer:
         or simulator is refused, with the difference. A study that paused itself carries on. If its
         simulator has never worked, it takes either a new simulator or a new spec, with the same
         parameters and corners and not of an earlier revision, unless a user has paused or stopped it.
-        Only an admin, or a token that has joined the study before, may mend it so.
+        Only its owner, an admin, or a token that has joined the study before, may mend it so.
         A new study takes its view of its case base now, and is refused if the base has results, none
         of them for any of its parameters.
         """
@@ -467,7 +498,7 @@ class StudyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListTokens(self, request, context):
-        """Gives the stored tokens in order of name.
+        """Gives a user's tokens, or to an admin all.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -487,8 +518,43 @@ class StudyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Share(self, request, context):
+        """Gives another user a role on a study or a case base, or takes it away.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListShares(self, request, context):
+        """Says with whom a study or a case base is shared.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListUsers(self, request, context):
+        """Gives the calling user's usage and limits, or to an admin every user's.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LimitUser(self, request, context):
+        """Sets a user's limits. What is already past one stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLog(self, request, context):
+        """Says who changed what, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetMetrics(self, request, context):
-        """Gives this server's metrics.
+        """Gives this server's metrics, with those of the studies that the caller can see.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -657,6 +723,31 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     request_deserializer=simscout_dot_v1_dot_service__pb2.CheckTokenRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.CheckTokenResponse.SerializeToString,
             ),
+            'Share': grpc.unary_unary_rpc_method_handler(
+                    servicer.Share,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ShareRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ShareResponse.SerializeToString,
+            ),
+            'ListShares': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListShares,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ListSharesRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ListSharesResponse.SerializeToString,
+            ),
+            'ListUsers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListUsers,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ListUsersRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ListUsersResponse.SerializeToString,
+            ),
+            'LimitUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.LimitUser,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.LimitUserRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.LimitUserResponse.SerializeToString,
+            ),
+            'ListLog': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLog,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ListLogRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ListLogResponse.SerializeToString,
+            ),
             'GetMetrics': grpc.unary_unary_rpc_method_handler(
                     servicer.GetMetrics,
                     request_deserializer=simscout_dot_v1_dot_service__pb2.GetMetricsRequest.FromString,
@@ -680,14 +771,17 @@ class StudyService:
     Every call carries the metadata "authorization: Bearer TOKEN". The server also answers
     grpc.health.v1, which needs no token, and reflection.
 
+    A study or a case base belongs to the user whose token made it, or to nobody. Its owner names it
+    NAME, and others OWNER/NAME. What a caller may not see is answered like what does not exist.
+
     A reply is sent only once all that it reports is on disk. Every call is safe to repeat, so give
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
     INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
     NOT_FOUND            no such study, trial, file or case base
-    FAILED_PRECONDITION  the request disagrees with what is stored
-    UNAUTHENTICATED      the token is missing, wrong or revoked
-    PERMISSION_DENIED    the token's role may not make this call; see `Role`
+    FAILED_PRECONDITION  the request disagrees with what is stored, or a user is at a limit
+    UNAUTHENTICATED      the token is missing, wrong, expired or revoked
+    PERMISSION_DENIED    the caller's role may not make this call; see `Role`
     RESOURCE_EXHAUSTED   the request is larger than 4 MiB
     DATA_LOSS            the server has lost its store's file or lock, so do not try again. Only
     clients on its private socket get this; others get UNAVAILABLE
@@ -1549,6 +1643,141 @@ class StudyService:
             '/simscout.v1.StudyService/CheckToken',
             simscout_dot_v1_dot_service__pb2.CheckTokenRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.CheckTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Share(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/Share',
+            simscout_dot_v1_dot_service__pb2.ShareRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ShareResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListShares(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ListShares',
+            simscout_dot_v1_dot_service__pb2.ListSharesRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ListSharesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListUsers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ListUsers',
+            simscout_dot_v1_dot_service__pb2.ListUsersRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ListUsersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LimitUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/LimitUser',
+            simscout_dot_v1_dot_service__pb2.LimitUserRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.LimitUserResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/ListLog',
+            simscout_dot_v1_dot_service__pb2.ListLogRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ListLogResponse.FromString,
             options,
             channel_credentials,
             insecure,

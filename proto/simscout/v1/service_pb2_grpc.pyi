@@ -36,14 +36,17 @@ class StudyServiceStub:
     Every call carries the metadata "authorization: Bearer TOKEN". The server also answers
     grpc.health.v1, which needs no token, and reflection.
 
+    A study or a case base belongs to the user whose token made it, or to nobody. Its owner names it
+    NAME, and others OWNER/NAME. What a caller may not see is answered like what does not exist.
+
     A reply is sent only once all that it reports is on disk. Every call is safe to repeat, so give
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
       NOT_FOUND            no such study, trial, file or case base
-      FAILED_PRECONDITION  the request disagrees with what is stored
-      UNAUTHENTICATED      the token is missing, wrong or revoked
-      PERMISSION_DENIED    the token's role may not make this call; see `Role`
+      FAILED_PRECONDITION  the request disagrees with what is stored, or a user is at a limit
+      UNAUTHENTICATED      the token is missing, wrong, expired or revoked
+      PERMISSION_DENIED    the caller's role may not make this call; see `Role`
       RESOURCE_EXHAUSTED   the request is larger than 4 MiB
       DATA_LOSS            the server has lost its store's file or lock, so do not try again. Only
                            clients on its private socket get this; others get UNAVAILABLE
@@ -60,7 +63,7 @@ class StudyServiceStub:
     or simulator is refused, with the difference. A study that paused itself carries on. If its
     simulator has never worked, it takes either a new simulator or a new spec, with the same
     parameters and corners and not of an earlier revision, unless a user has paused or stopped it.
-    Only an admin, or a token that has joined the study before, may mend it so.
+    Only its owner, an admin, or a token that has joined the study before, may mend it so.
     A new study takes its view of its case base now, and is refused if the base has results, none
     of them for any of its parameters.
     """
@@ -135,13 +138,23 @@ class StudyServiceStub:
     CreateToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.CreateTokenRequest, _service_pb2.CreateTokenResponse]
     """Lets in a token that the caller has made. Only its digest is sent and stored."""
     ListTokens: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListTokensRequest, _service_pb2.ListTokensResponse]
-    """Gives the stored tokens in order of name."""
+    """Gives a user's tokens, or to an admin all."""
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.RevokeTokenRequest, _service_pb2.RevokeTokenResponse]
     """Shuts a token out, at once and on every server of the store."""
     CheckToken: _grpc.UnaryUnaryMultiCallable[_service_pb2.CheckTokenRequest, _service_pb2.CheckTokenResponse]
     """Gives the role of a stored token, for a program that shows studies to others."""
+    Share: _grpc.UnaryUnaryMultiCallable[_service_pb2.ShareRequest, _service_pb2.ShareResponse]
+    """Gives another user a role on a study or a case base, or takes it away."""
+    ListShares: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListSharesRequest, _service_pb2.ListSharesResponse]
+    """Says with whom a study or a case base is shared."""
+    ListUsers: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListUsersRequest, _service_pb2.ListUsersResponse]
+    """Gives the calling user's usage and limits, or to an admin every user's."""
+    LimitUser: _grpc.UnaryUnaryMultiCallable[_service_pb2.LimitUserRequest, _service_pb2.LimitUserResponse]
+    """Sets a user's limits. What is already past one stays."""
+    ListLog: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListLogRequest, _service_pb2.ListLogResponse]
+    """Says who changed what, oldest first."""
     GetMetrics: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetMetricsRequest, _service_pb2.GetMetricsResponse]
-    """Gives this server's metrics."""
+    """Gives this server's metrics, with those of the studies that the caller can see."""
 
 @_typing.type_check_only
 class StudyServiceAsyncStub(StudyServiceStub):
@@ -154,14 +167,17 @@ class StudyServiceAsyncStub(StudyServiceStub):
     Every call carries the metadata "authorization: Bearer TOKEN". The server also answers
     grpc.health.v1, which needs no token, and reflection.
 
+    A study or a case base belongs to the user whose token made it, or to nobody. Its owner names it
+    NAME, and others OWNER/NAME. What a caller may not see is answered like what does not exist.
+
     A reply is sent only once all that it reports is on disk. Every call is safe to repeat, so give
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
       NOT_FOUND            no such study, trial, file or case base
-      FAILED_PRECONDITION  the request disagrees with what is stored
-      UNAUTHENTICATED      the token is missing, wrong or revoked
-      PERMISSION_DENIED    the token's role may not make this call; see `Role`
+      FAILED_PRECONDITION  the request disagrees with what is stored, or a user is at a limit
+      UNAUTHENTICATED      the token is missing, wrong, expired or revoked
+      PERMISSION_DENIED    the caller's role may not make this call; see `Role`
       RESOURCE_EXHAUSTED   the request is larger than 4 MiB
       DATA_LOSS            the server has lost its store's file or lock, so do not try again. Only
                            clients on its private socket get this; others get UNAVAILABLE
@@ -175,7 +191,7 @@ class StudyServiceAsyncStub(StudyServiceStub):
     or simulator is refused, with the difference. A study that paused itself carries on. If its
     simulator has never worked, it takes either a new simulator or a new spec, with the same
     parameters and corners and not of an earlier revision, unless a user has paused or stopped it.
-    Only an admin, or a token that has joined the study before, may mend it so.
+    Only its owner, an admin, or a token that has joined the study before, may mend it so.
     A new study takes its view of its case base now, and is refused if the base has results, none
     of them for any of its parameters.
     """
@@ -250,13 +266,23 @@ class StudyServiceAsyncStub(StudyServiceStub):
     CreateToken: _aio.UnaryUnaryMultiCallable[_service_pb2.CreateTokenRequest, _service_pb2.CreateTokenResponse]  # type: ignore[assignment]
     """Lets in a token that the caller has made. Only its digest is sent and stored."""
     ListTokens: _aio.UnaryUnaryMultiCallable[_service_pb2.ListTokensRequest, _service_pb2.ListTokensResponse]  # type: ignore[assignment]
-    """Gives the stored tokens in order of name."""
+    """Gives a user's tokens, or to an admin all."""
     RevokeToken: _aio.UnaryUnaryMultiCallable[_service_pb2.RevokeTokenRequest, _service_pb2.RevokeTokenResponse]  # type: ignore[assignment]
     """Shuts a token out, at once and on every server of the store."""
     CheckToken: _aio.UnaryUnaryMultiCallable[_service_pb2.CheckTokenRequest, _service_pb2.CheckTokenResponse]  # type: ignore[assignment]
     """Gives the role of a stored token, for a program that shows studies to others."""
+    Share: _aio.UnaryUnaryMultiCallable[_service_pb2.ShareRequest, _service_pb2.ShareResponse]  # type: ignore[assignment]
+    """Gives another user a role on a study or a case base, or takes it away."""
+    ListShares: _aio.UnaryUnaryMultiCallable[_service_pb2.ListSharesRequest, _service_pb2.ListSharesResponse]  # type: ignore[assignment]
+    """Says with whom a study or a case base is shared."""
+    ListUsers: _aio.UnaryUnaryMultiCallable[_service_pb2.ListUsersRequest, _service_pb2.ListUsersResponse]  # type: ignore[assignment]
+    """Gives the calling user's usage and limits, or to an admin every user's."""
+    LimitUser: _aio.UnaryUnaryMultiCallable[_service_pb2.LimitUserRequest, _service_pb2.LimitUserResponse]  # type: ignore[assignment]
+    """Sets a user's limits. What is already past one stays."""
+    ListLog: _aio.UnaryUnaryMultiCallable[_service_pb2.ListLogRequest, _service_pb2.ListLogResponse]  # type: ignore[assignment]
+    """Says who changed what, oldest first."""
     GetMetrics: _aio.UnaryUnaryMultiCallable[_service_pb2.GetMetricsRequest, _service_pb2.GetMetricsResponse]  # type: ignore[assignment]
-    """Gives this server's metrics."""
+    """Gives this server's metrics, with those of the studies that the caller can see."""
 
 class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Picks each next run of a slow simulator, and keeps every result.
@@ -268,14 +294,17 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
     Every call carries the metadata "authorization: Bearer TOKEN". The server also answers
     grpc.health.v1, which needs no token, and reflection.
 
+    A study or a case base belongs to the user whose token made it, or to nobody. Its owner names it
+    NAME, and others OWNER/NAME. What a caller may not see is answered like what does not exist.
+
     A reply is sent only once all that it reports is on disk. Every call is safe to repeat, so give
     each a deadline, and after UNAVAILABLE or DEADLINE_EXCEEDED send the same request again.
     Other errors change nothing, and their text is written for users:
       INVALID_ARGUMENT     the request is wrong; the text starts with the key at fault
       NOT_FOUND            no such study, trial, file or case base
-      FAILED_PRECONDITION  the request disagrees with what is stored
-      UNAUTHENTICATED      the token is missing, wrong or revoked
-      PERMISSION_DENIED    the token's role may not make this call; see `Role`
+      FAILED_PRECONDITION  the request disagrees with what is stored, or a user is at a limit
+      UNAUTHENTICATED      the token is missing, wrong, expired or revoked
+      PERMISSION_DENIED    the caller's role may not make this call; see `Role`
       RESOURCE_EXHAUSTED   the request is larger than 4 MiB
       DATA_LOSS            the server has lost its store's file or lock, so do not try again. Only
                            clients on its private socket get this; others get UNAVAILABLE
@@ -293,7 +322,7 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         or simulator is refused, with the difference. A study that paused itself carries on. If its
         simulator has never worked, it takes either a new simulator or a new spec, with the same
         parameters and corners and not of an earlier revision, unless a user has paused or stopped it.
-        Only an admin, or a token that has joined the study before, may mend it so.
+        Only its owner, an admin, or a token that has joined the study before, may mend it so.
         A new study takes its view of its case base now, and is refused if the base has results, none
         of them for any of its parameters.
         """
@@ -542,7 +571,7 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.ListTokensRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ListTokensResponse, _abc.Awaitable[_service_pb2.ListTokensResponse]]:
-        """Gives the stored tokens in order of name."""
+        """Gives a user's tokens, or to an admin all."""
 
     @_abc_1.abstractmethod
     def RevokeToken(
@@ -561,11 +590,51 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         """Gives the role of a stored token, for a program that shows studies to others."""
 
     @_abc_1.abstractmethod
+    def Share(
+        self,
+        request: _service_pb2.ShareRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ShareResponse, _abc.Awaitable[_service_pb2.ShareResponse]]:
+        """Gives another user a role on a study or a case base, or takes it away."""
+
+    @_abc_1.abstractmethod
+    def ListShares(
+        self,
+        request: _service_pb2.ListSharesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ListSharesResponse, _abc.Awaitable[_service_pb2.ListSharesResponse]]:
+        """Says with whom a study or a case base is shared."""
+
+    @_abc_1.abstractmethod
+    def ListUsers(
+        self,
+        request: _service_pb2.ListUsersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ListUsersResponse, _abc.Awaitable[_service_pb2.ListUsersResponse]]:
+        """Gives the calling user's usage and limits, or to an admin every user's."""
+
+    @_abc_1.abstractmethod
+    def LimitUser(
+        self,
+        request: _service_pb2.LimitUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.LimitUserResponse, _abc.Awaitable[_service_pb2.LimitUserResponse]]:
+        """Sets a user's limits. What is already past one stays."""
+
+    @_abc_1.abstractmethod
+    def ListLog(
+        self,
+        request: _service_pb2.ListLogRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ListLogResponse, _abc.Awaitable[_service_pb2.ListLogResponse]]:
+        """Says who changed what, oldest first."""
+
+    @_abc_1.abstractmethod
     def GetMetrics(
         self,
         request: _service_pb2.GetMetricsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.GetMetricsResponse, _abc.Awaitable[_service_pb2.GetMetricsResponse]]:
-        """Gives this server's metrics."""
+        """Gives this server's metrics, with those of the studies that the caller can see."""
 
 def add_StudyServiceServicer_to_server(servicer: StudyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -105,23 +105,33 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_UNSPECIFIED: _Role.ValueType  # 0
     """No role."""
     ROLE_READ_ONLY: _Role.ValueType  # 1
-    """GetStudy, FetchFile, Predict, GetMetrics, CheckToken, reflection, and every List but ListTokens."""
+    """The calls that change nothing, but for ListTokens, ListShares and ListUsers."""
     ROLE_WORKER: _Role.ValueType  # 2
-    """CreateStudy, Ask, Heartbeat, Tell, StoreFile, MergeDependencies and AddResults."""
+    """CreateStudy, Ask, Heartbeat, Tell, StoreFile and MergeDependencies. On a study with no owner,
+    also AddResults, and results that have no `request_id`.
+    """
+    ROLE_USER: _Role.ValueType  # 4
+    """Every call but LimitUser, on what the user owns. A share gives no right to delete or to share."""
     ROLE_ADMIN: _Role.ValueType  # 3
-    """Every call."""
+    """Every call, on all that the store has."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
-    """What a token may do. Each role may do all that those before it may."""
+    """What a token may do, or a user with whom something is shared. Each role may do all that those
+    before it may.
+    """
 
 ROLE_UNSPECIFIED: Role.ValueType  # 0
 """No role."""
 ROLE_READ_ONLY: Role.ValueType  # 1
-"""GetStudy, FetchFile, Predict, GetMetrics, CheckToken, reflection, and every List but ListTokens."""
+"""The calls that change nothing, but for ListTokens, ListShares and ListUsers."""
 ROLE_WORKER: Role.ValueType  # 2
-"""CreateStudy, Ask, Heartbeat, Tell, StoreFile, MergeDependencies and AddResults."""
+"""CreateStudy, Ask, Heartbeat, Tell, StoreFile and MergeDependencies. On a study with no owner,
+also AddResults, and results that have no `request_id`.
+"""
+ROLE_USER: Role.ValueType  # 4
+"""Every call but LimitUser, on what the user owns. A share gives no right to delete or to share."""
 ROLE_ADMIN: Role.ValueType  # 3
-"""Every call."""
+"""Every call, on all that the store has."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -1175,23 +1185,123 @@ class Token(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     ROLE_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    EXPIRES_AT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Says whose it is, in lists and logs."""
     role: Global___Role.ValueType
     """What it may do."""
     created_at: _builtins.float
     """In seconds since 1970."""
+    user: _builtins.str
+    """The user for whom it acts, or empty."""
+    expires_at: _builtins.float
+    """In seconds since 1970; 0 for never."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         role: Global___Role.ValueType = ...,
         created_at: _builtins.float = ...,
+        user: _builtins.str = ...,
+        expires_at: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "name", b"name", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "expires_at", b"expires_at", "name", b"name", "role", b"role", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Token: _TypeAlias = Token  # noqa: Y015
+
+@_typing.final
+class User(_message.Message):
+    """What a user has, and the most that they may have. A limit of 0 is none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STUDIES_FIELD_NUMBER: _builtins.int
+    MAX_STUDIES_FIELD_NUMBER: _builtins.int
+    STORED_BYTES_FIELD_NUMBER: _builtins.int
+    MAX_BYTES_FIELD_NUMBER: _builtins.int
+    PROPOSER_SECONDS_FIELD_NUMBER: _builtins.int
+    MAX_PROPOSER_SECONDS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As in the name of a study: "alice/opamp"."""
+    studies: _builtins.int
+    """How many they own."""
+    max_studies: _builtins.int
+    """By default 1,000."""
+    stored_bytes: _builtins.int
+    """Of their studies' results and files."""
+    max_bytes: _builtins.int
+    """By default 100 GiB."""
+    proposer_seconds: _builtins.float
+    """What their studies' models took in about the last hour, on the server that answers."""
+    max_proposer_seconds: _builtins.float
+    """In an hour, on each server."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        studies: _builtins.int = ...,
+        max_studies: _builtins.int = ...,
+        stored_bytes: _builtins.int = ...,
+        max_bytes: _builtins.int = ...,
+        proposer_seconds: _builtins.float = ...,
+        max_proposer_seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_bytes", b"max_bytes", "max_proposer_seconds", b"max_proposer_seconds", "max_studies", b"max_studies", "name", b"name", "proposer_seconds", b"proposer_seconds", "stored_bytes", b"stored_bytes", "studies", b"studies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___User: _TypeAlias = User  # noqa: Y015
+
+@_typing.final
+class LogEntry(_message.Message):
+    """One change, and who made it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    time: _builtins.float
+    """In seconds since 1970."""
+    user: _builtins.str
+    """The token's user, or empty."""
+    token: _builtins.str
+    """The token's name."""
+    action: _builtins.str
+    """Such as "created", "revised", "imported", "withdrew", "shared" or "deleted"."""
+    subject: _builtins.str
+    """What it changed: "study", "case base", "token" or "user"."""
+    name: _builtins.str
+    """The name of that."""
+    detail: _builtins.str
+    """For people to read; at most 1,000 characters."""
+    def __init__(
+        self,
+        *,
+        time: _builtins.float = ...,
+        user: _builtins.str = ...,
+        token: _builtins.str = ...,
+        action: _builtins.str = ...,
+        subject: _builtins.str = ...,
+        name: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "detail", b"detail", "name", b"name", "subject", b"subject", "time", b"time", "token", b"token", "user", b"user"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LogEntry: _TypeAlias = LogEntry  # noqa: Y015

@@ -6,12 +6,15 @@ import logging
 import re
 from typing import Any
 
+from simscout.server.names import shown
+
 _logger = logging.getLogger("simscout.server")
 
 
 def log(event: str, level: int = logging.INFO, /, **fields: Any) -> None:
     """An embedded server shows only warnings, and only their `event`."""
-    _logger.log(level, "%s", event, extra={"fields": fields})
+    fields = {key: shown(x) if isinstance(x, str) else x for key, x in fields.items()}
+    _logger.log(level, "%s", shown(event), extra={"fields": fields})
 
 
 def start_logging(as_json: bool, level: str) -> None:

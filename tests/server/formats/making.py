@@ -159,11 +159,21 @@ def _fill(client):
     return {"lease": _every_state(client), "token": token}
 
 
+def _users(client):
+    with mock.patch("secrets.token_hex", side_effect=["of-alice", "of-bob"]):
+        client.create_token("alice", "user")
+        client.create_token("bob", "user", expires_at=4e9)
+    client.limit_user("alice", max_studies=5)
+    run(client.study({"name": "alice/own", "seed": 1, "parameters": PLANE, "method": "random"}), 2)
+    client.share("alice/own", "bob", "worker")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "runs.db")
         with mock.patch.object(socket, "gethostname", lambda: "lab"), connect(store=path) as client:
             _single_runs(client, Path(folder))
+            _users(client)
             known = _fill(client) | {"seen": seen(client)}
             known["runs"] = seen_of_runs(client, Path(folder, "fetched"))
         with closing(sqlite3.connect(path)) as connection:

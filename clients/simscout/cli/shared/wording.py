@@ -1,6 +1,7 @@
 """Studies and designs as text for a terminal."""
 
 import re
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -25,6 +26,10 @@ def columns(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
+def local_time(moment: float, with_seconds: bool = False) -> str:
+    return time.strftime("%Y-%m-%d %H:%M" + ":%S" * with_seconds, time.localtime(moment))
 
 
 def file_stem(study: str) -> str:

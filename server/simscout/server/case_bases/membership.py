@@ -7,13 +7,16 @@ source a study reads. A case is a trial that was its study's best when it was st
 import secrets
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from simscout.problem.errors import NotFoundError, SpecError, choices
 from simscout.problem.problem import Problem
 from simscout.problem.progress import KeptTrial
+from simscout.problem.roles import Caller, Role, Subject
 from simscout.problem.trial import Metrics, Point
 from simscout.server.case_bases.earlier_results import MAX_STUDIES, is_related
-from simscout.server.store import case_bases
+from simscout.server.names import owner_of, shown
+from simscout.server.store import case_bases, users
 from simscout.server.store.records import (
     KeptRecord,
     SourceRecord,
@@ -30,8 +33,13 @@ def read_view(store: Store, study: StudyRecord, problem: Problem) -> list[ViewRe
     """A view of the case base as it is now. It writes nothing, so an error needs no rollback."""
     if problem.cases is None:
         return []
-    members = case_bases.members(store, problem.cases)
-    lengths = case_bases.lengths(store, problem.cases)
+    base, role = _base_of(store, study, problem.cases)
+    if role is None:
+        raise SpecError(
+            f'cases: no case base "{problem.cases}" is shared with this study\'s owner. Ask for it '
+            "to be shared, or name another."
+        )
+    members, lengths = case_bases.members(store, base), case_bases.lengths(store, base)
     others = [source for source in members if source.id in lengths and source.id != study.source]
     names = {parameter.name.lower() for parameter in problem.parameters}
     view = [
@@ -52,17 +60,18 @@ def save_view(store: Store, study: StudyRecord, view: list[ViewRecord]) -> None:
 
 def reset_source(store: Store, study: StudyRecord, problem: Problem) -> None:
     """Replace the study's source by an empty one, which `Study.load` then fills."""
+    base, role = _base_of(store, study, problem.cases) if problem.cases else ("", None)
     if study.source:
         case_bases.remove_source(store, study.source)
     study.source = 0
-    if problem.cases is None:
+    if role is None or not role.covers(Role.WORKER):
         return
     study.source = secrets.randbits(62) + 1  # servers that share a store need no common counter
     store.save(
         SourceRecord(
             id=study.source,
-            base=problem.cases,
-            study=study.name,
+            base=base,
+            study=shown(study.name, owner_of(base)),
             parameters=[parameter.name for parameter in problem.parameters],
             created_at=time.time(),
         )
@@ -87,14 +96,21 @@ def entry_for(
     )
 
 
+def check_base(store: Store, caller: Caller, base: str) -> None:
+    if not case_bases.exists(store, base):
+        keys = users.visible(store, caller, Subject.BASE, case_bases.names(store))
+        name, names = shown(base, caller.user), (shown(key, caller.user) for key in keys)
+        others = choices(name, names, "You can reach" if caller.user else "The store has")
+        raise NotFoundError(f'There is no case base "{name}". {others}')
+
+
 def trials_in(
     store: Store, base: str, token: str, only_cases: bool
 ) -> Iterator[tuple[str, KeptTrial]]:
     """The base's trials after the page token, each with the token that resumes after it."""
     members = case_bases.members(store, base)
-    if not members:
-        bases = choices(base, case_bases.names(store), "The store has")
-        raise NotFoundError(f'There is no case base "{base}". {bases}')
+    if not members:  # another server has just deleted it
+        return
     ids = [str(source.id) for source in members]
     first, _, after = (token or f"{ids[0]}:0").partition(":")
     if first not in ids or not after.isdecimal() or len(after) > 18:
@@ -107,6 +123,16 @@ def trials_in(
             trial = KeptTrial(source.study, kept.trial, kept.is_case, kept.parameters, kept.metrics)
             yield f"{source.id}:{kept.number}", trial
         after = "0"
+
+
+def _base_of(store: Store, study: StudyRecord, name: str) -> tuple[str, Role | None]:
+    """The key of the base that the study's owner means by that name, and their role on it."""
+    owner, exists = (
+        Caller("", Role.USER, "", owner_of(study.name)),
+        partial(case_bases.exists, store),
+    )
+    base, role = users.resolve(store, owner, Subject.BASE, name, exists)
+    return base, None if users.names_another_user(store, base) and not exists(base) else role
 
 
 def _nothing_in_common(problem: Problem, others: list[SourceRecord]) -> str:

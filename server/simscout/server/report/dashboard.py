@@ -52,8 +52,8 @@ class Studies(Protocol):
     """False if the last answer came from a store that no server has."""
 
     def accepts(self, token: str) -> bool: ...
-    def studies(self) -> Sequence[Progress]: ...
-    def open(self, name: str) -> Source: ...
+    def studies(self, token: str) -> Sequence[Progress]: ...
+    def open(self, token: str, name: str) -> Source: ...
 
 
 class Dashboard(ThreadingHTTPServer):
@@ -61,7 +61,7 @@ class Dashboard(ThreadingHTTPServer):
         self.studies = studies
         self._secret = secrets.token_bytes()
         self._tokens: dict[str, str] = {}
-        self._cache: dict[str, _CachedReport] = {}
+        self._cache: dict[tuple[str, str], _CachedReport] = {}
         self._drawing_lock = threading.Lock()
         self.address_family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         super().__init__((host.strip("[]"), port), _Handler)
@@ -75,22 +75,23 @@ class Dashboard(ThreadingHTTPServer):
         self._tokens[key] = token
         return key
 
-    def body(self, name: str) -> str:
-        """That study's report, or with no name the list of studies."""
+    def body(self, key: str, name: str) -> str:
+        """That study's report, or with no name the list of studies, as that key's token sees it."""
+        token, entry = self._tokens[key], (key, name)  # to each user a name means another study
         if not name:
-            return page.studies_body(self.studies.studies())
-        study = self.studies.open(name)
+            return page.studies_body(self.studies.studies(token))
+        study = self.studies.open(token, name)
         with self._drawing_lock:
             progress = study.progress()
             version = vars(progress) | {"problem": progress.problem.table}
-            drawn, start = self._cache.pop(name, None), time.monotonic()
+            drawn, start = self._cache.pop(entry, None), time.monotonic()
             if drawn is None or (drawn.version != version and start >= drawn.expires_at):
                 with styled():
                     body = page.report_body(make_report(study))
                 study.progress()  # it raises after an outage, which left gaps in the drawing
                 end = time.monotonic()
                 drawn = _CachedReport(version, body, end + min(_IDLE_FACTOR * (end - start), 60))
-            self._cache = dict([*self._cache.items(), (name, drawn)][-_CACHE_SIZE:])
+            self._cache = dict([*self._cache.items(), (entry, drawn)][-_CACHE_SIZE:])
             return drawn.body
 
 
@@ -115,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
         if url.path != "/view":
             return self._reply(HTTPStatus.NOT_FOUND, "There is no such page.")
         try:
-            body = self.server.body(parse_qs(url.query).get("study", [""])[0])
+            body = self.server.body(key, parse_qs(url.query).get("study", [""])[0])
         except NotFoundError as error:
             return self._reply(HTTPStatus.NOT_FOUND, str(error))
         except SimscoutError as error:

@@ -2,9 +2,10 @@
 
 Each can be killed alone. They are started with exec, since a fork after TensorFlow hangs.
 
-Studies share them fairly. The job that is expected to end first starts first, and a job is expected
-to take as long as its owner's last. When all running jobs have taken far longer than a waiting one
-should, it gets one extra process. If the extra one is in use, that job is killed and queued again.
+Users and studies share them fairly. The user who has had the least time lately goes first. Of that
+user's jobs, the one that is expected to end first starts first, and a job is expected to take as
+long as its owner's last. When all running jobs have taken far longer than a waiting one should, it
+gets one extra process. If the extra one is in use, that job is killed and queued again.
 """
 
 import asyncio
@@ -18,6 +19,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from simscout.problem.errors import SimscoutError
+from simscout.server.names import owner_of
+from simscout.server.scheduling.fair_share import FairShare
 from simscout.wire.access import TOKEN_VARIABLE
 
 Result = TypeVar("Result")
@@ -31,6 +34,7 @@ _LONG_SECONDS = 2
 _LONG_FACTOR = 4
 """A job is long, beside one that waits, past both those seconds and this many times its length."""
 _MAX_OWNERS = 10_000
+_RECHECK_SECONDS = 1
 
 
 class JobError(SimscoutError):
@@ -80,12 +84,15 @@ class _Job:
     seconds: float = 0
     """How long it has run since its libraries were loaded."""
     is_preempted: bool = False
+    user: str = ""
 
 
 class Pool:
     def __init__(self, size: int, timeout: float) -> None:
         self.size = size
+        self.shares = FairShare()
         self._timeout = timeout
+        self._recheck: asyncio.TimerHandle | None = None
         self._proposers = [_Proposer() for _ in range(size + 1)]
         self._idle = list(self._proposers)
         self._waiting: list[_Job] = []
@@ -107,10 +114,14 @@ class Pool:
     def submit(
         self, job: Callable[[], Result], libraries: tuple[str, ...], owner: Hashable = None
     ) -> "asyncio.Future[Result]":
-        """Run `job`, as it is at this moment, in a proposer. The future may raise JobError."""
+        """Run `job`, as it is at this moment, in a proposer. The future may raise JobError.
+
+        `owner` is a study's key, or a tuple that ends in one. That study's user is charged.
+        """
         self._imports.setdefault(libraries, None)  # the job imports them itself
         expected = self._last_seconds.get(owner, 0)
-        return self._start(_Job(pickle.dumps(job), libraries, expected), owner)
+        user = owner_of(str(owner[-1] if isinstance(owner, tuple) else owner))
+        return self._start(_Job(pickle.dumps(job), libraries, expected, user=user), owner)
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -142,10 +153,18 @@ class Pool:
                 if len(self._last_seconds) > _MAX_OWNERS:
                     self._last_seconds.clear()
                 self._schedule()
-            job = _Job(job.pickled, job.libraries, max(job.expected, job.seconds), job.arrival)
+            expected = max(job.expected, job.seconds)
+            job = _Job(job.pickled, job.libraries, expected, job.arrival, user=job.user)
 
     def _schedule(self) -> None:
-        for job in sorted(self._waiting, key=lambda job: job.arrival + job.expected):
+        users = {job.user for job in self._waiting}
+        used = {x: self.shares.used(x) for x in users if not self.shares.is_over_limit(x)}
+        if self._recheck:
+            self._recheck.cancel()
+        if len(used) < len(users):  # no event tells when their usage has decayed
+            self._recheck = asyncio.get_running_loop().call_later(_RECHECK_SECONDS, self._schedule)
+        allowed = (job for job in self._waiting if job.user in used)
+        for job in sorted(allowed, key=lambda job: (used[job.user], job.arrival + job.expected)):
             if len(self._running) >= self.size:
                 long = max(_LONG_SECONDS, _LONG_FACTOR * job.expected)
                 if any(running.seconds < long for running in self._running):
@@ -189,6 +208,7 @@ class Pool:
                     tick = _TICK_SECONDS
                 awake += tick
                 job.seconds += tick * was_loaded
+                self.shares.charge(job.user, tick * was_loaded)
                 if reply.done():
                     return reply.result()
                 if awake > self._timeout:

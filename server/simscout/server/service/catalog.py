@@ -13,18 +13,20 @@ from simscout.problem.errors import (
     SpecError,
     StoreLostError,
     UnavailableError,
-    choices,
 )
 from simscout.problem.limits import check_space
 from simscout.problem.problem_table import read_problem
 from simscout.problem.progress import Progress
+from simscout.problem.roles import Caller, Subject
 from simscout.problem.study_file import check_study_name
 from simscout.server.logs import log
 from simscout.server.methods.registry import read_method
+from simscout.server.names import name_of
 from simscout.server.scheduling.dispatcher import Answer, Dispatcher
 from simscout.server.scheduling.leases import LeaseRequest
 from simscout.server.scheduling.pool import Pool
-from simscout.server.store import case_bases
+from simscout.server.service.quotas import Quotas
+from simscout.server.store import case_bases, events, users
 from simscout.server.store.store import Store
 from simscout.server.studies.revisions import StudyRequest, create
 from simscout.server.studies.study import Study
@@ -36,10 +38,17 @@ _HOUSEKEEPING_SECONDS = 0.25
 _STALL_SECONDS = 1
 
 
+class NoSuchStudyError(NotFoundError):
+    """It has no text, since only the service knows which other studies the caller may hear of."""
+
+
 class Catalog:
+    """Its studies' names are the store's keys."""
+
     def __init__(self, store: Store, pool: Pool) -> None:
         self.store = store
         self.pool = pool
+        self.quotas = Quotas(store, pool)
         self.dispatchers: dict[str, Dispatcher] = {}
         self._loading: dict[str, asyncio.Task[bool]] = {}
         self._shielded: set[asyncio.Task[Any]] = set()
@@ -52,8 +61,11 @@ class Catalog:
         """The dispatcher of the up-to-date study. Raises if there is no such study."""
         if dispatcher := await self.find(name):
             return dispatcher
-        studies = choices(name, self.store.study_names(), "The store has")
-        raise NotFoundError(f'There is no study "{name[:200]}". {studies}')
+        raise NoSuchStudyError
+
+    def exists(self, name: str) -> bool:
+        dispatcher = self.dispatchers.get(name)
+        return bool((dispatcher and not dispatcher.study.is_stale) or self.store.study(name))
 
     async def study(self, name: str) -> Study:
         return (await self.dispatcher(name)).study
@@ -68,13 +80,14 @@ class Catalog:
             dispatcher.evict_at = time.monotonic() + _IDLE_SECONDS
         return dispatcher
 
-    async def list_progress(self, after: str, limit: int) -> list[Progress]:
+    async def list_progress(self, caller: Caller, after: str, limit: int) -> list[Progress]:
         """In order of name. Listing does not delay eviction, or every study would stay loaded."""
         found: list[Progress] = []
-        for name, stored in sorted(self.store.versions().items()):
+        versions = self.store.versions()
+        for name in sorted(users.visible(self.store, caller, Subject.STUDY, versions)):
             if name > after and len(found) < limit:
                 stamp, progress = self._evicted.get(name, (None, None))
-                if progress and stamp == (*stored, self.store.failures):
+                if progress and stamp == (*versions[name], self.store.failures):
                     found.append(progress)
                 elif dispatcher := await self._get_or_load(name):
                     found.append(dispatcher.study.progress())
@@ -94,18 +107,23 @@ class Catalog:
 
     async def validate(self, wanted: StudyRequest) -> None:
         """Raise if the name, the size or the method is invalid."""
-        check_study_name(wanted.name)
+        check_study_name(name_of(wanted.name))
         self._check_size(wanted)
         read_method(wanted.problem)
         if wanted.problem.cases and self._loading:  # a loading study may be refilling that base
             await asyncio.wait(self._loading.values())
 
-    async def create_if_missing(self, wanted: StudyRequest) -> None:
+    async def create_if_missing(self, caller: Caller, wanted: StudyRequest) -> None:
         await self.validate(wanted)
         while not await self.find(wanted.name):
             self.store.commit()  # releases any other study's row lock
             if not self.store.study(wanted.name):
+                if users.names_another_user(self.store, wanted.name):
+                    raise NoSuchStudyError
+                self.quotas.check_new_study(wanted.name)
                 create(self.store, wanted)
+                users.unshare(self.store, Subject.STUDY, wanted.name)  # a share may race a deletion
+                events.add(self.store, caller, wanted.name, "created")
                 self.store.commit()
                 log("study created", study=wanted.name)
 
@@ -123,9 +141,9 @@ class Catalog:
             left = 0 if self._is_draining else deadline - time.monotonic()
             if answer := await dispatcher.ask(request, count, left):
                 return answer
-            check_caller()  # its token may have been revoked while it waited
+            check_caller()  # its token or its share may have been revoked while it waited
 
-    def delete(self, name: str) -> bool:
+    def delete(self, caller: Caller, name: str) -> bool:
         """Does not load the study, so that one which fails to load can be deleted too."""
         if not (record := self.store.study(name)):
             return False
@@ -133,21 +151,29 @@ class Catalog:
             self.store.lock(record)
         case_bases.remove_view(self.store, name)
         self.store.delete(name)
+        users.unshare(self.store, Subject.STUDY, name)
+        events.add(self.store, caller, name, events.DELETED)
         self.store.commit()
         if dispatcher := self.dispatchers.pop(name, None):
             dispatcher.study.mark_stale()
         self._evicted.pop(name, None)
         return True
 
-    def delete_base(self, name: str) -> int:
+    def delete_base(self, caller: Caller, name: str) -> int:
         """Delete a case base, and say how many studies it held."""
         self.store.commit()  # or pending writes would recreate the deleted sources
         sources = {source.id for source in case_bases.members(self.store, name)}
-        case_bases.remove_base(self.store, name)
-        self.store.commit()
-        for dispatcher in self.dispatchers.values():
-            dispatcher.study.forget_sources(sources)
+        if sources:
+            case_bases.remove_base(self.store, name)
+            users.unshare(self.store, Subject.BASE, name)
+            events.add(self.store, caller, name, events.DELETED, subject=Subject.BASE)
+            self._forget_sources(sources)
         return len(sources)
+
+    def leave_base(self, name: str, user: str) -> None:
+        """The user's studies add no more to the case base."""
+        self.store.commit()
+        self._forget_sources(case_bases.stop_adding(self.store, name, user))
 
     @contextlib.asynccontextmanager
     async def durable(self) -> AsyncIterator[None]:
@@ -184,6 +210,11 @@ class Catalog:
             log(str(error), logging.WARNING)
         finally:
             self.store.close()
+
+    def _forget_sources(self, sources: set[int]) -> None:
+        self.store.commit()
+        for dispatcher in self.dispatchers.values():
+            dispatcher.study.forget_sources(sources)
 
     def _check_size(self, wanted: StudyRequest) -> None:
         """A stored study may exceed the limits for as long as its parameters stay the same."""

@@ -22,8 +22,11 @@ from simscout.problem.space.parameters import (
 )
 from simscout.problem.tables import read_number
 from simscout.problem.trial import BY_HAND, IMPORTED, Point, Trial, TrialState, Value
+from simscout.problem.wording import plural
 from simscout.server.methods.repair import key_of
 from simscout.server.service.catalog import Catalog
+from simscout.server.service.quotas import row_bytes
+from simscout.server.store import events
 from simscout.server.store.records import TrialRecord
 from simscout.server.studies.designs import RESULT_STATES
 from simscout.server.studies.study import STOPPED, WITHDRAWN_BY_HAND, Study
@@ -39,15 +42,22 @@ class Row:
     failure: str | None
 
 
-async def queue(catalog: Catalog, name: str, points: Sequence[Point]) -> list[Trial]:
+async def queue(
+    catalog: Catalog, caller: Caller, name: str, points: Sequence[Point]
+) -> list[Trial]:
     """Queue the points and return their trials. A known point returns its existing trial."""
     study = await catalog.study(name)
     problem = study.problem
+    catalog.quotas.check_room(name, len(points) * row_bytes(study))
 
     def add(part: Sequence[Point]) -> list[Trial]:
+        last = study.index.last_id
         for point in part:
             if key_of(problem, point) not in study.index.taken:
                 study.add(study.draft(point, BY_HAND))
+        if count := study.index.last_id - last:
+            catalog.quotas.add_results(study, count * row_bytes(study))
+            events.add(catalog.store, caller, name, "queued", _trials(last + 1, count))
         study.notify()
         ids = [study.index.taken[key_of(problem, point)] for point in part]
         return list(map(study.stored.to_trial, map(study.stored.trials(ids).__getitem__, ids)))
@@ -59,7 +69,7 @@ async def queue(catalog: Catalog, name: str, points: Sequence[Point]) -> list[Tr
     return [trial async for part in parts for trial in study.transact(partial(add, part))]
 
 
-async def withdraw(catalog: Catalog, name: str, numbers: Collection[int]) -> int:
+async def withdraw(catalog: Catalog, caller: Caller, name: str, numbers: Collection[int]) -> int:
     """Returns how many trials were newly withdrawn."""
 
     def withdraw_from(study: Study) -> int:
@@ -68,6 +78,10 @@ async def withdraw(catalog: Catalog, name: str, numbers: Collection[int]) -> int
         ]
         if trials:
             study.withdraw(trials)
+            listed = ", ".join(map(str, sorted(trial.id for trial in trials)))
+            events.add(
+                catalog.store, caller, name, "withdrew", f"{plural(len(trials), 'trial')}: {listed}"
+            )
         return len(trials)
 
     count = await catalog.transact(name, withdraw_from)
@@ -75,7 +89,7 @@ async def withdraw(catalog: Catalog, name: str, numbers: Collection[int]) -> int
     return count
 
 
-async def retry(catalog: Catalog, name: str) -> int:
+async def retry(catalog: Catalog, caller: Caller, name: str) -> int:
     """Requeue the failed and lost runs that the problem still allows and the budget covers."""
     study = await catalog.study(name)
     if study.goal_is_met:
@@ -95,6 +109,7 @@ async def retry(catalog: Catalog, name: str) -> int:
         return failed + lost[: max(index.budget_left - len(index.queued), 0)]
 
     if ids := study.transact(choose):
+        events.add(catalog.store, caller, name, "retried", plural(len(ids), "trial"))
         await catalog.run_shielded(_requeue(catalog, study, ids))
     return len(ids)
 
@@ -109,8 +124,10 @@ async def _requeue(catalog: Catalog, study: Study, ids: list[int]) -> None:
         study.mark_stale()
 
 
-async def add_results(catalog: Catalog, caller: Caller, name: str, rows: Iterable[Row]) -> Added:
-    """Every row is checked before any is stored."""
+async def add_results(
+    catalog: Catalog, caller: Caller, name: str, rows: Iterable[Row], mean_bytes: float
+) -> Added:
+    """Every row is checked before any is stored. `mean_bytes` is a row's size in the request."""
     study = await catalog.study(name)
     problem, last, now = study.problem, study.index.last_id, time.time()
     computed = {name.lower() for name in (*problem.table["parameters"], *problem.scope.derived)}
@@ -131,15 +148,23 @@ async def add_results(catalog: Catalog, caller: Caller, name: str, rows: Iterabl
             trial.metrics = {n: x for n, x in row.metrics.items() if n.lower() not in computed}
         if (digest := _result_hash(problem, trial)) not in seen:
             new.setdefault(digest, trial)
-    if new and study.halt == STOPPED and caller.role is not Role.ADMIN:
+    if new and study.halt == STOPPED and not caller.role.covers(Role.USER):
         raise ConflictError(f'The study "{name}" was stopped. Ask an admin to resume it first.')
+    size = row_bytes(study) + round(mean_bytes)
+    if new:
+        catalog.quotas.check_room(name, len(new) * size)
     outside = len(study.index.out_of_range)
-    added = await catalog.run_shielded(_store_imported(catalog, study, new, last))
+    added = await catalog.run_shielded(_store_imported(catalog, caller, study, new, last, size))
     return Added(added, count - added, len(study.index.out_of_range) - outside)
 
 
 async def _store_imported(
-    catalog: Catalog, study: Study, new: dict[int, TrialRecord], last: int
+    catalog: Catalog,
+    caller: Caller,
+    study: Study,
+    new: dict[int, TrialRecord],
+    last: int,
+    size: int,
 ) -> int:
     """Add and count the trials, skipping duplicates of results stored after trial `last`."""
 
@@ -149,6 +174,10 @@ async def _store_imported(
         trials = [new.pop(digest) for digest in part if digest in new]
         for trial in trials:
             study.add(trial, is_in_range=False)
+        if trials:
+            catalog.quotas.add_results(study, len(trials) * size)
+            detail = _trials(trials[0].id, len(trials))
+            events.add(catalog.store, caller, study.name, "imported", detail)
         return len(trials)
 
     added = 0
@@ -158,6 +187,10 @@ async def _store_imported(
         catalog.store.commit()
         study.notify()
     return added
+
+
+def _trials(first: int, count: int) -> str:
+    return f"trials {first} to {first + count - 1}" if count > 1 else f"trial {first}"
 
 
 def _is_a_result(trial: TrialRecord) -> bool:

@@ -6,10 +6,14 @@ from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, exposition
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
 
 from simscout.problem.progress import StudyState
+from simscout.problem.roles import Caller, Subject
 from simscout.problem.trial import TrialState
+from simscout.server.names import shown
 from simscout.server.service.catalog import Catalog
+from simscout.server.store import users
 
 _BUCKETS = 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 15, 60
 
@@ -24,17 +28,23 @@ class Metrics:
         )
         self._calls, self._seconds = cache(calls.labels), cache(seconds.labels)
         ProcessCollector(registry=registry)
-        registry.register(self)
 
     def count(self, rpc: str, code: str, seconds: float) -> None:
         self._calls(rpc, code).inc()
         self._seconds(rpc).observe(seconds)
 
-    def text(self) -> str:
-        return exposition.generate_latest(self._registry).decode()
+    def text(self, caller: Caller) -> str:
+        registries = self._registry, _Gauges(self._catalog, caller)
+        return b"".join(map(exposition.generate_latest, registries)).decode()
+
+
+class _Gauges(Collector):
+    def __init__(self, catalog: Catalog, caller: Caller) -> None:
+        self._catalog = catalog
+        self._caller = caller
 
     def collect(self) -> Iterator[Metric]:
-        """The gauges cover only loaded studies, and may lag behind other servers' writes."""
+        """Of the loaded studies that the caller can see. They may lag behind other servers."""
 
         def gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
             return GaugeMetricFamily(f"simscout_{name}", meaning, labels=["study", *labels])
@@ -46,8 +56,9 @@ class Metrics:
         costs = gauge("cost", "What those runs cost", "bench", "fidelity")
         wanted = gauge("trials_wanted", "Trials that asks are waiting for")
         fallbacks = gauge("fallbacks", "Random points that stood in for a proposal")
-        catalog = self._catalog
-        for name, dispatcher in catalog.dispatchers.items():
+        catalog, caller = self._catalog, self._caller
+        keys = users.visible(catalog.store, caller, Subject.STUDY, catalog.dispatchers)
+        for name, dispatcher in ((shown(x, caller.user), catalog.dispatchers[x]) for x in keys):
             progress = dispatcher.study.progress()
             for state in TrialState:
                 trials.add_metric([name, state], progress.counts.get(state, 0))

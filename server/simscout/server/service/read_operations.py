@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import TypeVar
@@ -10,17 +11,18 @@ from typing import TypeVar
 import msgspec
 from google.protobuf.message import Message
 
-from simscout.problem.errors import NotFoundError, SpecError
-from simscout.problem.roles import Caller, Role
+from simscout.problem.errors import NotFoundError, RoleError, SpecError
+from simscout.problem.roles import Caller, Role, Subject
 from simscout.problem.trial import Run, Trial
 from simscout.server.case_bases import membership
 from simscout.server.methods.registry import METHODS
+from simscout.server.names import name_of, owner_of, shown
 from simscout.server.scheduling.predictions import predict
 from simscout.server.service import run_files
-from simscout.server.service.catalog import Catalog
+from simscout.server.service.catalog import Catalog, NoSuchStudyError
 from simscout.server.service.metrics import Metrics
 from simscout.server.service.worker_operations import MAX_TRIALS
-from simscout.server.store import case_bases, files, tokens
+from simscout.server.store import case_bases, events, files, tokens, users
 from simscout.server.studies.contenders import contenders
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
@@ -37,6 +39,7 @@ from simscout.wire.trials import (
 from simscout.wire.values import get_known
 
 Entry = TypeVar("Entry", bound=Message)
+Named = TypeVar("Named", study_pb2.Study, study_pb2.CaseBase)
 
 _PAGE_BYTES = 2**21
 
@@ -45,8 +48,10 @@ class ReadOperations:
     def __init__(self, catalog: Catalog, metrics: Metrics) -> None:
         self._catalog = catalog
         self._metrics = metrics
-        # Predictions leave one proposer free for proposals, unless there is only one.
-        self._predicting = asyncio.Semaphore(max(catalog.pool.size - 1, 1))
+        # A user's predictions leave one proposer free for proposals, unless there is only one.
+        self._predicting: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(max(catalog.pool.size - 1, 1))
+        )
 
     async def GetStudy(self, caller: Caller, request: api.GetStudyRequest) -> api.GetStudyResponse:
         study = await self._catalog.study(request.study)
@@ -56,11 +61,10 @@ class ReadOperations:
         self, caller: Caller, request: api.ListStudiesRequest
     ) -> api.ListStudiesResponse:
         size = min(request.page_size or 100, 100)
-        studies = await self._catalog.list_progress(request.page_token, size + 1)
+        studies = await self._catalog.list_progress(caller, request.page_token, size + 1)
         page, has_more = _page(map(encode_progress, studies), size)
-        return api.ListStudiesResponse(
-            studies=page, next_page_token=page[-1].name if has_more else ""
-        )
+        token = page[-1].name if has_more else ""
+        return api.ListStudiesResponse(studies=_renamed(page, caller), next_page_token=token)
 
     async def ListTrials(
         self, caller: Caller, request: api.ListTrialsRequest
@@ -151,7 +155,7 @@ class ReadOperations:
 
     async def Predict(self, caller: Caller, request: api.PredictRequest) -> api.PredictResponse:
         points = [get_known(point.parameters) for point in request.points]
-        async with self._predicting:
+        async with self._predicting[owner_of(request.study)]:
             study, pool = await self._catalog.study(request.study), self._catalog.pool
             forecast = await predict(
                 study,
@@ -180,17 +184,18 @@ class ReadOperations:
         self, caller: Caller, request: api.ListCaseBasesRequest
     ) -> api.ListCaseBasesResponse:
         store = self._catalog.store
-        names = (name for name in case_bases.names(store) if name > request.page_token)
+        keys = users.visible(store, caller, Subject.BASE, case_bases.names(store))
+        names = (name for name in keys if name > request.page_token)
         bases = (encode_base(case_bases.describe(store, name)) for name in names)
         page, has_more = _page(bases, min(request.page_size or 100, 100))
-        return api.ListCaseBasesResponse(
-            bases=page, next_page_token=page[-1].name if has_more else ""
-        )
+        token = page[-1].name if has_more else ""
+        return api.ListCaseBasesResponse(bases=_renamed(page, caller), next_page_token=token)
 
     async def ListCases(
         self, caller: Caller, request: api.ListCasesRequest
     ) -> api.ListCasesResponse:
         store, page_tokens = self._catalog.store, []
+        membership.check_base(store, caller, request.base)
         found = membership.trials_in(
             store, request.base, request.page_token, not request.all_trials
         )
@@ -205,18 +210,57 @@ class ReadOperations:
             trials=page, next_page_token=page_tokens[len(page) - 1] if has_more else ""
         )
 
+    async def ListLog(self, caller: Caller, request: api.ListLogRequest) -> api.ListLogResponse:
+        store, after = self._catalog.store, _token_number(request.page_token or "0")
+        subject, key = (
+            (Subject.STUDY, request.study) if request.study else (Subject.BASE, request.base)
+        )
+        if key:
+            which = {"subject": str(subject), "name": key}
+            if not caller.acts_for(owner_of(key)):  # an earlier one of this name was not shared
+                after = max(after, events.last_deletion(store, subject, key))
+        elif caller.role.covers(Role.USER):
+            which = {"owner": caller.user} if caller.user else {}
+        else:
+            raise RoleError("The whole log needs a user's or an admin's token. Name a study.")
+        size = min(request.page_size or MAX_TRIALS, MAX_TRIALS)
+        found = events.listed(store, after, size + 1, **which)
+        if request.study and not found and not self._catalog.exists(key):
+            raise NoSuchStudyError
+        if request.base and not found:
+            membership.check_base(store, caller, request.base)
+        entries = (
+            study_pb2.LogEntry(
+                user=owner_of(event.token),
+                token=name_of(event.token),
+                name=shown(event.name, caller.user),
+                **{name: getattr(event, name) for name in ("time", "action", "subject", "detail")},
+            )
+            for event in found
+        )
+        page, has_more = _page(entries, size)
+        token = str(found[len(page) - 1].id) if has_more else ""
+        return api.ListLogResponse(entries=page, next_page_token=token)
+
     async def CheckToken(
         self, caller: Caller, request: api.CheckTokenRequest
     ) -> api.CheckTokenResponse:
         token = tokens.find(self._catalog.store, request.digest)
-        return api.CheckTokenResponse(
-            role=ROLES.number[Role(token.role)] if token else study_pb2.ROLE_UNSPECIFIED
-        )
+        # A dashboard of 0.1.0 would show all of its own studies to any token that has a role.
+        if not token or token.has_expired or (owner_of(token.name) and not request.of_users):
+            return api.CheckTokenResponse()
+        return api.CheckTokenResponse(role=ROLES.number[Role(token.role)])
 
     async def GetMetrics(
         self, caller: Caller, request: api.GetMetricsRequest
     ) -> api.GetMetricsResponse:
-        return api.GetMetricsResponse(text=self._metrics.text())
+        return api.GetMetricsResponse(text=self._metrics.text(caller))
+
+
+def _renamed(page: list[Named], caller: Caller) -> list[Named]:
+    for entry in page:
+        entry.name = shown(entry.name, caller.user)
+    return page
 
 
 def _token_number(text: str) -> int:

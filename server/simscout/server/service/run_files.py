@@ -46,9 +46,7 @@ async def store_chunk(catalog: Catalog, name: str, chunk: Chunk) -> int:
     _check_chunk(chunk)
     if is_probe(chunk.run):
         return chunk_count(chunk.size)
-    count, has_discarded = await catalog.transact(
-        name, lambda study: _store(catalog.store, study, chunk)
-    )
+    count, has_discarded = await catalog.transact(name, lambda study: _store(catalog, study, chunk))
     if has_discarded:
         await purge(catalog.store)
     return count
@@ -64,8 +62,9 @@ async def purge(store: Store) -> None:
         await yield_to_loop()
 
 
-def _store(store: Store, study: Study, chunk: Chunk) -> tuple[int, bool]:
+def _store(catalog: Catalog, study: Study, chunk: Chunk) -> tuple[int, bool]:
     """The count of stored chunks, and whether any file was discarded."""
+    store = catalog.store
     study.stored.check_attempt(chunk.run)
     attempt = study.index.attempt(chunk.run)
     if not _may_own_result(attempt, chunk.lease):
@@ -84,6 +83,8 @@ def _store(store: Store, study: Study, chunk: Chunk) -> tuple[int, bool]:
         stale += [x for x in stored if not _may_own_result(attempt, x.lease)]
         total = study.file_bytes - sum(x.size for x in stale) + chunk.size
         _check_limits(chunk, [x for x in own if x.name != chunk.name], total)
+        catalog.quotas.check_room(study.name, total - study.file_bytes)
+        catalog.quotas.add_file(study, total - study.file_bytes)
         for each in stale:
             files.discard(store, each)
         file = files.add(store, study.name, chunk.run, chunk.lease, *wanted)

@@ -1,21 +1,25 @@
 """The operations that a worker's token allows."""
 
 import asyncio
-from collections.abc import AsyncIterable, Callable, Iterator
+from collections.abc import AsyncIterable, Callable, Iterator, Sequence
 from functools import partial
 
-from simscout.problem.errors import SpecError
+from simscout.problem.errors import RoleError, SpecError
 from simscout.problem.limits import check_count
 from simscout.problem.progress import MAX_POINTS, StudyState
-from simscout.problem.roles import Caller
-from simscout.problem.trial import PROBE, is_probe
+from simscout.problem.roles import Caller, Role
+from simscout.problem.trial import PROBE, Receipt, is_probe
 from simscout.problem.units import unit_registry
+from simscout.server.names import owner_of
 from simscout.server.scheduling.dispatcher import Task
 from simscout.server.scheduling.leases import LeaseRequest
 from simscout.server.service import manual_trials, run_files
 from simscout.server.service.catalog import Catalog
+from simscout.server.service.quotas import row_bytes
+from simscout.server.store import events
 from simscout.server.studies import results, revisions
 from simscout.server.studies.revisions import StudyRequest
+from simscout.server.studies.study import Study
 from simscout.server.time_slicing import yield_to_loop
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
@@ -35,17 +39,17 @@ _STATUS_WITHOUT_TRIALS = {
 
 
 class WorkerOperations:
-    def __init__(self, catalog: Catalog, check_token: Callable[[Caller], object]) -> None:
-        """`check_token` raises if the caller's token has been revoked since its call began."""
+    def __init__(self, catalog: Catalog, check_caller: Callable[[Caller, str], object]) -> None:
+        """`check_caller` raises if the caller may no longer work on that study."""
         self._catalog = catalog
-        self._check_token = check_token
+        self._check_caller = check_caller
 
     async def CreateStudy(
         self, caller: Caller, request: api.CreateStudyRequest
     ) -> api.CreateStudyResponse:
         wanted, catalog = await decode_study_request(caller, request), self._catalog
-        await catalog.create_if_missing(wanted)
-        changes = await catalog.transact(wanted.name, lambda study: revisions.join(study, wanted))
+        await catalog.create_if_missing(caller, wanted)
+        changes = await revise(catalog, caller, wanted, revisions.join)
         return api.CreateStudyResponse(
             study=await progress_of(catalog, wanted.name), changes=changes
         )
@@ -57,13 +61,18 @@ class WorkerOperations:
             raise SpecError("wait_seconds: it cannot be negative. Use 0 not to wait.")
         max_count = min(MAX_TRIALS, _MAX_VALUES // len(study.problem.parameters) or 1)
         lease, count = _lease_request(request), min(request.count or 1, max_count)
-        receipts = await self._tell(request) if request.results else ()
-        check_token = partial(self._check_token, caller)
-        answer = await self._catalog.ask(study.name, lease, count, min(wait, 60), check_token)
+        receipts = await self._tell(caller, request) if request.results else ()
+        self._catalog.quotas.check_room(study.name)
+        check_caller = partial(self._check_caller, caller, study.name)
+        answer = await self._catalog.ask(study.name, lease, count, min(wait, 60), check_caller)
         status = api.ASK_STATUS_LEASED if answer.tasks else _STATUS_WITHOUT_TRIALS[answer.state]
         response = api.AskResponse(
             status=status, reason=answer.reason, revision=answer.revision, receipts=receipts
         )
+        if status == api.ASK_STATUS_WAIT and not answer.reason:
+            owner = owner_of(study.name)
+            if self._catalog.pool.shares.is_over_limit(owner):
+                response.reason = f"{owner} has used up an hour's proposer time"
         for task in answer.tasks:
             (_add_run if request.runs else _add_trial)(response, task)
         return response
@@ -75,7 +84,7 @@ class WorkerOperations:
         return api.HeartbeatResponse(stop=dispatcher.extend(request.leases))
 
     async def Tell(self, caller: Caller, request: api.TellRequest) -> api.TellResponse:
-        return api.TellResponse(receipts=await self._tell(request))
+        return api.TellResponse(receipts=await self._tell(caller, request))
 
     async def StoreFile(
         self, caller: Caller, request: api.StoreFileRequest
@@ -99,6 +108,11 @@ class WorkerOperations:
     ) -> api.AddResultsResponse:
         requests, rows, size = [], 0, 0
         async for request in stream:
+            if not requests and not _may_vouch(caller, request.study):
+                raise RoleError(
+                    f'Imported results have no lease, so "{request.study}" takes them only from '
+                    "its owner. Import them with a user's token."
+                )
             requests.append(request)
             rows, size = rows + request.count, size + request.ByteSize()
             if request.count > 10_000 or rows > 10**6 or size > 2**28:
@@ -109,12 +123,23 @@ class WorkerOperations:
         if not requests or not requests[-1].last:
             raise SpecError("last: the stream ended early. Set `last` in its last request.")
         every_row = (row for part in requests for row in _rows(part))
-        added = await manual_trials.add_results(self._catalog, caller, requests[0].study, every_row)
+        name = requests[0].study
+        added = await manual_trials.add_results(
+            self._catalog, caller, name, every_row, size / (rows or 1)
+        )
         return api.AddResultsResponse(**vars(added))
 
-    async def _tell(self, request: api.TellRequest | api.AskRequest) -> list[api.Receipt.ValueType]:
+    async def _tell(
+        self, caller: Caller, request: api.TellRequest | api.AskRequest
+    ) -> list[api.Receipt.ValueType]:
         check_count("results", request.results, MAX_POINTS, SPLIT_HINT)
         catalog, name = self._catalog, request.study
+        if not _may_vouch(caller, name) and not all(x.request_id for x in request.results):
+            raise RoleError(
+                f'request_id: a result needs its lease, since only the owner of "{name}" may tell '
+                "one without. Give that of the ask; to `simscout tell`, give the JSON that `ask` "
+                "printed."
+            )
         batch = [results.ToldResult(x.trial, x.request_id, get_outcome(x)) for x in request.results]
         study = await catalog.study(name)
         results.check_results(study, batch)
@@ -124,9 +149,26 @@ class WorkerOperations:
         for start in range(0, len(batch), size):
             if start:
                 await yield_to_loop()
-            part = batch[start : start + size]
-            receipts += await catalog.transact(name, partial(results.tell, batch=part))
+            part = slice(start, start + size)
+            store = partial(self._store_results, batch[part], request.results[part])
+            receipts += await catalog.transact(name, store)
         return [RECEIPTS.number[receipt] for receipt in receipts]
+
+    def _store_results(
+        self, batch: Sequence[results.ToldResult], messages: Sequence[api.Result], study: Study
+    ) -> list[Receipt]:
+        receipts = results.tell(study, batch)
+        if owner_of(study.name):
+            stored = (x for x, y in zip(messages, receipts, strict=True) if y is Receipt.ACCEPTED)
+            size = sum(row_bytes(study) + result.ByteSize() for result in stored)
+            self._catalog.quotas.add_results(study, size)
+        return receipts
+
+
+def _may_vouch(caller: Caller, study: str) -> bool:
+    """Whether the caller may give results that it has no lease for."""
+    is_released_reach = not caller.user and not owner_of(study)
+    return is_released_reach or caller.role.covers(Role.USER)
 
 
 def _add_trial(response: api.AskResponse, task: Task) -> None:
@@ -149,6 +191,30 @@ def _add_run(response: api.AskResponse, task: Task) -> None:
     )
     put_values(message.parameters, task.parameters)
     put_values(message.inputs, task.inputs)
+
+
+async def revise(
+    catalog: Catalog,
+    caller: Caller,
+    wanted: StudyRequest,
+    command: Callable[[Study, StudyRequest], list[str]],
+) -> list[str]:
+    """Run a command that may revise the study, and log the changes that it returns."""
+
+    def change(study: Study) -> list[str]:
+        # A study reads a base with its owner's rights, which a share of the study does not give.
+        if wanted.problem.cases != study.problem.cases and not caller.acts_for(
+            owner_of(study.name)
+        ):
+            raise RoleError(
+                f'cases: only the owner of "{study.name}" may change its case base. Use the same '
+                "study file."
+            )
+        if changes := command(study, wanted):
+            events.add(catalog.store, caller, study.name, "revised", "; ".join(changes))
+        return changes
+
+    return await catalog.transact(wanted.name, change)
 
 
 async def progress_of(catalog: Catalog, name: str) -> study_pb2.Study:

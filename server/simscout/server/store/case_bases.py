@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from simscout.problem.progress import CaseBase
+from simscout.server.store import users
 from simscout.server.store.records import KeptRecord, SourceRecord, ViewRecord
 from simscout.server.store.store import Store
 from simscout.server.store.tables import kept_trials, sources, studies, views
@@ -28,6 +29,10 @@ _LATEST = (
 def names(store: Store) -> list[str]:
     query = sa.select(sources.c.base).where(sources.c.base.is_not(None)).distinct()
     return sorted(name for (name,) in store.rows(query))
+
+
+def exists(store: Store, base: str) -> bool:
+    return bool(store.rows(sa.select(sources.c.id).filter_by(base=base).limit(1)))
 
 
 def members(store: Store, base: str) -> list[SourceRecord]:
@@ -79,6 +84,15 @@ def kept(store: Store, source: int, after: int, only_cases: bool) -> Iterator[Ke
 
 def remove_base(store: Store, base: str) -> None:
     _remove(store, sources.c.base == base)
+
+
+def stop_adding(store: Store, base: str, user: str) -> set[int]:
+    """Part the user's studies from their sources in the base, which stay. Gives those sources."""
+    in_base = studies.c.source.in_(sa.select(sources.c.id).filter_by(base=base))
+    which = in_base & users.owns(user, studies.c.name)
+    parted = {source for (source,) in store.rows(sa.select(studies.c.source).where(which))}
+    store.change(studies.update().where(which).values(source=0, version=studies.c.version + 1))
+    return parted
 
 
 def remove_source(store: Store, source: int) -> None:

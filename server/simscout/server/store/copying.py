@@ -8,39 +8,51 @@ import msgspec
 import sqlalchemy as sa
 
 from simscout.problem.errors import ConflictError, NotFoundError, choices
-from simscout.server.store import case_bases, files, tokens
+from simscout.problem.roles import Subject
+from simscout.server.names import owner_of, shown
+from simscout.server.store import case_bases, events, files, tokens, users
 from simscout.server.store.records import (
     RevisionRecord,
     RunRecord,
+    ShareRecord,
     SourceRecord,
     TrialRecord,
     ViewRecord,
 )
 from simscout.server.store.store import PAGE, Query, Store
-from simscout.server.store.tables import revisions, sources, studies, views
+from simscout.server.store.tables import revisions, shares, sources, studies, views
 
 
 def copy(origin: Path | str, target: Path | str, names: Collection[str]) -> dict[str, int]:
     """Copy the named studies, or else all that the store has, and count each one's trials."""
     with contextlib.closing(Store(origin, writes=False)) as old:
         old.begin_snapshot()
-        known = old.study_names()
+        keys = old.study_names()
+        known = {shown(key): key for key in sorted(keys, key=lambda key: not owner_of(key))}
         for name in set(names) - set(known):
             raise NotFoundError(f'There is no study "{name}" to copy. {choices(name, known)}')
-        chosen = sorted(set(names)) or known
+        chosen = sorted({known[name] for name in names}) or keys
         with contextlib.closing(Store(target)) as new:
-            if taken := sorted(set(chosen) & set(new.study_names())):
+            if taken := sorted(map(shown, set(chosen) & set(new.study_names()))):
                 raise ConflictError(
                     f"{new.name}: it has {', '.join(taken[:20])} already, and nothing was copied. "
                     "Delete them there, choose others with --study, or copy to a new store."
                 )
             _copy_sources(old, new, chosen if names else None)
-            counts = {name: _copy_study(old, new, name) for name in chosen}
+            counts = {shown(name): _copy_study(old, new, name) for name in chosen}
             if not names and not tokens.listed(new) and not set(new.study_names()) - set(chosen):
-                for token in tokens.listed(old):  # a backup; a store in use keeps its own access
-                    new.save(token)
+                _copy_access(old, new)  # a backup; a store in use keeps its own
+            else:
+                for name in chosen:
+                    events.copy(old, new, subject=str(Subject.STUDY), name=name)
             new.maintain()
     return counts
+
+
+def _copy_access(old: Store, new: Store) -> None:
+    for record in *tokens.listed(old), *users.listed(old), *old.read(ShareRecord, shares.select()):
+        new.save(record)
+    events.copy(old, new)
 
 
 def _copy_study(old: Store, new: Store, name: str) -> int:

@@ -27,6 +27,9 @@ TABLES: dict[type, sa.Table] = {
     records.KeptRecord: tables.kept_trials,
     records.ViewRecord: tables.views,
     records.TokenRecord: tables.tokens,
+    records.UserRecord: tables.users,
+    records.ShareRecord: tables.shares,
+    records.EventRecord: tables.events,
 }
 """Each comes after those that it refers to."""
 _STATES = {str(state): state for state in TrialState}

@@ -1,9 +1,11 @@
 """The store's records: a class for each table, and for the JSON in `studies.outage`."""
 
+import time
 from typing import Any
 
 import msgspec
 
+from simscout.problem.limits import USER_BYTES, USER_STUDIES
 from simscout.problem.tables import Table
 from simscout.problem.trial import FIRST_RUN, Metrics, Point, RunKey, TrialState
 
@@ -55,6 +57,7 @@ class StudyRecord(msgspec.Struct):
     """The part of a study that changes as it runs."""
 
     name: str
+    """Its key, which holds its owner: see `names`. The same goes for a case base and a token."""
     revision: int = 1
     step: int = 0
     """The number of proposals made. With the seed, it decides the next one's randomness."""
@@ -93,6 +96,8 @@ class StudyRecord(msgspec.Struct):
     """For each corner that a revision added, the id of the last trial before that."""
     file_bytes: int = 0
     """The size of all its runs' files, counting each in full from its first chunk."""
+    result_bytes: int = 0
+    """About what its trials and runs take, if it has an owner."""
 
 
 class RevisionRecord(msgspec.Struct, frozen=True):
@@ -233,6 +238,42 @@ class TokenRecord(msgspec.Struct, frozen=True):
     role: str
     digest: str
     created_at: float
+    expires_at: float = 0
+
+    @property
+    def has_expired(self) -> bool:
+        return 0 < self.expires_at <= time.time()
+
+
+class UserRecord(msgspec.Struct, frozen=True):
+    """A limit of 0 is none."""
+
+    name: str
+    max_studies: int = USER_STUDIES
+    max_bytes: int = USER_BYTES
+    max_proposer_seconds: float = 0
+    created_at: float = 0
+
+
+class ShareRecord(msgspec.Struct, frozen=True):
+    """A user's role on another's study or case base."""
+
+    subject: str
+    name: str
+    grantee: str
+    role: str
+
+
+class EventRecord(msgspec.Struct, frozen=True):
+    id: int
+    time: float
+    token: str
+    """The key of the token that made the change."""
+    owner: str
+    subject: str
+    name: str
+    action: str
+    detail: str
 
 
 Record = (
@@ -244,4 +285,7 @@ Record = (
     | KeptRecord
     | ViewRecord
     | TokenRecord
+    | UserRecord
+    | ShareRecord
+    | EventRecord
 )

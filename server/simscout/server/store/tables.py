@@ -52,7 +52,7 @@ studies = Table(
     *_with_default(JSON, "{}", "units", "dependencies", "outage"),
     *_with_default(JSON, "[]", "members"),
     *_with_default(JSON, "{}", "reporters", "added_corners"),
-    *_with_default(BigInteger, "0", "file_bytes"),
+    *_with_default(BigInteger, "0", "file_bytes", "result_bytes"),
 )
 
 revisions = Table(
@@ -153,4 +153,31 @@ tokens = Table(
     *_required(Text, "role"),
     Column("digest", Text, nullable=False, unique=True),
     *_required(Double, "created_at"),
+    *_with_default(Double, "0", "expires_at"),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    *_required(BigInteger, "max_studies", "max_bytes"),
+    *_required(Double, "max_proposer_seconds", "created_at"),
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("subject", "name", "grantee")),
+    *_required(Text, "role"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    # SQLite numbers the rows only if the type is exactly INTEGER.
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    *_required(Double, "time"),
+    *_required(Text, "token", "owner", "subject", "name", "action", "detail"),
+    Index("ix_events_by_name", "name", "id"),
+    Index("ix_events_by_owner", "owner", "id"),
 )

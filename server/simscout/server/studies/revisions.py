@@ -60,7 +60,7 @@ def join(study: Study, wanted: StudyRequest) -> list[str]:
     caller = wanted.caller
     is_non_member = (
         caller is not None
-        and caller.role is not Role.ADMIN
+        and not caller.role.covers(Role.USER)
         and caller.name not in (study.members or [caller.name])
     )
     if changes:
@@ -81,7 +81,7 @@ def _conflict_message(study: Study, what: str, changes: list[str]) -> str:
         f'the study "{study.name}" is stored with another {what}:\n  '
         + "\n  ".join(changes)
         + f"\nUse the same files, or {NEW_NAME}. If the study is yours, revise it with "
-        "`simscout run`, which on a shared server needs an admin's token."
+        "`simscout run`, which on a shared server needs its owner's token."
     )
 
 

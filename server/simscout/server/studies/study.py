@@ -480,6 +480,9 @@ class Study:
     def set_file_bytes(self, size: int) -> None:
         self._update(file_bytes=size)
 
+    def add_result_bytes(self, size: int) -> None:
+        self._update(result_bytes=self._record.result_bytes + size)
+
     def add_member(self, token_name: str) -> None:
         if token_name not in self.members:
             self._update(members=[*self.members, token_name])

@@ -1,7 +1,9 @@
-"""Runs, their files, and repeats; a study's units, dependencies, probes and members.
+"""Runs, their files, and repeats; a study's units, dependencies, probes and members; users.
 
 A trial of format 3 holds its own result, as one that a worker takes whole still does.
 """
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -24,6 +26,7 @@ def upgrade() -> None:
     op.execute("UPDATE trials SET is_vouched = true WHERE state = 'measured'")
     _create_runs()
     _create_files()
+    _create_users()
 
 
 def _create_runs() -> None:
@@ -68,3 +71,30 @@ def _create_files() -> None:
         sa.Column("number", sa.Integer, primary_key=True),
         sa.Column("data", sa.LargeBinary, nullable=False),
     )
+
+
+def _create_users() -> None:
+    def required(kind: Any, names: str, **options: Any) -> list[sa.Column[Any]]:
+        return [sa.Column(name, kind, nullable=False, **options) for name in names.split()]
+
+    op.add_column("studies", *required(sa.BigInteger, "result_bytes", server_default="0"))
+    op.add_column("tokens", *required(sa.Double, "expires_at", server_default="0"))
+    op.create_table(
+        "users",
+        *required(sa.Text, "name", primary_key=True),
+        *required(sa.BigInteger, "max_studies max_bytes"),
+        *required(sa.Double, "max_proposer_seconds created_at"),
+    )
+    op.create_table(
+        "shares",
+        *required(sa.Text, "subject name grantee", primary_key=True),
+        *required(sa.Text, "role"),
+    )
+    op.create_table(
+        "events",
+        *required(sa.BigInteger().with_variant(sa.Integer, "sqlite"), "id", primary_key=True),
+        *required(sa.Double, "time"),
+        *required(sa.Text, "token owner subject name action detail"),
+    )
+    for name in "name", "owner":
+        op.create_index(f"ix_events_by_{name}", "events", [name, "id"])
