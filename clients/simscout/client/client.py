@@ -150,7 +150,7 @@ class Client:
         return ROLES.member.get(self._connection.call("CheckToken", request).role)
 
     def with_token(self, token: str) -> "Client":
-        """A client that calls with another token. It shares this one's connection, and ends with it."""
+        """A client that calls with another token, for as long as this one is open."""
         return Client(self._connection.with_token(token))
 
     def share(

@@ -71,9 +71,9 @@ class Connection:
         return endpoint.target
 
     def with_token(self, token: str) -> "Connection":
-        """The same channel, for another caller."""
+        """The same channel, for another caller. Only this connection closes it."""
         other = copy.copy(self)
-        other._token = token
+        other._token, other._locate = token, lambda: self._current[0]
         return other
 
     def call(self, rpc: str, request: Any, timeout: float = 60) -> Any:
@@ -136,7 +136,7 @@ class Connection:
     def give_up(self) -> None:
         """From now on try each call once, and soon cancel all, so that a program can end."""
         self._retry_seconds = self._patience = 0
-        if self._cancel_timer is None:
+        if self._cancel_timer is None and self._token is None:
             self._cancel_timer = threading.Timer(_CANCEL_AFTER_SECONDS, self._current[1].close)
             self._cancel_timer.daemon = True
             self._cancel_timer.start()
@@ -144,6 +144,8 @@ class Connection:
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
+            if self._token is not None:
+                return
             if self._cancel_timer:
                 self._cancel_timer.cancel()
             endpoint, channel, _ = self._current

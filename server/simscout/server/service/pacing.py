@@ -50,7 +50,7 @@ class Pacer:
     async def run(
         self, user: str, is_heartbeat: bool, call: Callable[[], Coroutine[Any, Any, Result]]
     ) -> Result:
-        """Heartbeats have a lane of their own, so that a user's flood loses none of their leases."""
+        """Heartbeats have a lane of their own, so that a flood costs its user no lease."""
         now = time.monotonic()
         if user != self._last_user:
             self._last_user, self._others_last_call = user, self._last_call

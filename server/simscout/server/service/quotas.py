@@ -60,9 +60,10 @@ class Quotas:
             account = self.refresh(owner, max_age)
             if not 0 < account.user.max_bytes < account.stored_bytes + size:
                 return
+        excess = f"{file_size(size)} more would pass" if size > 1 else "have reached"
         raise ConflictError(
-            f"storage: the results and files of {owner} take {file_size(account.stored_bytes)}, and "
-            f"{f'{file_size(size)} more would pass' if size > 1 else 'have reached'} the limit of "
+            f"storage: the results and files of {owner} take {file_size(account.stored_bytes)}, "
+            f"and {excess} the limit of "
             f"{file_size(account.user.max_bytes)}. Delete a study, or ask an admin to raise the "
             "limit with `simscout user limit`."
         )

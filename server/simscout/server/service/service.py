@@ -1,9 +1,9 @@
 """Authorises each call, and commits its changes before it replies. Every transport goes through it.
 
 Each RPC of service.proto is a method of the same name in one of the classes of operations, and the
-class decides which role it needs. The caller needs that role twice: in their token, and on the study
-or case base that the request names in `study` or `base`. An operation finds that field replaced by
-the store's key, and its `caller` has the role that holds there.
+class decides which role it needs. The caller needs that role twice: in their token, and on the
+study or case base that the request names in `study` or `base`. An operation finds that field
+replaced by the store's key, and its `caller` has the role that holds there.
 """
 
 import hmac
