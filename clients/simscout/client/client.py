@@ -128,7 +128,7 @@ class Client:
             role=ROLES.number[Role(role)],
             digest=digest_of(token),
             user=user,
-            expires_at=expires_at,
+            expires_at=expires_at or 0,
         )
         self._connection.call("CreateToken", request)
         return token

@@ -166,7 +166,7 @@ class AdminOperations:
         store = self._catalog.store
         user = _existing_user(store, request.user)
         changes = {}
-        for name in filter(request.HasField, _LIMITS):  # type: ignore[arg-type]
+        for name in (field.name for field, _ in request.ListFields() if field.name in _LIMITS):
             if not 0 <= (limit := getattr(request, name)) < math.inf:
                 raise SpecError(f"{name}: give a positive number, or 0 for no limit.")
             if limit != getattr(user, name):

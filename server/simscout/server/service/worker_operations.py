@@ -106,7 +106,8 @@ class WorkerOperations:
     async def AddResults(
         self, caller: Caller, stream: AsyncIterable[api.AddResultsRequest]
     ) -> api.AddResultsResponse:
-        requests, rows, size = [], 0, 0
+        requests: list[api.AddResultsRequest] = []
+        rows = size = 0
         async for request in stream:
             if not requests and not _may_vouch(caller, request.study):
                 raise RoleError(

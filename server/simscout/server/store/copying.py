@@ -12,6 +12,7 @@ from simscout.problem.roles import Subject
 from simscout.server.names import owner_of, shown
 from simscout.server.store import case_bases, events, files, tokens, users
 from simscout.server.store.records import (
+    Record,
     RevisionRecord,
     RunRecord,
     ShareRecord,
@@ -50,7 +51,8 @@ def copy(origin: Path | str, target: Path | str, names: Collection[str]) -> dict
 
 
 def _copy_access(old: Store, new: Store) -> None:
-    for record in *tokens.listed(old), *users.listed(old), *old.read(ShareRecord, shares.select()):
+    shared = old.read(ShareRecord, shares.select())
+    for record in list[Record]([*tokens.listed(old), *users.listed(old), *shared]):
         new.save(record)
     events.copy(old, new)
 
