@@ -9,7 +9,7 @@ import pytest
 from harness.driver import Driver
 from simscout.problem.problem_table import read_problem
 from simscout.server.case_bases.earlier_results import translate
-from simscout.server.methods.bayesopt.prediction import predict_metrics
+from simscout.server.methods.bayesopt.prediction import fit_predictor
 from simscout.server.methods.bayesopt.terms import GoalTerms
 from simscout.server.methods.history import Earlier
 
@@ -264,5 +264,5 @@ def test_a_point_that_breaks_a_requirement_on_parameters_has_no_chance():
     table = {"parameters": parameters, "require": "kind == 'a' or x0 > 0.5", "minimize": "y"}
     driver = Driver(table | {"method": "sobol", "budget": 10}).run(lambda x0, kind: {"y": x0})
     history, points = driver.history, np.array([[0.2, 0.25], [0.2, 0.75]])
-    predictions = predict_metrics(history, np.arange(10), {"y": history.costs[:, 0]}, points)
+    predictions = fit_predictor(history, np.arange(10), {"y": history.costs[:, 0]}).predict(points)
     assert [prediction.feasibility for prediction in predictions] == [1, 0]

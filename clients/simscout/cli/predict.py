@@ -5,10 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from simscout.cli.shared import options
-from simscout.cli.shared.terminal import present
+from simscout.cli.shared.terminal import present, say
 from simscout.cli.shared.wording import columns
 from simscout.problem.errors import SpecError
 from simscout.problem.numbers import show
@@ -49,7 +50,12 @@ def read_points(source: str, problem: Problem) -> PointsFile:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the study or its file")
-    parser.add_argument("points", metavar="POINTS.csv", help="a column for each parameter")
+    parser.add_argument(
+        "points", nargs="?", metavar="POINTS.csv", help="a column for each parameter"
+    )
+    parser.add_argument(
+        "--save", type=Path, metavar="FILE", help="write the fitted model, for load_surrogate"
+    )
     options.add_place(parser)
     options.add_json(parser)
     parser.add_argument(
@@ -68,7 +74,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if not (arguments.points or arguments.save):
+        raise SpecError("POINTS.csv: name a file of points, or give --save FILE.")
+    # A slip such as `--save simscout.db` must not cost the results.
+    if arguments.save and arguments.save.exists() and arguments.save.suffix != ".surrogate":
+        raise SpecError(f"--save {arguments.save}: it exists. Name a file that ends in .surrogate.")
     with options.named_study(arguments) as study:
+        if arguments.save:
+            study.surrogate().save(arguments.save)
+            say(f"Wrote the surrogate to {arguments.save}")
+        if not arguments.points:
+            return 0
         if arguments.score and not study.problem.map:
             raise SpecError(f'--score: "{study.name}" has no map, and so no classes. Leave it out.')
         file = read_points(arguments.points, study.problem)

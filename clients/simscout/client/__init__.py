@@ -9,8 +9,9 @@ with connect(store="runs.db") as client:
     print(study.best().parameters)
 """
 
-from simscout.client.client import Client, connect
+from simscout.client.client import Client, connect, load_surrogate
 from simscout.client.leased import LeasedRun, LeasedTrial
+from simscout.client.optimizing import Result, maximize, minimize
 from simscout.client.study import Study, StudyPausedError
 from simscout.problem.errors import SimscoutError
 from simscout.problem.progress import Added, CaseBase, KeptTrial, Prediction, Progress, StudyState
@@ -29,6 +30,7 @@ __all__ = [
     "Prediction",
     "Progress",
     "Receipt",
+    "Result",
     "Role",
     "Run",
     "RunFile",
@@ -41,4 +43,7 @@ __all__ = [
     "TrialState",
     "User",
     "connect",
+    "load_surrogate",
+    "maximize",
+    "minimize",
 ]

@@ -5,7 +5,8 @@ import secrets
 import threading
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, Self, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakSet
 
 import msgspec
@@ -26,6 +27,9 @@ from simscout.wire.access import DEFAULT_PORT, Authority
 from simscout.wire.specs import encode_spec
 from simscout.wire.trials import ROLES, decode_base, decode_kept, decode_progress
 from simscout.wire.values import put_values
+
+if TYPE_CHECKING:
+    from simscout.server.models.surrogate_file import Surrogate
 
 Plain = TypeVar("Plain", LogEntry, User)
 
@@ -53,6 +57,14 @@ def connect(
         raise ValueError("Give an address or a store, not both.")
     path = store if is_url(store) else os.path.abspath(os.path.expanduser(store))  # noqa: PTH100, PTH111
     return Client(Connection(locate.store_locator(path), wait, patience))
+
+
+def load_surrogate(path: str | os.PathLike[str]) -> "Surrogate":
+    """Read what `study.surrogate().save(path)` wrote. It needs no server, and no TensorFlow."""
+    from simscout.server.models.surrogate_file import Surrogate
+
+    with naming(os.fspath(path)):
+        return Surrogate(Path(path).read_bytes())
 
 
 class Client:

@@ -42,6 +42,10 @@ from simscout.wire.values import encode_columns, get_known, put_values
 if TYPE_CHECKING:
     import pandas
 
+    from simscout.client.optimizing import Result
+    from simscout.server.models.surrogate_file import Surrogate
+    from simscout.server.report.notebook import Picture
+
 logger = logging.getLogger("simscout")
 
 LONG_POLL_SECONDS = 10
@@ -60,6 +64,9 @@ _RUN_FIELDS = "trial", "bench", "corner", "fidelity", "replicate"
 
 class StudyPausedError(SimscoutError):
     """The simulator does not work. Fix it and join the study again."""
+
+    result: "Result | None" = None
+    """From `minimize`, what the study had found by then."""
 
 
 class Study:
@@ -335,6 +342,32 @@ class Study:
             forecast = decode_forecast(self.connection.call("Predict", request, timeout=900))
             predictions += forecast.predictions
         return Forecast(predictions, forecast.classes, forecast.error)
+
+    def surrogate(self, metrics: Sequence[str] = ()) -> "Surrogate":
+        """The model behind `predict` as it is now, to save or to call with no server.
+
+        `metrics` asks for only those, of a map too.
+        """
+        from simscout.server.models.surrogate_file import Surrogate
+
+        request = api.PredictRequest(study=self.name, metrics=metrics, surrogate=True)
+        if not (content := self.connection.call("Predict", request, timeout=900).surrogate):
+            raise SimscoutError("The server is too old to give a surrogate. Upgrade it.")
+        return Surrogate(content)
+
+    def plot(self, name: str = "progress") -> "Picture":
+        """One plot of the report, which a notebook displays."""
+        from simscout.server.report.notebook import picture
+
+        return picture(self, name)
+
+    def _repr_html_(self) -> str | None:
+        try:
+            from simscout.server.report.notebook import summary
+
+            return summary(self)
+        except (ModuleNotFoundError, SimscoutError):  # simscout-worker, or a closed client
+            return None
 
     def _list(self, front: bool) -> list[Trial]:
         request = api.ListTrialsRequest(study=self.name, front=front, as_table=True)

@@ -1304,12 +1304,15 @@ class PredictRequest(_message.Message):
     NOVELTY_FIELD_NUMBER: _builtins.int
     METRICS_FIELD_NUMBER: _builtins.int
     WITHOUT_FIELD_NUMBER: _builtins.int
+    SURROGATE_FIELD_NUMBER: _builtins.int
     study: _builtins.str
     """The study's name."""
     classifier: _builtins.str
     """For a map: "gp", "svm" or "logistic"; by default the one that the study's method uses."""
     novelty: _builtins.bool
     """Give `novelty` for a map too. Other studies give it unless `metrics` names some."""
+    surrogate: _builtins.bool
+    """Give the fitted models in place of predictions. Only `study` and `metrics` then count."""
     @_builtins.property
     def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
         """At most 20,000. With none, the reply still has a map's classes and error."""
@@ -1331,10 +1334,11 @@ class PredictRequest(_message.Message):
         novelty: _builtins.bool = ...,
         metrics: _abc.Iterable[_builtins.str] | None = ...,
         without: _abc.Iterable[_builtins.int] | None = ...,
+        surrogate: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "metrics", b"metrics", "novelty", b"novelty", "points", b"points", "study", b"study", "without", b"without"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "metrics", b"metrics", "novelty", b"novelty", "points", b"points", "study", b"study", "surrogate", b"surrogate", "without", b"without"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1394,8 +1398,11 @@ class PredictResponse(_message.Message):
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     CLASSES_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    SURROGATE_FIELD_NUMBER: _builtins.int
     error: _builtins.float
     """For a map with two or more classes: the share of the space that it expects to label wrongly."""
+    surrogate: _builtins.bytes
+    """If asked for: a file that the Python client's `load_surrogate` reads. At most 60 MiB."""
     @_builtins.property
     def predictions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Prediction]:
         """In the order of the request."""
@@ -1410,10 +1417,11 @@ class PredictResponse(_message.Message):
         predictions: _abc.Iterable[Global___Prediction] | None = ...,
         classes: _abc.Iterable[_spec_pb2.Value] | None = ...,
         error: _builtins.float | None = ...,
+        surrogate: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "classes", b"classes", "error", b"error", "predictions", b"predictions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "classes", b"classes", "error", b"error", "predictions", b"predictions", "surrogate", b"surrogate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
     _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015

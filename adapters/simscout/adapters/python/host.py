@@ -15,6 +15,7 @@ from typing import Any
 
 from simscout.adapters.processes.serving import CannotLoadError, Message, serve
 from simscout.problem.flattening import as_numbers
+from simscout.problem.seed_argument import seed_keyword
 
 _LONGEST_LIST = 2_000_000
 
@@ -69,7 +70,7 @@ def load(file: str, name: str) -> Callable[[Any], Message]:
         inputs = request["inputs"]
         spelt = {n if n in arguments else spellings.get(n.lower(), n): x for n, x in inputs.items()}
         if seed_argument and "seed" in request:
-            spelt |= _seed_keyword(seed_argument, request["seed"], request["replace"])
+            spelt |= seed_keyword(seed_argument, request["seed"], request["replace"])
         os.environ["PWD"] = str(Path.cwd())
         try:
             return {"result": _to_json(function(**spelt)), "opened": opened.take()}
@@ -79,15 +80,6 @@ def load(file: str, name: str) -> Callable[[Any], Message]:
             return {"failed": _describe(error, path)}
 
     return call
-
-
-def _seed_keyword(argument: inspect.Parameter, seed: int, replace: bool) -> dict[str, int]:
-    """A default other than None is the user's own seed, which stays unless `replace`."""
-    if argument.kind not in (argument.POSITIONAL_OR_KEYWORD, argument.KEYWORD_ONLY):
-        return {}
-    if argument.default is argument.empty:
-        return {argument.name: seed or 1}
-    return {argument.name: seed} if seed and (replace or argument.default is None) else {}
 
 
 def _import(path: Path) -> object:

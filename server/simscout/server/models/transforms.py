@@ -153,3 +153,12 @@ def candidate_transforms(values: Floats, bounds: Floats) -> OutputTransform:
     linear = 1000 * largest
     first = np.where(keeps_sign, np.maximum(least, 1e-12 * largest) / 1000, linear)
     return OutputTransform(np.array([first, linear, 0.2 * largest])[:, :, None])
+
+
+def project(features: Floats, origin: Floats, basis: Floats) -> Floats:
+    """A process's inputs: the features about `origin`, along the rows of `basis`."""
+    return 0.5 + (padded(features, len(origin)) - origin) @ basis.T
+
+
+def padded(rows: Floats, width: int) -> Floats:
+    return np.concatenate([rows, np.zeros((*rows.shape[:-1], width - rows.shape[-1]))], axis=-1)

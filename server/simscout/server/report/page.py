@@ -49,6 +49,18 @@ def report_body(report: Report) -> str:
     )
 
 
+def summary_fragment(report: Report) -> str:
+    """The headline and the best design, with no style or script of their own."""
+    progress, results = report.progress, report.results
+    return _render(
+        "summary.html",
+        progress=progress,
+        verdict=verdict(progress),
+        tiles=tiles(progress, results),
+        blocks=report.views.get(results.best_title, ()),
+    )
+
+
 def dashboard_shell() -> str:
     """It holds nothing of any study. Its script asks for the rest, with the token."""
     return _page("Dashboard", Markup(_render("sign_in.html")), is_live=True)

@@ -52,8 +52,8 @@ class Report:
         return [block for block in blocks if isinstance(block, Plot)]
 
 
-def make_report(study: Source) -> Report:
-    """Call it inside `styled()`."""
+def make_report(study: Source, until_plot: str = "") -> Report:
+    """Call it inside `styled()`. It may end at the plot `until_plot`, and so fit no model."""
     # In this order, the trials of a live study include its best and its front.
     progress = study.progress()
     problem = progress.problem
@@ -65,7 +65,7 @@ def make_report(study: Source) -> Report:
     faulty_runs = runs_for_causes(results.all_trials, study.list_runs) if are_needed else []
     # The server loads and fits its models while the other views are drawn.
     fitting = ThreadPoolExecutor(1)
-    responses = fitting.submit(analyse, results, study.forecast)
+    responses = None if until_plot else fitting.submit(analyse, results, study.forecast)
     fitting.shutdown(wait=False)
     views: dict[str, Iterable[Block]] = {
         "Operating map": (),
@@ -85,8 +85,13 @@ def make_report(study: Source) -> Report:
     }
     if not results.measured.any():
         views = {"Failures": views.pop("Failures")} | views
-    made = {heading: list(blocks) for heading, blocks in views.items()}
-    made["Drivers and predictions"] += sensitivity(results, responses.result())
+    made: dict[str, list[Block]] = {}
+    for heading, blocks in views.items():
+        made[heading] = list(blocks)
+        if any(isinstance(block, Plot) and block.name == until_plot for block in made[heading]):
+            return Report(progress, results, made)
+    fitted = responses.result() if responses else analyse(results, study.forecast)
+    made["Drivers and predictions"] += sensitivity(results, fitted)
     made["Operating map"] += operating_map(progress.name, results, study.forecast)
     return Report(
         progress, results, {heading: blocks for heading, blocks in made.items() if blocks}

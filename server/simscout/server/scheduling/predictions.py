@@ -1,8 +1,9 @@
 """What a study's trials imply about other points. The models are fitted in a proposer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -31,6 +32,10 @@ _MAX_LEARNT = 400
 _MAX_METRICS = 2000
 """Without their corners."""
 _MAX_ESTIMATES = 2_000_000
+_MAX_SURROGATE_BYTES = 60 << 20
+"""Clients take replies of up to 64 MiB."""
+
+_Answer = TypeVar("_Answer")
 
 
 async def predict(
@@ -43,6 +48,47 @@ async def predict(
     without: Sequence[int],
 ) -> Forecast:
     """Any `metrics` replace the default ones. The trials `without` are hidden from the model."""
+    job = await _prepare(study, points, classifier, novelty, metrics, without)
+    return await _submit(study, pool, job, job.libraries)
+
+
+async def fit_surrogate_file(study: Study, pool: Pool, metrics: Sequence[str]) -> bytes:
+    """The models that `predict` would use, as the content of a file."""
+    job = await _prepare(study, [], "", False, metrics, [])
+    found = set(map(str.lower, [*job.metrics, *study.problem.scope.derived]))
+    for name in metrics:
+        if name.lower() not in found:
+            raise SpecError(f'metrics: no trial has a number for "{name}". Check its name.')
+    if not (job.metrics or study.problem.map):
+        raise ConflictError(f'The study "{study.name}" has no number to learn from. Run it first.')
+    advice = "Name the metrics that you want, as in study.surrogate(metrics=[...])."
+    if (count := len(set(map(study.problem.unit_key, job.metrics)))) > _MAX_METRICS:
+        raise SpecError(f"metrics: there are {count:,}, and at most {_MAX_METRICS:,} fit. {advice}")
+    content = await _submit(study, pool, job.surrogate_file, (BACKEND,))
+    if len(content) > _MAX_SURROGATE_BYTES:
+        raise SpecError(
+            f"metrics: the surrogate is over {_MAX_SURROGATE_BYTES >> 20} MiB. {advice}"
+        )
+    return content
+
+
+async def _submit(
+    study: Study, pool: Pool, job: Callable[[], _Answer], libraries: tuple[str, ...]
+) -> _Answer:
+    try:
+        return await pool.submit(job, libraries, ("predict", study.name))
+    except JobError as error:
+        raise SimscoutError(f"The prediction failed: {error}") from None
+
+
+async def _prepare(
+    study: Study,
+    points: Sequence[Point],
+    classifier: str,
+    novelty: bool,
+    metrics: Sequence[str],
+    without: Sequence[int],
+) -> "_Job":
     history = study.history()
     problem = history.problem
     if len(points) > MAX_POINTS:
@@ -65,7 +111,7 @@ async def predict(
     )
     values = await _metrics(study, learnt, metrics)
     _check_size(problem, metrics or values, len(points))
-    job = _Job(
+    return _Job(
         _without(study, without),  # anew, since results may have come meanwhile
         learnt,
         values,
@@ -75,10 +121,6 @@ async def predict(
         novelty or not (problem.map or metrics),
         problem.table["seed"],
     )
-    try:
-        return await pool.submit(job, job.libraries, ("predict", study.name))
-    except JobError as error:
-        raise SimscoutError(f"The prediction failed: {error}") from None
 
 
 def _without(study: Study, trials: Sequence[int]) -> History:
@@ -177,12 +219,26 @@ class _Job:
         pairs = zip(forecast.predictions, scores.tolist(), strict=True)
         return replace(forecast, predictions=[replace(p, novelty=score) for p, score in pairs])
 
+    def surrogate_file(self) -> bytes:
+        from simscout.server.methods.bayesopt.prediction import fit_predictor
+        from simscout.server.methods.mapping.prediction import solved_map
+        from simscout.server.models.surrogate_file import encode_surrogate
+
+        history, predictor = self.history, None
+        if len(self.learnt):
+            predictor = fit_predictor(history, self.learnt, self.metrics)
+            if wanted := set(map(str.lower, self.wanted)):
+                names = [name for name in predictor.names if name.lower() in wanted]
+                predictor = replace(predictor, names=names)
+        classes = history.classes if history.problem.map else ()
+        return encode_surrogate(history.problem, predictor, classes, solved_map(history, self.seed))
+
     def _metrics(self) -> list[Prediction]:
         if not self._fits_metrics:
             return [Prediction()] * len(self.rows)
-        from simscout.server.methods.bayesopt.prediction import predict_metrics
+        from simscout.server.methods.bayesopt.prediction import fit_predictor
 
-        predictions = predict_metrics(self.history, self.learnt, self.metrics, self.rows)
+        predictions = fit_predictor(self.history, self.learnt, self.metrics).predict(self.rows)
         if not self.wanted:
             return predictions
         names = {name.lower(): name for name in self.wanted}
@@ -195,15 +251,9 @@ class _Job:
 
     def _map(self, estimates: list[Prediction]) -> Forecast:
         from simscout.server.methods.mapping.prediction import predict_map
+        from simscout.server.models.surrogate_file import with_classes
 
         classes = self.history.classes
         found = predict_map(self.history, self.rows, self.classifier, self.seed)
-        predictions = [
-            Prediction(
-                classes[row.index(max(row))],
-                dict(zip(classes, row, strict=True)),
-                metrics=p.metrics,
-            )
-            for row, p in zip(found.probabilities.tolist(), estimates, strict=True)
-        ]
+        predictions = with_classes(estimates, classes, found.probabilities)
         return Forecast(predictions, classes, found.error)

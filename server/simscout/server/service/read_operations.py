@@ -17,7 +17,7 @@ from simscout.problem.trial import Run, Trial
 from simscout.server.case_bases import membership
 from simscout.server.methods.registry import METHODS
 from simscout.server.names import name_of, owner_of, shown
-from simscout.server.scheduling.predictions import predict
+from simscout.server.scheduling.predictions import fit_surrogate_file, predict
 from simscout.server.service import run_files
 from simscout.server.service.catalog import Catalog, NoSuchStudyError
 from simscout.server.service.metrics import Metrics
@@ -157,6 +157,9 @@ class ReadOperations:
         points = [get_known(point.parameters) for point in request.points]
         async with self._predicting[owner_of(request.study)]:
             study, pool = await self._catalog.study(request.study), self._catalog.pool
+            if request.surrogate:
+                content = await fit_surrogate_file(study, pool, list(request.metrics))
+                return api.PredictResponse(surrogate=content)
             forecast = await predict(
                 study,
                 pool,

@@ -1,8 +1,4 @@
-"""Predictions of each metric with a 95% interval, and the probability of feasibility.
-
-A metric has one process for all its corners. They are drawn together, so that a design which passes
-in one corner is likely to pass in those like it.
-"""
+"""Fits the models behind predictions: a process for each metric, over all its corners."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
@@ -14,24 +10,27 @@ from scipy.stats import qmc, t
 
 from simscout.problem.goals.expression import Expression, Name
 from simscout.problem.goals.scope import flat_name
-from simscout.problem.goals.statistics import Derived
-from simscout.problem.progress import Estimate, Prediction
 from simscout.server.methods.bayesopt.conditions import ConditionFeatures
 from simscout.server.methods.bayesopt.joint_surrogate import stack
 from simscout.server.methods.bayesopt.observations import NOT_ASKED, Observations, Series
 from simscout.server.methods.bayesopt.terms import CONSTRAINT, GoalTerms
 from simscout.server.methods.history import History, Status
 from simscout.server.models.cube import Floats, Indices
-from simscout.server.models.formula import compute, inputs_of
-from simscout.server.models.gp.regression import MetricModel, unfitted_model
+from simscout.server.models.formula import inputs_of
+from simscout.server.models.gp.regression import unfitted_model
+from simscout.server.models.predictor import (
+    DRAWS,
+    MANY_OUTPUTS,
+    Bound,
+    FittedQuantity,
+    MetricPredictor,
+    ScaledProcess,
+)
 from simscout.server.models.subsets import ranks_within
 
-_QUANTILES = np.array([0.5, 0.025, 0.975])
-_DRAWS = 256
 _METRICS_AT_ONCE = 16
-_POINTS_AT_ONCE = 200
-_MAX_VALUES, _MANY_OUTPUTS = 400, 100
-"""A process learns from so many values. With more outputs than that, it takes fewer."""
+_MAX_VALUES = 400
+"""A process learns from so many values. With more than `MANY_OUTPUTS`, it takes fewer."""
 
 _Key = Expression | int
 """An output, or the number of a corner for the indicator that its runs gave all that is needed."""
@@ -55,39 +54,12 @@ class _Quantity:
         return Series(trials, np.array(self.corners)[rows], last, values[rows, trials], last)
 
 
-@dataclass(frozen=True)
-class _Fitted:
-    """The posterior of one quantity, which is normal after its transform."""
-
-    model: MetricModel
-    metric: int
-    conditions: Floats
-    inflation: float
-
-    def sample(self, features: Floats, z_scores: Floats) -> tuple[Floats, Floats]:
-        """For each corner and point, `_QUANTILES` and then a draw for each column of `z_scores`."""
-        pairs = np.repeat(features[:, None], len(self.conditions), axis=1)
-        pairs = np.dstack([pairs, np.tile(self.conditions, (len(features), 1, 1))])
-        means, covariances = self.model.joint_posterior(self.metric, pairs)
-        # Alike corners make the covariance singular, so that it may have no Cholesky factor.
-        variances, axes = np.linalg.eigh(np.nan_to_num(covariances))
-        roots = (axes * np.sqrt(variances.clip(0))[:, None]) @ axes.mT
-        std = np.linalg.norm(roots, axis=2, keepdims=True)
-        transform = self.model.transform[[self.metric]]
-        quantiles, draws = (
-            transform.inverse(means[..., None] + self.inflation * offsets).swapaxes(0, 1)
-            for offsets in (std * ndtri(_QUANTILES), roots @ z_scores)
-        )
-        return quantiles, draws
-
-
-def predict_metrics(
-    history: History, trials: Indices, metrics: Mapping[str, Floats], points: Floats
-) -> list[Prediction]:
-    """Predict at `points`. `metrics` holds each metric's values in the history's `trials`."""
+def fit_predictor(
+    history: History, trials: Indices, metrics: Mapping[str, Floats]
+) -> MetricPredictor:
+    """`metrics` holds each metric's values in the history's `trials`."""
     scope, terms = history.problem.scope, GoalTerms(history)
     inputs, seen = terms.inputs, Observations(history, terms)
-    features = inputs.features(points)
     metrics = _with_corners_left_out(seen, trials, metrics)
     readable = {*inputs.names, *metrics}
     arguments = {name: inputs_of(Name(name), scope.derived) for name in scope.derived}
@@ -96,40 +68,22 @@ def predict_metrics(
     modelled = {name: values for name, values in metrics.items() if name not in formulas}
     quantities = _quantities(seen, trials, modelled)
     keys = [key for quantity in quantities for key in quantity.keys]
-    fitted = list(_fit(seen, trials, quantities))
-    # Common random numbers give neighbouring points similar answers.
-    z_scores = ndtri(qmc.LatinHypercube(len(keys), scramble=False, rng=0).random(_DRAWS)).T
+    z_scores = ndtri(qmc.LatinHypercube(len(keys), scramble=False, rng=0).random(DRAWS)).T
     z_parts = np.split(z_scores, np.cumsum([len(quantity.keys) for quantity in quantities]))
-
-    predictions = []
-    at_once = max(_POINTS_AT_ONCE * _MANY_OUTPUTS // max(len(keys), _MANY_OUTPUTS), 1)
-    for first in range(0, len(points), at_once):
-        part = slice(first, first + at_once)
-        quantiles: dict[_Key, Floats] = {}
-        draws: dict[_Key, Floats] = {}
-        for quantity, each, z in zip(quantities, fitted, z_parts, strict=False):
-            for found, rows in zip((quantiles, draws), each.sample(features[part], z), strict=True):
-                found.update(zip(quantity.keys, rows, strict=True))
-        values = {key.name: draw for key, draw in draws.items() if isinstance(key, Name)}
-        values.update(zip(inputs.names, inputs.values(features[part]).T[..., None], strict=True))
-        probabilities = _feasibility(terms, features[part], draws) * history.cube.allows(
-            points[part]
+    labels = {key: key.name if isinstance(key, Name) else f"#{i}" for i, key in enumerate(keys)}
+    fitted = [
+        FittedQuantity([labels[key] for key in quantity.keys], conditions, z, model, inflation)
+        for quantity, z, (conditions, model, inflation) in zip(
+            quantities, z_parts, _fit(seen, trials, quantities), strict=False
         )
-        bounds = {
-            name: _quantiles(name, values, scope.derived, len(probabilities))
-            if name in formulas
-            else quantiles[Name(name)]
-            for name in names
-        }
-        for index, probability in enumerate(probabilities.tolist()):
-            estimates = {
-                name: Estimate(*own[index].tolist())
-                for name, own in bounds.items()
-                if np.isfinite(own[index]).all()
-            }
-            feasibility = probability if history.problem.requirements else None
-            predictions.append(Prediction(metrics=estimates, feasibility=feasibility))
-    return predictions
+    ]
+    outputs = [*(Name(labels[key]) for key in terms.black_box), *terms.composite]
+    bounds = [
+        Bound(outputs[terms.output_indices[i]], terms.signs[i].item(), terms.bounds[i].item())
+        for i in np.flatnonzero(terms.objective_indices == CONSTRAINT)
+    ]
+    bounds += [Bound(Name(labels[key]), -1, 0) for key in keys if isinstance(key, int)]
+    return MetricPredictor(inputs, list(names), fitted, bounds)
 
 
 def _with_corners_left_out(
@@ -182,14 +136,19 @@ def _quantities(
     return list(found.values())
 
 
-def _fit(seen: Observations, trials: Indices, quantities: list[_Quantity]) -> Iterator[_Fitted]:
-    """Each std is inflated to Student's t at least, and to cover 95% of cross-validated errors."""
+def _fit(
+    seen: Observations, trials: Indices, quantities: list[_Quantity]
+) -> Iterator[tuple[Floats, ScaledProcess, float]]:
+    """Each quantity's conditions and model, and the inflation of its std.
+
+    That reaches Student's t at least, and covers 95% of the cross-validated errors.
+    """
     conditions = ConditionFeatures(seen.history.problem.plan, has_cornerless_runs=False)
     designs, padding = seen.features[trials], conditions.width
     origin = np.append(designs.mean(axis=0), np.zeros(padding))
     decades = np.append(seen.terms.inputs.relative_decades, np.ones(padding))
-    outputs = max(sum(len(quantity.keys) for quantity in quantities), _MANY_OUTPUTS)
-    size = int(_MAX_VALUES * (_MANY_OUTPUTS / outputs) ** (1 / 3))
+    outputs = max(sum(len(quantity.keys) for quantity in quantities), MANY_OUTPUTS)
+    size = int(_MAX_VALUES * (MANY_OUTPUTS / outputs) ** (1 / 3))
     for first in range(0, len(quantities), _METRICS_AT_ONCE):
         part = quantities[first : first + _METRICS_AT_ONCE]
         series = [quantity.series(size) for quantity in part]
@@ -203,25 +162,4 @@ def _fit(seen: Observations, trials: Indices, quantities: list[_Quantity]) -> It
                 z_95 = max(np.quantile(errors, 0.95), t.ppf(0.975, count - 1))
                 # Leaving out a trial is optimistic where many hyperparameters were fitted to few.
                 inflation = z_95 / ndtri(0.975) * (1 + designs.shape[1] / count)
-            yield _Fitted(model, metric, conditions(np.array(quantity.corners)), inflation)
-
-
-def _quantiles(name: str, values: dict[str, Floats], derived: Derived, count: int) -> Floats:
-    """The quantiles of a derived metric, over the draws in which it has a value."""
-    with np.errstate(all="ignore"):
-        draws = np.sort(np.broadcast_to(compute(Name(name), values, derived), (count, _DRAWS)))
-    ranks = (~np.isnan(draws)).sum(axis=1, keepdims=True) * _QUANTILES
-    return np.take_along_axis(draws, ranks.astype(np.intp), axis=1)
-
-
-def _feasibility(terms: GoalTerms, features: Floats, draws: Mapping[_Key, Floats]) -> Floats:
-    """The fraction of the draws in which the runs give all that is needed, and meet every bound."""
-    shape = len(terms.black_box), len(features) * _DRAWS
-    black_box = np.reshape([draws[key] for key in terms.black_box], shape)
-    values = terms.evaluate(np.repeat(features, _DRAWS, axis=0), black_box)
-    is_met = (values <= terms.bounds)[terms.objective_indices == CONSTRAINT].all(axis=0)
-    is_met = is_met.reshape(-1, _DRAWS)
-    for key, draw in draws.items():
-        if isinstance(key, int):
-            is_met &= draw > 0
-    return np.asarray(is_met.mean(axis=1))
+            yield conditions(np.array(quantity.corners)), model.scaled_process(metric), inflation

@@ -7,12 +7,12 @@ import numpy as np
 
 from simscout.server.methods.mapping.candidates import Candidates
 from simscout.server.models.classifiers import Classifier
+from simscout.server.models.classifiers.chain import reach_probabilities
 from simscout.server.models.classifiers.gp import (
     FitState,
     GpClassifier,
     fit_labels,
     fit_threshold,
-    reach_probabilities,
 )
 from simscout.server.models.classifiers.scikit import fit_logistic, fit_svm
 from simscout.server.models.cube import Floats

@@ -15,7 +15,9 @@ from simscout.server.methods.mapping.candidates import draw_candidates
 from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import Sampler
 from simscout.server.methods.registry import read_method
+from simscout.server.models.classifiers.chain import Chain
 from simscout.server.models.cube import Floats
+from simscout.server.models.gp.kernel import SolvedProcess
 
 if TYPE_CHECKING:
     from simscout.server.methods.mapping.fitting import FittedMap
@@ -40,6 +42,16 @@ def predict_map(history: History, rows: Floats, classifier: str, seed: int) -> M
     if not len(rows):
         return MapPrediction(np.empty((0, classes)), fitted.error)
     return MapPrediction(fitted.classifier.probabilities(history.cube.features(rows)), fitted.error)
+
+
+def solved_map(history: History, seed: int) -> Chain[SolvedProcess]:
+    """The map's Gaussian processes, which stand in for a study's SVM or logistic regression."""
+    if not history.has_boundary:
+        return Chain([], (0,))
+    fitted = _fit(pickle.dumps(history), _sampler(history.problem, ""), seed)
+    if fitted.classifier is not fitted.gp:
+        fitted = _fit(pickle.dumps(history), _sampler(history.problem, "gp"), seed)
+    return Chain([process.solved() for process in fitted.gp.processes], fitted.gp.outcomes)
 
 
 @lru_cache(maxsize=1)

@@ -17,6 +17,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import log_ndtr, ndtr
 
+from simscout.server.models.classifiers.chain import Chain
 from simscout.server.models.cube import Floats, Indices
 from simscout.server.models.gp.prior import Prior
 from simscout.server.models.gp.process import GaussianProcess
@@ -46,31 +47,10 @@ UNINFORMATIVE = 1e4
 
 
 @dataclass(frozen=True)
-class GpClassifier:
-    processes: tuple[GaussianProcess, ...]
-    outcomes: tuple[int, ...]
-    """The class of each process, and then the class that remains."""
+class GpClassifier(Chain[GaussianProcess]):
     loo_loss: float
     """The leave-one-out log loss of the labels."""
     fit_state: FitState
-
-    def z_scores(self, features: Floats) -> Floats:
-        """A row for each process: its latent mean divided by its standard deviation."""
-        predictions = (process.predict(features) for process in self.processes)
-        return np.array([means / np.sqrt(variances) for means, variances in predictions])
-
-    def probabilities(self, features: Floats) -> Floats:
-        return self.probabilities_from(self.z_scores(features))
-
-    def probabilities_from(self, z_scores: Floats) -> Floats:
-        probabilities = reach_probabilities(z_scores)
-        probabilities[:-1] *= ndtr(z_scores)
-        return np.asarray(probabilities.T @ np.eye(max(self.outcomes) + 1)[list(self.outcomes)])
-
-
-def reach_probabilities(z_scores: Floats) -> Floats:
-    """For each process and then the remainder, the probability that no earlier one is positive."""
-    return np.vstack([np.ones(z_scores.shape[1]), np.cumprod(ndtr(-z_scores), axis=0)])
 
 
 def fit_labels(

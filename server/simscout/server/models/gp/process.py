@@ -14,74 +14,19 @@ import numpy as np
 
 from simscout.server.models.cube import Floats
 from simscout.server.models.gp.backend import gpflow, tf
+from simscout.server.models.gp.kernel import (
+    JITTER,
+    Backend,
+    Kernel,
+    SolvedProcess,
+    Tensor,
+    joint,
+    marginals,
+)
 from simscout.server.models.gp.prior import Hyperparameters, Prior
 
-Tensor = Any
-
-JITTER = 1e-10
-_MATERN = gpflow.kernels.Matern52()
-_SQUARED_EXPONENTIAL = gpflow.kernels.SquaredExponential()
-_CONSTANT_VARIANCE = 0.3
+_TENSORFLOW = Backend(tf, gpflow.kernels.Matern52().K_r2, gpflow.kernels.SquaredExponential().K_r2)
 _BATCH = 512
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """k(x, x') = amplitude² ((1 - s) Matérn(r) + s SE(√2 r) + 0.3 + trend² z·z').
-
-    z is x after warping, centred and divided by the length scales, r = |z - z'|, and s is the
-    logistic function of the log of `se_odds`. `log_parameters` is the log amplitude and then the
-    logarithms of the `Hyperparameters`, or a matrix with one kernel in each row.
-    """
-
-    prior: Prior
-    log_parameters: Tensor
-
-    def __call__(self, left: Tensor, right: Tensor) -> Tensor:
-        left, right = self._scale(left), self._scale(right)
-        products = tf.matmul(left, right, transpose_b=True)
-        r2 = _squared_norms(left) + tf.linalg.matrix_transpose(_squared_norms(right)) - 2 * products
-        correlation = _MATERN.K_r2(r2)
-        if self.prior.se_odds:
-            se_weight = tf.sigmoid(self._log.se_odds)
-            correlation += se_weight * (_SQUARED_EXPONENTIAL.K_r2(2 * r2) - correlation)
-        return tf.exp(2 * self._log_amplitude) * (correlation + self._linear(products))
-
-    def with_noise(self, features: Tensor) -> Tensor:
-        return tf.linalg.set_diag(self(features, features), self.noisy_diagonal(features))
-
-    def noisy_diagonal(self, features: Tensor) -> Tensor:
-        signal = 1 + self._linear(_squared_norms(self._scale(features)))
-        # Rounding errors grow with the trend, so the jitter does too.
-        noise = tf.exp(2 * self._log.noise) + JITTER + 1e-13 * signal
-        return tf.squeeze(tf.exp(2 * self._log_amplitude) * (signal + noise), -1)
-
-    def _linear(self, products: Tensor) -> Tensor:
-        if self.prior.trend:
-            return _CONSTANT_VARIANCE + tf.exp(2 * self._log.trend) * products
-        return _CONSTANT_VARIANCE + tf.zeros_like(products[..., :1])
-
-    def _scale(self, features: Tensor) -> Tensor:
-        log = self._log
-        if self.prior.warp:  # a monotone Möbius map of [0, 1], which can make 1 / (x + c) linear
-            features = features / (features + tf.exp(log.warp) * (1 - features))
-        mean_ard = tf.reduce_mean(log.ard, axis=-1, keepdims=True)
-        return (features - 0.5) * tf.exp(mean_ard - log.ard - log.lengthscale)
-
-    @property
-    def _log(self) -> Hyperparameters:
-        _, noise, lengthscale, se_odds, per_feature, trend = self._parts
-        ard, warp = tf.split(per_feature, 2, axis=-1)
-        return Hyperparameters(noise, lengthscale, se_odds, ard, warp, trend)
-
-    @property
-    def _log_amplitude(self) -> Tensor:
-        return self._parts[0]
-
-    @cached_property
-    def _parts(self) -> Tensor:
-        sizes = [1, 1, 1, 1, -1, int(self.prior.trend is not None)]
-        return tf.split(tf.expand_dims(self.log_parameters, -2), sizes, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -107,7 +52,7 @@ class GaussianProcess:
     def predict(self, features: Floats) -> tuple[Floats, Floats]:
         """The predictive mean and variance at each row (eqs. 2.25, 2.26), plus the shared noise."""
         batches = np.split(features, range(_BATCH, features.shape[-2], _BATCH), axis=-2)
-        means, variances = np.concatenate([self._query(_marginals, b) for b in batches], axis=-1)
+        means, variances = np.concatenate([self._query(marginals, b) for b in batches], axis=-1)
         return means, variances
 
     def predict_with_gradients(self, features: Floats) -> list[Floats]:
@@ -119,8 +64,13 @@ class GaussianProcess:
 
         One process takes several sets of points, along a further first axis.
         """
-        mean, covariance = self._query(_joint, features)
+        mean, covariance = self._query(joint, features)
         return mean, covariance
+
+    def solved(self) -> SolvedProcess:
+        """What its predictions need, as NumPy arrays."""
+        solution = self._solution.inverse_factor.numpy(), self._solution.alpha.numpy()
+        return SolvedProcess(self.prior, self._log_parameters, self.features, *solution)
 
     def loo_predict(self) -> tuple[Floats, Floats]:
         """The leave-one-out mean and variance at each training point (eq. 5.12)."""
@@ -230,41 +180,21 @@ def _solve(kernel: Kernel, features: Tensor, targets: Tensor, variances: Tensor)
     return inverse_factor, alpha, tf.linalg.diag_part(inverse), gradient
 
 
-def _marginals(
-    kernel: Kernel, features: Tensor, inverse_factor: Tensor, alpha: Tensor, queries: Tensor
-) -> Tensor:
-    cross_covariance = kernel(queries, features)
-    whitened = tf.matmul(cross_covariance, inverse_factor, transpose_b=True)
-    variances = kernel.noisy_diagonal(queries) - tf.reduce_sum(tf.square(whitened), axis=-1)
-    return tf.linalg.matvec(cross_covariance, alpha), tf.maximum(variances, JITTER)
-
-
 def _marginals_with_gradients(
     kernel: Kernel, features: Tensor, inverse_factor: Tensor, alpha: Tensor, queries: Tensor
 ) -> Tensor:
     # Each process gets its own copy of the queries, or their gradients would be summed.
     copies = queries + tf.zeros_like(alpha[..., :1, None])
-    moments = _marginals(kernel, features, inverse_factor, alpha, copies)
+    moments = marginals(kernel, features, inverse_factor, alpha, copies)
     return *moments, *(tf.gradients(moment, copies)[0] for moment in moments)
-
-
-def _joint(
-    kernel: Kernel, features: Tensor, inverse_factor: Tensor, alpha: Tensor, queries: Tensor
-) -> Tensor:
-    cross_covariance = kernel(features, queries)
-    whitened = inverse_factor @ cross_covariance
-    mean = tf.linalg.matvec(cross_covariance, alpha, transpose_a=True)
-    return mean, kernel.with_noise(queries) - tf.matmul(whitened, whitened, transpose_a=True)
 
 
 @cache
 def _traced(function: Callable[..., Tensor], prior: Prior, ranks: tuple[int, ...]) -> Tensor:
     # A `tf.function` checks its arguments at each call, which adds 5% to a proposal of `auto`.
     return tf.compat.v1.wrap_function(
-        lambda log_parameters, *arrays: function(Kernel(prior, log_parameters), *arrays),
+        lambda log_parameters, *arrays: function(
+            Kernel(prior, log_parameters, _TENSORFLOW), *arrays
+        ),
         [tf.TensorSpec([None] * rank, tf.float64) for rank in ranks],
     )
-
-
-def _squared_norms(rows: Tensor) -> Tensor:
-    return tf.reduce_sum(tf.square(rows), axis=-1, keepdims=True)

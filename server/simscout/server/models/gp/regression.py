@@ -14,7 +14,14 @@ from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.gp.outliers import loo_outliers
 from simscout.server.models.gp.prior import Hyperparameters, Prior
 from simscout.server.models.gp.process import GaussianProcess
-from simscout.server.models.transforms import LOG_PRIORS, OutputTransform, candidate_transforms
+from simscout.server.models.predictor import ScaledProcess
+from simscout.server.models.transforms import (
+    LOG_PRIORS,
+    OutputTransform,
+    candidate_transforms,
+    padded,
+    project,
+)
 
 PRIOR = Prior(noise=(-8, 3), lengthscale=(-0.4, 0.7), se_odds=(0, 2), ard=0.6, trend=(-0.3, 1))
 _MISSING_VARIANCE = 1e12
@@ -74,7 +81,7 @@ class MetricModel(_TransformedProcess):
     amplitudes: Floats
 
     def posterior(self, features: Floats, with_gradients: bool = False) -> Posterior:
-        inputs = _project(features, self.origin, self.basis)
+        inputs = project(features, self.origin, self.basis)
         if with_gradients:
             means, variances, *gradients = self.process.predict_with_gradients(inputs)
             gradients = [gradient @ self.basis[:, : features.shape[-1]] for gradient in gradients]
@@ -115,12 +122,11 @@ class MetricModel(_TransformedProcess):
             residuals[own] = covariance @ alpha[own] / np.sqrt(covariance.diagonal())
         return np.asarray(self.y_scales[metric] * residuals / self.amplitudes[metric])
 
-    def joint_posterior(self, metric: int, features: Floats) -> tuple[Floats, Floats]:
-        """One metric's means and covariance matrix, for each set of points along the first axis."""
-        inputs = _project(features, self.origin, self.basis)
-        means, covariances = self._processes[metric].predict_jointly(inputs)
-        means = self.offsets[metric] + self.y_scales[metric] * means
-        return means, self.amplitudes[metric] ** 2 * covariances
+    def scaled_process(self, metric: int) -> ScaledProcess:
+        """One metric's posterior, which needs only NumPy."""
+        scales = (x[metric].item() for x in (self.offsets, self.y_scales, self.amplitudes))
+        process, transform = self._processes[metric].solved(), self.transform[[metric]]
+        return ScaledProcess(process, transform, self.origin, self.basis, *scales)
 
     @cached_property
     def _processes(self) -> list[GaussianProcess]:
@@ -144,7 +150,7 @@ class MetricModel(_TransformedProcess):
 
     def condition_on(self, features: Floats, values: Floats) -> "MetricModel":
         """The model with further observations, and the same hyperparameters. NaN is none."""
-        old, inputs = self.process, _project(features, self.origin, self.basis)
+        old, inputs = self.process, project(features, self.origin, self.basis)
         process = replace(
             old,
             features=np.concatenate([old.features, inputs], axis=-2),
@@ -207,12 +213,12 @@ def unfitted_model(
 
     basis = np.diag(relative_decades**_DECADES_EXPONENT)
     if directions is not None:
-        basis = np.vstack([basis, _padded(directions, len(origin))])
+        basis = np.vstack([basis, padded(directions, len(origin))])
     steps = _REFIT_STEPS if values.shape[1] < _LARGE_SIZE else _LARGE_REFIT_STEPS
     initial = np.tile(PRIOR.initial(len(basis)), (len(values), 1))
     if hyperparameters is None or hyperparameters.shape != initial.shape:
         steps, hyperparameters = _FIRST_FIT_STEPS, initial
-    inputs = _project(features, origin, basis)
+    inputs = project(features, origin, basis)
     variances = np.where(is_observed, 0, _MISSING_VARIANCE)
     process = GaussianProcess(PRIOR, hyperparameters, inputs, targets[0], variances)
     process = _raise_noise_until_stable(process)
@@ -281,11 +287,3 @@ def _raise_noise_until_stable(process: GaussianProcess) -> GaussianProcess:
 
 def _degrees_of_freedom(process: GaussianProcess) -> Floats:
     return np.asarray(np.maximum((process.variances == 0).sum(axis=1, keepdims=True) - 1, 1))
-
-
-def _project(features: Floats, origin: Floats, basis: Floats) -> Floats:
-    return 0.5 + (_padded(features, len(origin)) - origin) @ basis.T
-
-
-def _padded(rows: Floats, width: int) -> Floats:
-    return np.concatenate([rows, np.zeros((*rows.shape[:-1], width - rows.shape[-1]))], axis=-1)

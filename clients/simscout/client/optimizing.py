@@ -1,0 +1,427 @@
+"""`minimize` and `maximize`: a whole study of a Python function, in one call."""
+
+import contextlib
+import inspect
+import logging
+import math
+import numbers
+import os
+import shutil
+import tempfile
+import threading
+import traceback
+import warnings
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simscout.client.client import Client, connect
+from simscout.client.function_digest import function_digest
+from simscout.client.leased import LeasedRun
+from simscout.client.study import Study, StudyPausedError
+from simscout.problem.assessment import assess_trial
+from simscout.problem.errors import ConflictError, NotFoundError, SimscoutError, SpecError
+from simscout.problem.flattening import flatten
+from simscout.problem.numbers import parse_number
+from simscout.problem.problem import Problem
+from simscout.problem.progress import Progress
+from simscout.problem.seed_argument import seed_keyword
+from simscout.problem.spec_results import spec_results
+from simscout.problem.study_file import read_study
+from simscout.problem.tables import is_name
+from simscout.problem.trial import Point, Trial, TrialState, kind_of
+from simscout.problem.wording import no_answer, objective_values, plural
+
+if TYPE_CHECKING:
+    import pandas
+
+    from simscout.server.models.surrogate_file import Surrogate
+    from simscout.server.report.notebook import Picture
+
+logger = logging.getLogger("simscout")
+
+_REFRESH_SECONDS = 0.2
+_MAX_WARNINGS = 5
+_Objects = dict[str, dict[str, Any]]
+"""For each parameter whose categories are not text, the object behind each category."""
+
+
+class Result:
+    """The best design of a study, or its nearest miss if none is `feasible`."""
+
+    def __init__(
+        self,
+        study: Study,
+        best: Trial,
+        objects: _Objects,
+        reach: Callable[[], AbstractContextManager[Client]],
+        interrupted: bool,
+    ) -> None:
+        self.progress = progress = study.progress()
+        self.parameters = _with_objects(best.parameters, objects)
+        self.metrics = best.metrics
+        self.feasible, self.confirmed = best.feasible, best.confirmed
+        self.interrupted = interrupted
+        self.trials = study.trials()
+        self.front = study.front() if len(progress.problem.objectives) > 1 else []
+        self._reach = reach
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[Study]:
+        """The stored study. No server or process stays running outside this block."""
+        with self._reach() as client:
+            yield client.open(self.progress.name)
+
+    def plot(self, name: str = "progress") -> "Picture":
+        with self.open() as study:
+            return study.plot(name)
+
+    def surrogate(self, metrics: Sequence[str] = ()) -> "Surrogate":
+        with self.open() as study:
+            return study.surrogate(metrics)
+
+    def frame(self, details: bool = False, runs: bool = False) -> "pandas.DataFrame":
+        with self.open() as study:
+            return study.frame(details, runs)
+
+    def __repr__(self) -> str:
+        names = "parameters", "metrics", "feasible", *["interrupted"] * self.interrupted
+        return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+    def _repr_html_(self) -> str | None:
+        with self.open() as study:
+            return study._repr_html_()
+
+
+def minimize(
+    function: Callable[..., Any], parameters: Mapping[str, Any], budget: int = 100, **options: Any
+) -> Result:
+    """Find the parameters for which `function(**parameters)` is least, in `budget` trials.
+
+    >>> minimize(lambda x, n: (x - 0.3) ** 2 + n, {"x": (0.0, 1.0), "n": (1, 8)}, 40).parameters
+
+    The function returns a number, or a dict of metrics. A parameter is `(0.0, 1.0)`, `(1, 8)` for
+    integers, `(1e-3, 1.0, "log")`, a list of choices, or a dict as in a study file.
+
+    Options:
+        objective: the metric or expression to optimise, or a list of them for a Pareto front.
+        require: constraints, as in `["power <= 2", "x + y < 1"]`.
+        store, name: where to keep the study, so that the same call resumes it.
+        client: a connection to a shared server, in place of `store`.
+        keep_results: declares that the stored results hold, although the function has changed.
+        workers: how many threads call the function at once.
+        progress: whether to show a progress bar.
+        Any other is a key of a study file, such as `seed`, `method` or `corners`.
+
+    An exception fails that trial. If the function never works, its exception is raised.
+    Ctrl-C returns the best design so far, with `interrupted` set.
+    """
+    return _optimize("minimize", function, parameters, budget, **options)
+
+
+def maximize(
+    function: Callable[..., Any], parameters: Mapping[str, Any], budget: int = 100, **options: Any
+) -> Result:
+    """As `minimize`, for the greatest value."""
+    return _optimize("maximize", function, parameters, budget, **options)
+
+
+def _optimize(
+    aim: str,
+    function: Callable[..., Any],
+    parameters: Mapping[str, Any],
+    budget: int,
+    *,
+    objective: str | Sequence[str] | None = None,
+    store: str | os.PathLike[str] | None = None,
+    name: str | None = None,
+    client: Client | None = None,
+    keep_results: bool = False,
+    workers: int = 1,
+    progress: bool = True,
+    **keys: Any,
+) -> Result:
+    if not callable(function) or not isinstance(parameters, Mapping):
+        raise TypeError(f'Give a function and its ranges, as in {aim}(f, {{"x": (0.0, 1.0)}}).')
+    if aim in keys:
+        raise SpecError(f"{aim}: name what to {aim} with objective=.")
+    if client and store:
+        raise ValueError("Give a client or a store, not both.")
+    if workers < 1:
+        raise ValueError(f"workers: give 1 or more, not {workers}.")
+    objects: _Objects = {}
+    tables = {key: _parameter_table(key, given, objects) for key, given in parameters.items()}
+    name = name or getattr(function, "__name__", type(function).__name__).strip("<>")
+    table = keys | {"name": name, "budget": budget, "parameters": tables}
+    problem = read_study(table | {aim: objective or []}).problem
+    caller = _Caller(function, problem, objects)
+    reach = partial(contextlib.nullcontext, client) if client else _Store(store).connect
+    with reach() as connected:
+        join = partial(
+            connected.study,
+            revise=True,
+            keep_results=keep_results,
+            fingerprint={"function": function_digest(function)},
+        )
+        goal = objective or _stored_objective(connected, name, aim) or caller.number_name
+        try:
+            study = join(table | {aim: goal})
+        except ConflictError as error:
+            if "function changed" not in str(error):
+                raise
+            raise ConflictError(
+                f'The stored study "{name}" has the results of another function, or of this one '
+                "before an edit. Give another name=, or keep_results=True if they still hold."
+            ) from None
+        for change in study.changes:
+            logger.warning("%s was revised: %s", name, change)
+        if not objective:
+            caller.set_objective = lambda metric: join(table | {aim: metric})
+        ending = _work(study, caller, workers, progress)
+        return _conclude(study, caller, ending, reach)
+
+
+class _Store:
+    """The user's store, or a temporary one that lasts as long as its `Result`."""
+
+    def __init__(self, path: str | os.PathLike[str] | None) -> None:
+        if path is None:
+            path = Path(tempfile.mkdtemp(prefix="simscout-study-"), "study.db")
+            weakref.finalize(self, shutil.rmtree, path.parent, ignore_errors=True)
+        # The working directory may change before the result is plotted.
+        self._path = path if "://" in str(path) else Path(path).expanduser().absolute()
+
+    def connect(self) -> Client:
+        return connect(store=self._path)
+
+
+def _stored_objective(client: Client, name: str, aim: str) -> list[str]:
+    try:
+        return list(client.open(name).problem.table[aim])
+    except NotFoundError:
+        return []
+
+
+def _parameter_table(name: str, given: Any, objects: _Objects) -> Any:
+    if isinstance(given, Mapping):
+        return dict(given)
+    if isinstance(given, range) and given:
+        return {"low": min(given), "high": max(given), "step": abs(given.step)}
+    if hasattr(given, "tolist"):
+        given = given.tolist()
+    if not isinstance(given, tuple | list) or not given:
+        raise SpecError(
+            f'parameters.{name}: expected (low, high), (low, high, "log") or a list of choices, '
+            f"got {given!r}."
+        )
+    items = [x.item() if hasattr(x, "item") and _is_number(x) else x for x in given]
+    is_range = all(_is_number(x) or _is_numeric_text(x) for x in items[:2]) and len(items) > 1
+    if isinstance(given, tuple) and is_range:
+        low, high, *rest = items
+        if rest not in ([], ["log"]):
+            raise SpecError(
+                f'parameters.{name}: a tuple is (low, high) or (low, high, "log"). Give choices '
+                'as a list, and a step as {"low": 0, "high": 10, "step": 2}.'
+            )
+        is_whole = isinstance(low, int) and isinstance(high, int)
+        return {"low": low, "high": high, "log": bool(rest)} | ({"step": 1} if is_whole else {})
+    if all(map(_is_number, items)):
+        if len(items) == 2:
+            raise SpecError(
+                f"parameters.{name}: {items} could be a range or two values. Write {tuple(items)} "
+                f'for the range, or {{"values": {items}}}.'
+            )
+        return {"values": items}
+    labels = {str(getattr(item, "__name__", item)): item for item in items}
+    if not all(isinstance(item, str) for item in items):
+        if len(labels) < len(items) or any(" at 0x" in label for label in labels):
+            labels = {f"choice {index}": item for index, item in enumerate(items)}
+        objects[name] = labels
+    return {"categories": list(labels)}
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _is_numeric_text(value: object) -> bool:
+    with contextlib.suppress(ValueError):
+        return isinstance(value, str) and parse_number(value) is not None
+    return False
+
+
+def _with_objects(point: Point, objects: _Objects) -> dict[str, Any]:
+    return {name: objects[name][str(x)] if name in objects else x for name, x in point.items()}
+
+
+class _Caller:
+    """Calls the user's function for a run, and tells what it returned or raised."""
+
+    def __init__(self, function: Callable[..., Any], problem: Problem, objects: _Objects) -> None:
+        self._function, self.objects = function, objects
+        self._replaces_seed = problem.varies_seeds
+        self._constrained = {name.lower() for name in problem.scope.run_metrics}
+        self._lock = threading.Lock()
+        self._warned: set[str] = set()
+        self._signature: inspect.Signature | None = None
+        with contextlib.suppress(ValueError, TypeError):
+            self._signature = inspect.signature(function)
+        taken = {name.lower() for name in (*problem.table["parameters"], *problem.scope.derived)}
+        used = list(problem.scope.run_metrics) if problem.objectives else []
+        free = next(name for name in ("value", "objective", "result") if name not in taken)
+        self.number_name = used[0] if len(used) == 1 else free
+        """The metric that a bare number is."""
+        self.set_objective: Callable[[str], object] | None = None
+        """Set until the first result has shown which metric is to be optimised."""
+        self.error: Exception | None = None
+        self.halt = threading.Event()
+
+    def work(self, study: Study, after_run: Callable[[], None]) -> None:
+        while not self.halt.is_set():
+            try:
+                run = study.ask_run(timeout=1)
+            except TimeoutError:
+                continue
+            if run is None:
+                return
+            self._simulate(run, study)
+            after_run()
+
+    def _simulate(self, run: LeasedRun, study: Study) -> None:
+        arguments = self._arguments(run)
+        try:
+            returned = self._function(**arguments)
+        except Exception as error:
+            self.error = error
+            reason = traceback.format_exception_only(error)[0].strip()
+            if kind_of(reason) not in self._warned and len(self._warned) < _MAX_WARNINGS:
+                self._warned.add(kind_of(reason))
+                logger.warning("Trial %d failed, at %s: %s", run.trial, arguments, reason)
+            run.fail(reason, "".join(traceback.format_exception(error)[2:]))
+        else:
+            run.tell(self._metrics(returned, study))
+
+    def _arguments(self, run: LeasedRun) -> dict[str, Any]:
+        arguments = _with_objects(run.inputs, self.objects)
+        if not self._signature:
+            return arguments
+        if (seed := self._signature.parameters.get("seed")) and "seed" not in arguments:
+            arguments |= seed_keyword(seed, run.seed, self._replaces_seed)
+        try:
+            self._signature.bind(**arguments)
+        except TypeError as error:
+            raise TypeError(
+                f"The function takes {self._signature}, and is called with the keywords "
+                f"{', '.join(arguments)}: {error}. Name its arguments as the parameters."
+            ) from None
+        return arguments
+
+    def _metrics(self, returned: Any, study: Study) -> Mapping[str, Any]:
+        if hasattr(returned, "_asdict"):
+            returned = returned._asdict()
+        if not isinstance(returned, Mapping):
+            try:
+                returned = {self.number_name: float(getattr(returned, "item", lambda: returned)())}
+            except (TypeError, ValueError):
+                raise TypeError(
+                    f"The function returned {returned!r:.60}. Return a number, or a dict of "
+                    'metrics such as {"loss": 1.5}.'
+                ) from None
+        with self._lock:
+            if self.set_objective:
+                names, stored = list(flatten(returned)), study.problem.objectives[0].text
+                if stored not in names:
+                    self.set_objective(self._only_objective(names))
+                self.set_objective = None
+        return returned  # type: ignore[no-any-return]
+
+    def _only_objective(self, names: list[str]) -> str:
+        free = [name for name in names if name.lower() not in self._constrained] or names
+        if len(free) != 1 or not is_name(free[0]):
+            raise SpecError(
+                f"objective: the function returns {', '.join(names) or 'no metric'}. Say which "
+                f'to optimise, as in objective="{next(iter(free), "loss")}".'
+            )
+        return free[0]
+
+
+def _work(
+    study: Study, caller: _Caller, workers: int, shows_progress: bool
+) -> KeyboardInterrupt | StudyPausedError | None:
+    """Work until the study ends, and return what ended it early."""
+    with warnings.catch_warnings(action="ignore"):  # without ipywidgets, a notebook gets text
+        from tqdm.auto import tqdm
+
+    start = study.progress()
+    total, done = start.problem.budget, start.simulations
+    with tqdm(desc=study.name, total=total, initial=done, disable=not shows_progress) as bar:
+
+        def refresh() -> None:
+            if shows_progress:
+                progress = study.progress()
+                bar.set_postfix_str(_standing(progress), refresh=False)
+                bar.update(progress.simulations - bar.n)
+
+        # One worker stays on this thread, where Ctrl-C, debuggers and signals reach the function.
+        pool = ThreadPoolExecutor(workers, thread_name_prefix="minimize")
+        try:
+            if workers == 1:
+                caller.work(study, refresh)
+            else:
+                running = {pool.submit(caller.work, study, lambda: None) for _ in range(workers)}
+                while running:
+                    ended, running = wait(running, _REFRESH_SECONDS, FIRST_EXCEPTION)
+                    for thread in ended:
+                        thread.result()
+                    refresh()
+        except (KeyboardInterrupt, StudyPausedError) as error:
+            return error
+        finally:
+            caller.halt.set()
+            with contextlib.suppress(KeyboardInterrupt):  # a second one ends this wait
+                pool.shutdown()
+            study.close()
+    return None
+
+
+def _standing(progress: Progress) -> str:
+    best, failed = progress.best, progress.counts.get(TrialState.FAILED, 0)
+    words = ["none feasible"] if best else []
+    if best and best.feasible:
+        words = [f"best {text}={x}" for text, x in objective_values(progress.problem, best)]
+    return ", ".join(words + [f"{failed} failed"] * bool(failed))
+
+
+def _conclude(
+    study: Study,
+    caller: _Caller,
+    ending: KeyboardInterrupt | StudyPausedError | None,
+    reach: Callable[[], AbstractContextManager[Client]],
+) -> Result:
+    progress = study.progress()
+    is_interrupted = isinstance(ending, KeyboardInterrupt)
+    if not (best := progress.best):
+        nothing = SimscoutError(f"{study.name}: no trial gave a result.")
+        raise (ending if is_interrupted else caller.error) or ending or nothing
+    result = Result(study, best, caller.objects, reach, is_interrupted)
+    if isinstance(ending, StudyPausedError):
+        ending.result = result
+        raise ending from caller.error
+    costs = assess_trial(progress.problem, best).costs
+    for objective, cost in zip(progress.problem.objectives, costs, strict=True):
+        if math.isnan(cost) and not is_interrupted:
+            raise SimscoutError(
+                f"{study.name}: no trial gave a finite value for {objective.text}. The function "
+                f"returned numbers for: {', '.join(best.metrics) or 'nothing'}."
+            )
+    if is_interrupted:
+        trials = plural(progress.simulations, "trial")
+        logger.warning("Interrupted after %s. The result is the best so far.", trials)
+    if not best.feasible:
+        verdict = no_answer(spec_results(progress.problem, best))
+        logger.warning("%s The result is the nearest, with feasible=False.", verdict)
+    return result

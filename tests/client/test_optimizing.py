@@ -1,0 +1,180 @@
+import functools
+import gc
+import math
+import threading
+
+import numpy as np
+import pytest
+
+from simscout.client import SimscoutError, StudyPausedError, maximize, minimize
+from simscout.client.function_digest import function_digest
+from simscout.problem.errors import SpecError
+
+UNIT = {"x": (0.0, 1.0)}
+QUICK = {"method": "sobol", "seed": 1}
+
+
+def test_one_call_finds_the_least_of_a_function_under_a_constraint(capsys):
+    def f(x, n):
+        return {"loss": (x - 0.3) ** 2 + (n - 4) ** 2 + 1, "size": x * n}
+
+    result = minimize(f, {"x": (0.0, 1.0), "n": (1, 8)}, budget=25, require="size <= 1", seed=1)
+    assert result.parameters == {"x": pytest.approx(0.25, abs=0.02), "n": 4}
+    assert result.metrics == f(**result.parameters)
+    assert result.feasible and result.confirmed and type(result.parameters["n"]) is int
+    assert "25/25" in (bar := capsys.readouterr().err) and "best loss=1.00" in bar
+
+
+def test_each_short_form_of_a_parameter_gives_values_of_its_kind():
+    seen = []
+    parameters = {
+        "rate": (1e-6, 1.0, "log"),
+        "r": ("1k", "10k"),
+        "even": range(2, 9, 2),
+        "size": np.array([1, 10, 100]),
+        "word": ("a", "b"),
+        "flag": [True, False],
+        "act": [math.sin, None],
+        "stepped": {"low": 0, "high": 1, "step": 0.5},
+    }
+    result = maximize(lambda **x: seen.append(x) or x["r"], parameters, 32, **QUICK)
+    values = {name: {point[name] for point in seen} for name in parameters}
+    assert sum(rate < 1e-3 for rate in values.pop("rate")) > 12
+    assert min(values["r"]) >= 1e3 and result.metrics == {"value": max(values.pop("r"))}
+    assert values == {
+        "even": {2, 4, 6, 8},
+        "size": {1, 10, 100},
+        "word": {"a", "b"},
+        "flag": {True, False},
+        "act": {math.sin, None},
+        "stepped": {0, 0.5, 1},
+    }
+    assert result.parameters in seen
+
+
+@pytest.mark.parametrize(
+    ("function", "parameters", "options", "complaint"),
+    [
+        (lambda x: x, {"x": [0.0, 1.0]}, {}, "could be a range or two values"),
+        (lambda x: x, {"x": (0, 10, 2)}, {}, "a tuple is"),
+        (lambda x: x, {"x": 3}, {}, "parameters.x: expected"),
+        (lambda x: x, {"x": (1.0, 0.0)}, {}, "Swap them"),
+        (lambda x: x, UNIT, {"buget": 3}, "budget"),
+        (lambda y: y, UNIT, {}, "Name its arguments as the parameters"),
+        (lambda x: None, UNIT, {}, "returned None"),
+        (lambda x: (x, x), UNIT, {}, "Return a number, or a dict"),
+        (lambda x: {"a": x, "b": x}, UNIT, {}, 'objective="a"'),
+    ],
+)
+def test_a_mistake_is_named_at_once(function, parameters, options, complaint):
+    with pytest.raises((SpecError, TypeError), match=complaint):
+        minimize(function, parameters, **QUICK, **options)
+
+
+def test_an_exception_fails_its_trial_and_is_logged_once(caplog):
+    result = minimize(lambda x: math.sqrt(x - 0.25), UNIT, 16, **QUICK)
+    failed = [trial for trial in result.trials if trial.state == "failed"]
+    assert len(failed) >= 3 and all(trial.parameters["x"] < 0.25 for trial in failed)
+    assert 0.25 <= result.parameters["x"] < 0.35
+    assert caplog.text.count("ValueError") == 1
+
+
+@pytest.mark.parametrize("budget", [3, 100])
+def test_a_function_that_never_works_raises_its_own_error(budget):
+    calls = []
+    with pytest.raises(ZeroDivisionError):
+        minimize(lambda x: calls.append(x) or 1 / 0, UNIT, budget, **QUICK)
+    assert len(calls) <= 10
+
+
+def test_a_function_that_never_gives_a_number_is_no_success():
+    with pytest.raises(SimscoutError, match="no trial gave"):
+        minimize(lambda x: math.nan, UNIT, 3, **QUICK)
+
+
+def test_a_function_that_stops_working_leaves_its_results_with_the_error():
+    calls = []
+    with pytest.raises(StudyPausedError) as paused:
+        minimize(lambda x: calls.append(x) or x / (len(calls) <= 8), UNIT, 200, **QUICK)
+    assert isinstance(paused.value.__cause__, ZeroDivisionError)
+    assert paused.value.result.parameters == {"x": min(calls[:8])}
+
+
+def test_ctrl_c_gives_the_best_so_far_and_a_store_resumes(tmp_path):
+    calls = []
+
+    def f(x):
+        calls.append(x)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+        return {"loss": x}
+
+    options = QUICK | {"store": tmp_path / "runs.db"}
+    first = minimize(f, UNIT, 8, **options)
+    assert first.interrupted and first.parameters == {"x": min(calls[:4])}
+    second = minimize(f, UNIT, 10, **options)
+    assert not second.interrupted and len(calls) == 11 and calls[5] == calls[4]
+
+
+def test_stored_results_of_another_function_are_not_used(tmp_path):
+    options = QUICK | {"store": tmp_path / "runs.db"}
+    minimize(lambda x: x - 100, UNIT, 4, **options)
+    with pytest.raises(SimscoutError, match="results of another function"):
+        minimize(lambda x: x, UNIT, 4, **options)
+    assert minimize(lambda x: x, UNIT, 4, keep_results=True, **options).metrics["value"] < 0
+
+
+def test_a_digest_follows_code_and_constants_and_not_counters():
+    def make(scale):
+        count = 0
+
+        def helper(x):
+            return scale * x
+
+        def f(x):
+            nonlocal count
+            count += 1
+            return helper(x)
+
+        return f
+
+    used = make(1)
+    used(0)
+    assert function_digest(used) == function_digest(make(1)) != function_digest(make(2))
+    others = [functools.partial(used, x=1), functools.partial(used, x=2), math.sin, math.cos]
+    assert len(set(map(function_digest, others))) == 4
+
+
+def test_workers_call_the_function_at_once_with_each_runs_seed_and_corner():
+    together, seen = threading.Barrier(2), []
+
+    def f(x, vdd, seed):
+        seen.append(seed)
+        if len(seen) <= 2:
+            together.wait(20)
+        return x * vdd
+
+    result = minimize(f, UNIT, 4, workers=2, corner_axes={"vdd": [1, 2]}, **QUICK)
+    assert len(set(seen)) == 8 and not together.broken
+    assert max(result.metrics.values()) == 2 * result.parameters["x"]
+
+
+def test_unmet_constraints_are_flagged_and_several_objectives_give_a_front(client, caplog):
+    missed = minimize(lambda x: x, UNIT, 4, require="value >= 2", **QUICK)
+    assert not missed.feasible and "feasible=False" in caplog.text
+    options = QUICK | {"objective": ["a", "b"], "client": client, "name": "both"}
+    assert len(minimize(lambda x: {"a": x, "b": -x}, UNIT, 4, **options).front) == 4
+    assert client.open("both").progress().simulations == 4
+
+
+def test_a_result_shows_itself_and_its_temporary_store_goes_with_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    result = minimize(lambda x, y: x, UNIT | {"y": ["<b>", "c"]}, 6, name="<i>", **QUICK)
+    page = result._repr_html_()
+    assert "has the least value found" in page and "&lt;i&gt;" in page and "<i>" not in page
+    result.plot("parallel").save(tmp_path / "plot.svg")
+    assert "<svg" in (tmp_path / "plot.svg").read_text()
+    assert len(result.frame()) == 6 and list(tmp_path.glob("simscout-study-*"))
+    del result
+    gc.collect()
+    assert not list(tmp_path.glob("simscout-study-*"))

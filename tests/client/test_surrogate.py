@@ -1,0 +1,118 @@
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from simscout.client import SimscoutError, connect, load_surrogate
+
+PARAMETERS = {
+    "w": {"low": 1, "high": 100, "log": True},
+    "n": {"low": 1, "high": 5, "step": 1},
+    "kind": {"categories": ["a", "b"]},
+}
+POINTS = [{"w": w, "n": 1 + i % 5, "kind": "ab"[i % 2]} for i, w in enumerate(range(2, 100, 7))]
+
+
+def simulate(w, n, kind, vdd=1.0):
+    return {"gain": vdd * w**0.5 * n * (2 if kind == "b" else 1), "power": vdd**2 * w}
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with connect(store=tmp_path_factory.mktemp("store") / "runs.db") as client:
+        yield client
+
+
+def finished(client, name, **keys):
+    table = {"name": name, "budget": 30, "seed": 1, "method": "sobol", "parameters": PARAMETERS}
+    study = client.study(table | keys)
+    for run in study.runs():
+        run.fail("diverged") if run.inputs["w"] > 80 else run.tell(simulate(**run.inputs))
+    return study
+
+
+@pytest.fixture(scope="module")
+def saved(client, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "plain.surrogate"
+    finished(client, "plain", maximize="gain").surrogate().save(path)
+    return path
+
+
+def test_it_agrees_with_predict_over_corners_formulas_logic_and_failures(client):
+    study = finished(
+        client,
+        "full",
+        minimize="power",
+        require=["gain / power >= 1", "gain > 10 or n == 1"],
+        metrics={"merit": "db(gain) - w / 50"},
+        corner_axes={"vdd": [1.0, 1.2]},
+    )
+    surrogate = study.surrogate()
+    pairs = list(zip(study.predict(POINTS), surrogate.predict(POINTS), strict=True))
+    assert len({served.feasibility for served, _ in pairs}) > 2
+    for point, (served, own) in zip(POINTS, pairs, strict=True):
+        assert own.feasibility == served.feasibility and "vdd2.merit" in own.metrics
+        for name, estimate in served.metrics.items():
+            assert vars(own.metrics[name]) == pytest.approx(vars(estimate), rel=1e-6)
+        medians = {name: estimate.value for name, estimate in served.metrics.items()}
+        assert surrogate(**point) == pytest.approx(medians, rel=1e-4)
+
+
+def test_a_map_gives_the_classes_of_predict_and_the_metrics_asked_for(client):
+    study = finished(client, "map", map="gain > 15")
+    surrogate = study.surrogate(["power"])
+    for point, served, own in zip(
+        POINTS, study.predict(POINTS), surrogate.predict(POINTS), strict=True
+    ):
+        assert own.probabilities == pytest.approx(served.probabilities, abs=1e-5)
+        power = pytest.approx(point["w"], rel=0.05)
+        assert surrogate(**point) == {"power": power, "class": served.label}
+    assert list(study.surrogate()(**POINTS[0])) == ["class"]
+
+
+def test_another_program_calls_it_with_no_server_and_no_tensorflow(client, saved):
+    script = """
+import json, sys
+sys.modules["tensorflow"] = sys.modules["simscout.server.transports"] = None
+from simscout.client import load_surrogate
+print(json.dumps(load_surrogate(sys.argv[1])(w=20, n=3, kind="b")))
+"""
+    result = subprocess.run([sys.executable, "-c", script, saved], capture_output=True, check=True)
+    [served] = client.open("plain").predict([{"w": 20, "n": 3, "kind": "b"}])
+    values = json.loads(result.stdout)
+    assert values == pytest.approx({name: x.value for name, x in served.metrics.items()})
+    assert values == pytest.approx(simulate(20, 3, "b"), rel=0.05)
+
+
+def test_it_takes_numpys_numbers_travels_to_other_processes_and_never_extrapolates(saved):
+    surrogate = load_surrogate(saved)
+    copy = pickle.loads(pickle.dumps(surrogate))
+    assert copy(w=np.float32(2), n=np.int64(1), kind="a") == surrogate(**POINTS[0])
+    assert surrogate.predict([]) == []
+    with pytest.raises(SimscoutError, match="outside the study's range"):
+        surrogate(w=1000, n=1, kind="a")
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (lambda content: pickle.dumps({}), "no saved surrogate"),
+        (lambda content: content[:-9], "cut short"),
+        (lambda content: content[:500] + b"?" + content[501:], "damaged"),
+        (lambda content: content.replace(b"surrogate 1", b"surrogate 2"), "Upgrade"),
+    ],
+)
+def test_a_bad_file_is_refused(saved, tmp_path, change, complaint):
+    (tmp_path / "bad").write_bytes(change(saved.read_bytes()))
+    with pytest.raises(SimscoutError, match=f"bad: .*{complaint}"):
+        load_surrogate(tmp_path / "bad")
+
+
+def test_there_is_none_without_results_or_of_an_unknown_metric(client, saved):
+    with pytest.raises(SimscoutError, match="Run it first"):
+        client.study({"name": "new", "parameters": PARAMETERS}).surrogate()
+    with pytest.raises(SimscoutError, match='"gian"'):
+        client.open("plain").surrogate(["gian"])
