@@ -46,6 +46,7 @@ logger = logging.getLogger("simscout")
 
 _REFRESH_SECONDS = 0.2
 _MAX_WARNINGS = 5
+_Reach = Callable[[], AbstractContextManager[Client]]
 _Objects = dict[str, dict[str, Any]]
 """For each parameter whose categories are not text, the object behind each category."""
 
@@ -58,7 +59,7 @@ class Result:
         study: Study,
         best: Trial,
         objects: _Objects,
-        reach: Callable[[], AbstractContextManager[Client]],
+        reach: _Reach,
         interrupted: bool,
     ) -> None:
         self.progress = progress = study.progress()
@@ -159,7 +160,7 @@ def _optimize(
     table = keys | {"name": name, "budget": budget, "parameters": tables}
     problem = read_study(table | {aim: objective or []}).problem
     caller = _Caller(function, problem, objects)
-    reach = partial(contextlib.nullcontext, client) if client else _Store(store).connect
+    reach: _Reach = (lambda: contextlib.nullcontext(client)) if client else _Store(store).connect
     with reach() as connected:
         join = partial(
             connected.study,
@@ -400,7 +401,7 @@ def _conclude(
     study: Study,
     caller: _Caller,
     ending: KeyboardInterrupt | StudyPausedError | None,
-    reach: Callable[[], AbstractContextManager[Client]],
+    reach: _Reach,
 ) -> Result:
     progress = study.progress()
     is_interrupted = isinstance(ending, KeyboardInterrupt)

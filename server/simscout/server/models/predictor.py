@@ -13,9 +13,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from simscout.problem.goals.expression import Expression, Name
+from simscout.problem.goals.statistics import Derived
 from simscout.problem.progress import Estimate, Prediction
 from simscout.server.models.cube import Floats
-from simscout.server.models.formula import Derived, compute
+from simscout.server.models.formula import compute
 from simscout.server.models.gp.kernel import SolvedProcess
 from simscout.server.models.transforms import InputTransform, OutputTransform, project
 
@@ -65,7 +66,7 @@ class FittedQuantity:
     def medians(self, features: Floats) -> Floats:
         """For one point, in each corner."""
         means = self.model.mean(self._pairs(features[None])[0])
-        return self.model.transform.inverse(means + 0 * self.inflation)[0]
+        return np.ravel(self.model.transform.inverse(means + 0 * self.inflation))
 
     def sample(self, features: Floats) -> tuple[Floats, Floats]:
         """For each corner and point, `_QUANTILES` and then a draw for each column of `z_scores`."""
