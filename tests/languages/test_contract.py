@@ -189,9 +189,7 @@ def test_a_refusal_names_its_cause(start, address, form, variables, complaint):
 
 
 @pytest.mark.parametrize("start", ["typescript"], indirect=True)
-def test_a_loop_that_skips_a_trial_hears_of_it_and_only_numbers_make_a_list(
-    puppet, study
-):
+def test_a_loop_that_skips_a_trial_hears_of_it_and_only_numbers_make_a_list(puppet, study):
     assert (puppet("skip", 2), states(study)) == ("2", ["running", "queued"])
     puppet("ask", 3)
     puppet("peek", 1)

@@ -90,7 +90,7 @@ X = {"low": 0, "high": 1}
         ({"require": ["y > 1"] * 51, "corners": {f"c{n}": {} for n in range(1000)}}, "all corners"),
         ({"require": [f"y{n} > 1" for n in range(10_001)]}, "in use: .* limit is 10,000"),
         ({"minimize": "y" + " " * 10_000}, "longer than 10000"),
-        ({"minimize": "y" + " + y" * 201}, "deeper than 200"),
+        ({"minimize": "y" + " * y" * 201}, "deeper than 200"),
     ],
 )
 def test_a_study_past_a_limit_is_refused_with_the_limit(keys, cause):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simscout.problem.space.parameters import bound_reached, read_parameter
+from simscout.problem.space.parameters import bound_reached, read_parameters
 
 KINDS = [
     {"low": -1e12, "high": 3e12},
@@ -18,7 +18,7 @@ KINDS = [
 
 
 def parameter(table):
-    return read_parameter("x", table)[0]
+    return read_parameters({"x": table})["x"].parameters[0]
 
 
 @given(st.sampled_from(KINDS), st.floats(-0.5, 1.5))

@@ -13,7 +13,6 @@ import pytest
 from matplotlib.colors import to_rgb
 
 from simscout.problem.numbers import parse_number, show
-from simscout.problem.space.parameters import read_point
 from simscout.server.report.blocks import styled
 from simscout.server.report.page import report_file
 from simscout.server.report.palette import AMBER
@@ -289,7 +288,7 @@ def test_a_design_copied_from_any_table_is_the_very_same_design(tab, visit, name
         for trial, point in re.findall(r"Trial (\d+):  (.*)", log):
             copies.append((trial, dict(pair.split("=") for pair in point.split())))
     for trial, copy in copies:
-        assert read_point(study.problem.parameters, copy, "copy") == trials[trial]
+        assert study.problem.read_point(copy, "copy") == trials[trial]
 
 
 def test_what_does_not_fit_is_left_out_only_with_a_word(tab, visit):

@@ -48,7 +48,7 @@ class Adapter(ABC):
         self.study = study
         self.timeout = settings.timeout
         constants = read_inputs(settings.constants, "simulator.constants")
-        parameters = [parameter.name for parameter in study.problem.parameters]
+        parameters = [*study.problem.parameter_names, *study.problem.relations.vectors]
         varied = {*parameters, *(each.name for each in study.problem.variation.inputs)}
         check_distinct([*sorted(varied), *constants], "simulator.constants")
         self.inputs = Inputs(study, constants)

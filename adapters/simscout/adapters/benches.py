@@ -21,11 +21,13 @@ from simscout.problem.trial import Point, RunKey
 class Benches:
     def __init__(self, study: StudyFile, open_adapter: Callable[[BenchStudy], Adapter]) -> None:
         self._plan = study.problem.plan
+        self._feeding = study.problem.relations.feeding
         studies = bench_studies(study)
+        is_alone = len(studies) == 1 and not self._feeding
         with ExitStack() as stack:
             self._adapters: list[Adapter] = []
             for each in studies:
-                self._adapters.append(_open(each, open_adapter, is_alone=len(studies) == 1))
+                self._adapters.append(_open(each, open_adapter, is_alone))
                 stack.callback(self._adapters[-1].close)
             self._by_key = {
                 (adapter.study.bench, fidelity): adapter
@@ -64,7 +66,10 @@ class Benches:
     @property
     def unused_inputs(self) -> dict[str, list[str]]:
         """For each bench at the last fidelity, the inputs that only other benches get."""
-        return {bench: list(adapter.study.unused) for bench, adapter in self._final.items()}
+        return {
+            bench: [name for name in adapter.study.unused if name not in self._feeding]
+            for bench, adapter in self._final.items()
+        }
 
     def files_to_keep(self, key: RunKey) -> Sequence[str]:
         return self._by_key[key.bench, key.fidelity].files_to_keep
@@ -105,9 +110,9 @@ class Benches:
             adapter.close()
 
     def _refuse_unused_inputs(self) -> None:
-        """A parameter or a corner's input has to reach a bench at the last fidelity."""
+        """A parameter or a corner's input has to reach a formula, or a bench's last fidelity."""
         for adapter in self._adapters:
-            for name in adapter.study.unused:
+            for name in (x for x in adapter.study.unused if x not in self._feeding):
                 takers = self._takers(name, adapter.study)
                 if all(name in taker.study.unused for taker in takers):
                     refusals = [taker.study.unused[name] for taker in takers]

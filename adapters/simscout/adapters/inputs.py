@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 
 from simscout.adapters.bench_tables import BenchStudy
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.goals.expression import Call, Constant, Expression, Name
 from simscout.problem.space.parameters import Choice
-from simscout.problem.trial import Point
+from simscout.problem.trial import Point, Value
 
 SEED = "seed"
 
@@ -30,6 +31,7 @@ class Inputs:
         problem = self.problem = study.problem
         self.unused = study.unused.keys()
         self.parameters = [p for p in problem.parameters if p.name.lower() not in self.unused]
+        self._formulas = [x for x in problem.relations.formulas if x.lower() not in self.unused]
         self.constants = self._used(constants)
         random = (x.name for x in problem.variation.inputs if not x.is_parameter)
         self.random = [name for name in random if name.lower() not in self.unused]
@@ -41,7 +43,9 @@ class Inputs:
 
     def study_keys(self) -> dict[str, str]:
         """Maps each input's name to its key in the study file, for error messages."""
-        keys = {p.name: f"parameters.{p.name}" for p in self.parameters}
+        vector_of = self.problem.relations.vector_of
+        keys = {p.name: f"parameters.{vector_of.get(p.name, p.name)}" for p in self.parameters}
+        keys |= {name: f"parameters.{name}" for name in self._formulas}
         keys |= {name: f"variation.{name}" for name in self.random}
         keys |= {name: f"simulator.constants.{name}" for name in self.constants}
         for axis, levels in self.problem.table.get("corner_axes", {}).items():
@@ -59,6 +63,7 @@ class Inputs:
         """Each input's name with each text value that it can take."""
         listed = [p for p in self.parameters if isinstance(p, Choice)]
         pairs = [(parameter.name, level) for parameter in listed for level in parameter.levels]
+        pairs += [(name, x) for name in self._formulas for x in self._outcomes(Name(name))]
         for inputs in (self.constants, *self._corners.values(), *self._fidelities.values()):
             pairs += inputs.items()
         return list(dict.fromkeys((name, x) for name, x in pairs if isinstance(x, str)))
@@ -81,7 +86,12 @@ class Inputs:
 
     def refuse_missing(self, needed: Collection[str], key: str, cause: str) -> None:
         """Refuse a name in `needed` that has no value in some corner or at some fidelity."""
-        always = [*(parameter.name for parameter in self.parameters), *self.random, *self.constants]
+        always = [
+            *(parameter.name for parameter in self.parameters),
+            *self._formulas,
+            *self.random,
+            *self.constants,
+        ]
         for corner, fidelity in itertools.product(self._corners, self._fidelities):
             names = [*always, *self._corners[corner], *self._fidelities[fidelity]]
             supplied = {name.lower() for name in names}
@@ -97,6 +107,20 @@ class Inputs:
     def without_run_seed(self, names: Collection[str]) -> list[str]:
         """The names that need an input, in a kind that gives `seed` the run's seed."""
         return [name for name in names if self.has_own_seed or name.lower() != SEED]
+
+    def _outcomes(self, formula: Expression) -> list[Value]:
+        """Among them is each text that it can give."""
+        match formula:
+            case Call("if", (_, *branches)):
+                return [x for branch in branches for x in self._outcomes(branch)]
+            case Constant(value):
+                return [value]
+            case Name(name) if step := self.problem.relations.steps.get(name):
+                return self._outcomes(step)
+            case Name(name):
+                own = (p for p in self.problem.parameters if isinstance(p, Choice))
+                return [level for p in own if p.name == name for level in p.levels]
+        return []
 
     def _used(self, inputs: Point) -> Point:
         return {name: x for name, x in inputs.items() if name.lower() not in self.unused}

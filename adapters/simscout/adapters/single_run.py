@@ -14,6 +14,7 @@ from simscout.adapters.simulator import (
     Simulator,
     SimulatorBrokenError,
 )
+from simscout.problem.flattening import with_elements
 from simscout.problem.lists import with_checked_lists
 from simscout.problem.problem import Problem
 from simscout.problem.run_files import run_folder_name
@@ -33,6 +34,9 @@ class RunSpec:
     replicate: int = 1
     sample: Point = field(default_factory=dict)
     """The values of the random inputs. With none, they are at their medians."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parameters", with_elements(self.parameters))
 
     def folder_name(self, problem: Problem) -> str:
         return run_folder_name(self.key, self.replicate, problem.replicates)
@@ -61,6 +65,8 @@ def simulate_run(
         try:
             inputs = {} if run.sample else problem.variation.nominal()
             inputs |= run.parameters | problem.plan.inputs(run.key) | run.sample
+            if run.sample:  # a formula follows the parameters that vary at random
+                inputs |= problem.relations.computed(inputs)
             measured = simulator.run(inputs, folder, stop, run.key, run.seed)
             told = Outcome(Ending.MEASURED, measured.metrics, measured.reason)
             told = with_checked_lists(problem, told)

@@ -39,7 +39,10 @@ def _queue(arguments: argparse.Namespace) -> int:
 
 
 def _read(study: Study, words: list[str]) -> Point:
-    names = {parameter.name.lower(): parameter.name for parameter in study.problem.parameters}
+    relations = study.problem.relations
+    names = {
+        x.lower(): x for x in (*relations.vectors, *(p.name for p in study.problem.parameters))
+    }
     point: Point = {}
     for word in words:
         written, sign, value = (part.strip() for part in word.partition("="))
@@ -49,7 +52,10 @@ def _read(study: Study, words: list[str]) -> Point:
         if name is None:
             raise SpecError(f'"{written}" is no parameter. {choices(written, names.values())}')
         point[name] = value
-    return point
+    lists = {
+        name: str(point[name]).strip("[]").split(",") for name in point.keys() & relations.vectors
+    }
+    return relations.with_elements(point | lists)
 
 
 def _like(study: Study, which: str | None) -> Point:

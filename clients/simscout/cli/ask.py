@@ -13,6 +13,7 @@ from simscout.client import Client, LeasedRun, Study, StudyPausedError, detached
 from simscout.client.data_files import import_data
 from simscout.client.leased import Leased
 from simscout.problem.errors import NotFoundError, SpecError, UnavailableError
+from simscout.problem.flattening import with_elements
 from simscout.problem.problem import differences
 from simscout.problem.study_file import StudyFile, read_study
 
@@ -136,7 +137,8 @@ def _as_json(leased: Leased) -> dict[str, Any]:
         ids, own = {"run": leased.id, "trial": leased.trial}, _RUN_KEYS
     else:
         ids, own = {"trial": leased.id}, _TRIAL_KEYS
-    return ids | {key: getattr(leased, key) for key in ("lease", "parameters", *own, *_SHARED_KEYS)}
+    told = {key: getattr(leased, key) for key in ("lease", "parameters", *own, *_SHARED_KEYS)}
+    return ids | told | {key: with_elements(told[key]) for key in ("parameters", "inputs")}
 
 
 def _count(text: str) -> int:

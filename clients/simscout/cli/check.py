@@ -111,7 +111,7 @@ class _Checked:
             return wording.parameters(problem, point)
         assessment = assess(problem, point, outcome.metrics)
         metrics = dict(outcome.metrics) | {
-            name: assessment.values[name] for name in problem.scope.derived
+            name: assessment.values[name] for name in problem.scope.derived_metrics
         }
         known = {name: value for name, value in metrics.items() if value is not None}
         lines = wording.design(problem, Trial(0, TrialState.MEASURED, point, known))

@@ -120,7 +120,7 @@ def _export(arguments: argparse.Namespace) -> int:
         if arguments.runs:
             answer["runs"] = [_run_entry(problem, run, details) for run in runs]
         else:
-            answer["trials"] = [_trial_entry(trial, details) for trial in trials]
+            answer["trials"] = [_trial_entry(problem, trial, details) for trial in trials]
         sys.stdout.buffer.write(msgspec.json.encode(answer) + b"\n")
         return 0
     if arguments.runs:
@@ -131,15 +131,21 @@ def _export(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _trial_entry(trial: Trial, details: bool) -> dict[str, Any]:
+def _trial_entry(problem: Problem, trial: Trial, details: bool) -> dict[str, Any]:
     names = "state", "parameters", "metrics", *(DETAILS if details else ())
-    return {"trial": trial.id} | {name: detail(trial, name) for name in names}
+    entry = {"trial": trial.id} | {name: detail(trial, name) for name in names}
+    return entry | _inactive_as_null(problem, trial)
 
 
 def _run_entry(problem: Problem, run: Run, details: bool) -> dict[str, Any]:
     names = "trial", "state", "parameters", "metrics", *(RUN_DETAILS if details else ())
     entry = run_fields(problem, run) | {"inputs": run_inputs(problem, run)}
-    return entry | {name: detail(run, name) for name in names}
+    return entry | {name: detail(run, name) for name in names} | _inactive_as_null(problem, run)
+
+
+def _inactive_as_null(problem: Problem, row: Trial | Run) -> dict[str, Any]:
+    inactive = problem.relations.inactive(row.parameters)
+    return {"parameters": row.parameters | dict.fromkeys(inactive)}
 
 
 def _study_and_json(parser: argparse.ArgumentParser) -> None:

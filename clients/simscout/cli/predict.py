@@ -33,18 +33,13 @@ class PointsFile(Sheet):
 
 def read_points(source: str, problem: Problem) -> PointsFile:
     """Read the file `source`, or standard input for "-"."""
-    parameters = problem.parameters
-    names = [parameter.name for parameter in parameters]
+    names = [parameter.name for parameter in problem.parameters]
     with naming(source):
         sheet = read_sheet(source, names)
         indices = [sheet.index(name) for name in names]
         sheet = sheet.padded()
         cells = converted(sheet, parameter_columns(indices, problem))
-        columns = [
-            cells.parameter(index, parameter, in_range=True)
-            for index, parameter in zip(indices, parameters, strict=True)
-        ]
-    points = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        points = cells.points(indices, problem, in_range=True)
     return PointsFile(sheet.header, sheet.rows, sheet.separator, points)
 
 

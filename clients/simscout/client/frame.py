@@ -27,7 +27,9 @@ def trial_columns(problem: Problem, trials: Sequence[Trial], details: bool = Fal
     reported = set().union(*(trial.metrics for trial in trials))
     folded = {name.lower() for name in reported}
     never_obtained = {name for name in problem.scope.measured if name.lower() not in folded}
-    _add_values(columns, problem, trials, reported | never_obtained | problem.scope.derived.keys())
+    _add_values(
+        columns, problem, trials, reported | never_obtained | {*problem.scope.derived_metrics}
+    )
     for name in DETAILS if details else ():
         cells = (detail(trial, name) for trial in trials)
         _add(
@@ -94,8 +96,9 @@ def _add(columns: Columns, name: str, kind: str, values: list[Value | None]) -> 
 def _add_values(
     columns: Columns, problem: Problem, rows: Sequence[Trial | Run], metrics: Iterable[str]
 ) -> None:
-    for parameter in problem.parameters:
-        _add(columns, parameter.name, "parameter", [x.parameters.get(parameter.name) for x in rows])
+    points = [problem.relations.without_inactive(row.parameters) for row in rows]
+    for name in problem.parameter_names:
+        _add(columns, name, "parameter", [point.get(name) for point in points])
     for name in sorted(metrics):
         _add(columns, name, "metric", [row.metrics.get(name) for row in rows])
 

@@ -11,7 +11,7 @@ from typing import Any
 from simscout.client.connection import Connection
 from simscout.client.uploads import AnyPath, Upload, Uploader, named_files
 from simscout.problem.errors import SimscoutError
-from simscout.problem.flattening import flatten
+from simscout.problem.flattening import flatten, with_elements
 from simscout.problem.trial import FIRST_RUN, Ending, Outcome, Point, Receipt, RunKey
 from simscout.v1 import service_pb2
 
@@ -21,8 +21,9 @@ class Leased:
     """A trial or a run to simulate. End it with `tell`, `fail` or `release`."""
 
     id: int
-    parameters: Point
-    inputs: Point
+    parameters: dict[str, Any]
+    """A vector is a list."""
+    inputs: dict[str, Any]
     """The parameters, with the inputs of its fidelity, and for a run those of its corner."""
     fidelity: str
     """Empty if the study has no fidelities."""
@@ -89,7 +90,7 @@ def name_of(number: int) -> str:
 
 
 def measured(metrics: Mapping[str, Any], used: Point | None = None) -> Outcome:
-    rounded = {name: x for name, x in flatten(used).items() if x is not None} if used else {}
+    rounded = {name: x for name, x in flatten(with_elements(used or {})).items() if x is not None}
     return Outcome(Ending.MEASURED, flatten(metrics), used=rounded)
 
 

@@ -23,7 +23,6 @@ from simscout.problem.flattening import flatten
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added, Forecast, Prediction, Progress
 from simscout.problem.run_files import Contenders, RunFile
-from simscout.problem.space.parameters import read_point
 from simscout.problem.trial import Ending, Outcome, Point, Receipt, Run, Trial
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
@@ -167,11 +166,11 @@ class Study:
         """The trials or runs in an ask's reply. This starts no heartbeats for them."""
 
         def shared(message: study_pb2.Trial | study_pb2.Run, inputs: Point) -> dict[str, Any]:
-            point = decode_point(message.parameters, problem)
+            point, relations = decode_point(message.parameters, problem), problem.relations
             return {
                 "id": message.id,
-                "parameters": point,
-                "inputs": point | inputs,
+                "parameters": relations.readable(relations.with_lists(point)),
+                "inputs": relations.readable(relations.with_lists(point | inputs)),
                 "seed": message.seed,
                 "lease": lease,
                 "report": self._report_one,
@@ -289,16 +288,22 @@ class Study:
         They spend no budget, and a row that the study has already is passed over. If one is
         wrong, none is stored.
         """
+        if self.problem.relations.vectors:
+            with_elements = self.problem.relations.with_elements
+            rows = [(with_elements(point, f"rows[{i}]"), x) for i, (point, x) in enumerate(rows)]
         reply = self.connection.call("AddResults", requests_for(self.name, rows), timeout=900)
         return Added(reply.added, reply.repeated, reply.outside)
 
     def queue(self, points: Iterable[Mapping[str, Any]]) -> list[Trial]:
         """Have these points simulated. One that the study has already keeps its trial."""
         request = api.QueueTrialsRequest(study=self.name)
-        for point in points:
-            put_values(request.points.add().parameters, flatten(point))
+        for index, point in enumerate(points):
+            put_values(request.points.add().parameters, self._flat(point, index))
         trials = self.connection.call("QueueTrials", request).trials
         return [decode_trial(trial, self.problem) for trial in trials]
+
+    def _flat(self, point: Mapping[str, Any], index: int) -> dict[str, Any]:
+        return flatten(self.problem.relations.with_elements(point, f"points[{index}]"))
 
     def withdraw(self, trials: Iterable[int]) -> int:
         """Withdraw the trials of these ids, and say how many were not withdrawn already."""
@@ -327,7 +332,7 @@ class Study:
         messages = []
         for index, point in enumerate(points):
             messages.append(api.Point())
-            values = read_point(self.problem.parameters, flatten(point), f"points[{index}]")
+            values = self.problem.read_point(self._flat(point, index), f"points[{index}]")
             put_values(messages[-1].parameters, values)
         predictions = []
         for part in batched(messages):

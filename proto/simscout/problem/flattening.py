@@ -72,3 +72,14 @@ def _number(value: Any) -> int | float | None:
         return int(value) if isinstance(value, int) and abs(value) < 2**63 else float(value)
     except OverflowError:
         return None
+
+
+def with_elements(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """With t_1 to t_n in place of the list that Python programs get for a vector."""
+    flat: dict[str, Any] = {}
+    for name, value in parameters.items():
+        if isinstance(value, list):
+            flat |= {f"{name}_{place}": x for place, x in enumerate(value, 1)}
+        else:
+            flat[name] = value
+    return flat

@@ -65,7 +65,7 @@ def space_size(parameters: Mapping[str, Any]) -> tuple[int, int, int]:
             dimensions += network["max_parts"] * (3 + max(kind["terminals"] for kind in listing))
             seeds += len(network["seeds"])
         else:
-            dimensions += table.get("bits", 1)
+            dimensions += table.get("bits", table.get("size", int("formula" not in table)))
         levels += sum(len(entry.get(key, ())) for entry in listing for key in _LISTS)
     return dimensions, levels, seeds
 

@@ -2,13 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import msgspec
 
+from simscout.problem.errors import SpecError
+from simscout.problem.goals.expression import Expression
 from simscout.problem.goals.goals import (
     Limit,
     Map,
@@ -26,11 +28,13 @@ from simscout.problem.space.parameters import (
     axes_of,
     middle_of,
     nearest_to,
+    read_value,
 )
+from simscout.problem.space.relations import Relations
 from simscout.problem.tables import (
     Table,
 )
-from simscout.problem.trial import Point
+from simscout.problem.trial import Point, Value
 from simscout.problem.variation import Variation
 
 
@@ -49,6 +53,7 @@ class Problem:
     """By `unit_key`: those declared and, in a study's progress, those that were seen first."""
     metric_benches: dict[str, list[str]] = field(default_factory=dict)
     """In the progress of a study with several benches: those that may report each metric in use."""
+    relations: Relations = field(default_factory=Relations)
     variation: Variation = field(default_factory=Variation)
     estimates: tuple[Estimand, ...] = ()
     """Those of `estimate`, and then the statistics that the goal names."""
@@ -91,6 +96,14 @@ class Problem:
         return self.table.get("cases")
 
     @cached_property
+    def parameter_names(self) -> dict[str, None]:
+        """The keys of a point, in the study file's order: elements and formulas too."""
+        vectors = self.relations.vectors
+        return dict.fromkeys(
+            x for name in self.table["parameters"] for x in vectors.get(name, [name])
+        )
+
+    @cached_property
     def axes(self) -> tuple[Scalar, ...]:
         """A scalar for each axis of the unit cube. A composite parameter has several."""
         return tuple(axis for parameter in self.parameters for axis in axes_of(parameter))
@@ -103,7 +116,8 @@ class Problem:
     def shape(self) -> tuple[object, ...]:
         """The inputs of a run. A result means something else in a problem of another shape."""
         inputs = [(name, fidelity.inputs) for name, fidelity in self.plan.fidelities.items()]
-        varied = set(self.table["parameters"]), self.variation, self.is_sampled
+        formulas = self.relations.steps if self.relations.formulas else {}
+        varied = set(self.parameter_names), formulas, self.variation, self.is_sampled
         return varied, self.corners, set(self.plan.benches), inputs
 
     def extends(self, old: "Problem") -> bool:
@@ -126,12 +140,24 @@ class Problem:
 
     @cached_property
     def ends_when_feasible(self) -> bool:
-        return bool(self.requirements) and not self.objectives and self.map is None
+        return self.has_goal and not self.objectives
 
     @property
     def has_goal(self) -> bool:
         """Whether one design can be better than another."""
-        return self.map is None and bool(self.requirements or self.objectives)
+        return self.map is None and bool(self.objectives or self.has_specs)
+
+    @cached_property
+    def has_specs(self) -> bool:
+        """Whether a requirement needs the simulator. The others only limit the space."""
+        return len(self.parameter_requirements) < len(self.requirements)
+
+    @cached_property
+    def rules(self) -> tuple[Expression, ...]:
+        """The parts of requirements that are on parameters alone."""
+        return tuple(
+            dict.fromkeys(x for requirement in self.requirements for x in requirement.rules)
+        )
 
     @cached_property
     def parameter_requirements(self) -> tuple[Requirement, ...]:
@@ -144,11 +170,12 @@ class Problem:
 
     @property
     def middle(self) -> Point:
-        return {parameter.name: middle_of(parameter) for parameter in self.parameters}
+        return self.relations.completed(self._middles)
 
     def unit_of(self, name: str) -> str:
         """The unit of a metric or a parameter, or "" if it has none."""
-        return self.units.get(self.unit_key(name), "")
+        of_vector = self.units.get(self.relations.vector_of.get(name, "").lower(), "")
+        return self.units.get(self.unit_key(name), of_vector)
 
     def unit_key(self, name: str) -> str:
         """A metric has one unit in all corners and benches, whatever the case of its name."""
@@ -165,16 +192,37 @@ class Problem:
         }
         for parameter in self.parameters:
             name = parameter.name
-            value = self.table["parameters"][name].get("start", defaults.get(name))
+            value = self.relations.starts.get(name, defaults.get(name))
             if accepts(parameter, value):
                 given[name] = nearest_to(parameter, value)
-        return self.middle | given if given else None
+        return self.relations.completed(self._middles | given) if given else None
+
+    def read_point(
+        self,
+        given: Mapping[str, Any],
+        key: str,
+        read: Callable[[Parameter, Any, str], Value] = read_value,
+    ) -> Point:
+        """A point that a user gave, with names in any case. Inactive parameters need no value."""
+        relations, point = self.relations, {}
+        values = {name.lower(): x for name, x in relations.with_elements(given, key).items()}
+        for p in self.parameters:
+            if (value := values.get(p.name.lower())) is not None:
+                point[p.name] = read(p, value, f"{key}.{p.name}")
+        if len(point) < len(self.parameters):
+            known = {*point, *relations.inactive(self._middles | point)}
+            if missing := next((p.name for p in self.parameters if p.name not in known), None):
+                raise SpecError(f'{key}: it has no value for "{missing}". Give every parameter.')
+            point = self._middles | point
+        return relations.completed(point)
 
     def allows(self, point: Point) -> bool:
         """Whether `point` passes all that can be judged without a simulation."""
-        if not self._parameter_limits:
+        if not self.rules and not self.relations.formulas:
             return True
         values = self.scope.values(point, {})
+        if any(values[name] is None for name in self.relations.formulas):
+            return False
         for limit in self._parameter_limits:
             quantity = limit.quantity.evaluate(values)
             if not isinstance(quantity, int | float) or limit.margin(quantity) < 0:
@@ -187,7 +235,13 @@ class Problem:
 
     def contains(self, point: Point) -> bool:
         """False for a trial that a revision of the ranges has left outside."""
+        point = self.relations.at_rest(point)
         return all(p.name in point and p.contains(point[p.name]) for p in self.parameters)
+
+    @cached_property
+    def _middles(self) -> Point:
+        known = self.relations.middles
+        return {p.name: known[p.name] if p.name in known else middle_of(p) for p in self.parameters}
 
     @cached_property
     def _prefixes(self) -> list[set[str]]:

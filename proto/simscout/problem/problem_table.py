@@ -1,7 +1,7 @@
 """Reading the keys of a study file that make its problem."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -11,9 +11,9 @@ from simscout.problem.goals.expression import Name
 from simscout.problem.goals.goals import (
     Objective,
     Requirement,
+    parse_condition,
     read_map,
     read_objective,
-    read_requirement,
 )
 from simscout.problem.goals.scope import Scope
 from simscout.problem.goals.statistics import Estimand, check_statistics, read_estimand
@@ -29,8 +29,9 @@ from simscout.problem.run_plan import (
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import (
     ends_of,
-    read_parameter,
+    read_parameters,
 )
+from simscout.problem.space.relations import RuleReader, elements_in_expressions, read_relations
 from simscout.problem.tables import (
     check_distinct,
     check_names,
@@ -88,12 +89,15 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     written.fidelities = read_fidelities(written.fidelities)
     corners, titles = _read_corners(written)
     goal += [bench.get("only_if", "") for bench in written.benches.values()]
-    check_size(written.parameters, corners, [*goal, *written.metrics.values()])
-    read = {name: read_parameter(name, given) for name, given in written.parameters.items()}
-    written.parameters = {name: entry for name, (_, entry) in read.items()}
-    ranges = {name: ends_of(parameter) for name, (parameter, _) in read.items()}
+    declared = read_parameters(written.parameters)
+    written.parameters = {name: own.table for name, own in declared.items()}
+    parameters = tuple(parameter for own in declared.values() for parameter in own.parameters)
+    formulas = {name: x["formula"] for name, x in written.parameters.items() if "formula" in x}
+    whens = [x["when"] for x in written.parameters.values() if "when" in x]
+    check_size(declared, corners, [*goal, *written.metrics.values(), *formulas.values(), *whens])
+    ranges = {parameter.name: ends_of(parameter) for parameter in parameters}
     variation, written.variation = read_variation(written.variation, ranges)
-    _check_inputs(written, corners)
+    _check_inputs(written, ranges, corners)
     method = {"name": written.method} if isinstance(written.method, str) else written.method
     written.method = {"name": "auto"} | {key.lower(): value for key, value in method.items()}
     written.method["name"] = str(written.method["name"]).lower()
@@ -107,7 +111,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         if not spelt[key]:
             del spelt[key]
 
-    networks = [parameter for parameter, _ in read.values() if isinstance(parameter, Network)]
+    networks = [parameter for parameter in parameters if isinstance(parameter, Network)]
     if networks and written.map is not None:
         raise SpecError(
             f"map: the network {networks[0].name} has no axes to draw a map over. Put one "
@@ -118,18 +122,23 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     check_distinct([*prefixes, *written.benches], "benches")
     has_statistics = any(map(_NEEDS_SAMPLES.search, [*goal, *written.metrics.values()]))
     scope = Scope(
-        written.parameters,
+        ranges,
         corners,
         written.metrics,
         networks,
         written.benches,
         [each.name for each in variation.inputs if not each.is_parameter],
         is_sampled=bool(variation or written.estimate or has_statistics or not written.parameters),
+        formulas=formulas,
+        elements=elements_in_expressions(declared),
     )
+    relations = read_relations(declared, scope)
+    reader = RuleReader(parameters, relations, scope)
     goals = (("minimize", 1, written.minimize), ("maximize", -1, written.maximize))
-    requirements = tuple(
-        read_requirement(text, f"require[{index}]", scope)
-        for index, text in enumerate(written.require)
+    keys = {f"require[{index}]": text for index, text in enumerate(written.require)}
+    requirements = (
+        *(reader.requirement(x, parse_condition(x, key, scope), key) for key, x in keys.items()),
+        *reader.of_vectors(declared),
     )
     objectives = tuple(
         read_objective(text, sign, f"{key}[{index}]", scope)
@@ -141,7 +150,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     estimates = {x.text: x for x in listed} | estimates
     problem = Problem(
         table=spelt,
-        parameters=tuple(parameter for parameter, _ in read.values()),
+        parameters=parameters,
         corners=corners,
         scope=scope,
         requirements=requirements,
@@ -149,6 +158,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         map=None if written.map is None else read_map(written.map, scope),
         plan=build_plan(spelt, corners, titles, scope),
         units={name.lower(): unit for name, unit in written.units.items()},
+        relations=relations,
         variation=variation,
         estimates=tuple(estimates.values()),
     )
@@ -214,10 +224,16 @@ def _read_corners(written: Written) -> tuple[dict[str, Point], dict[str, str]]:
     return of_axes | written.corners, titles
 
 
-def _check_inputs(written: Written, corners: Mapping[str, Point]) -> None:
+def _check_inputs(
+    written: Written, parameters: Collection[str], corners: Mapping[str, Point]
+) -> None:
     """An input has one source: a parameter, the variation, the corners or the fidelities."""
     check_distinct([*written.variation, *written.metrics], "variation")
-    varied = *written.parameters, *written.variation
+    check_distinct([*parameters, *written.metrics], "metrics")
+    check_distinct(
+        [*(x for x in written.parameters if x not in parameters), *written.variation], "variation"
+    )
+    varied = *written.parameters, *parameters, *written.variation
     taken = {name.lower(): name for name in (*varied, *written.metrics)}
     of_corners = {f"corners.{name}": inputs for name, inputs in written.corners.items()}
     of_corners["corner_axes"] = {

@@ -204,7 +204,12 @@ def converted_metrics(
 
 def _check_declared_names(problem: Problem, key: str, metrics: Metrics) -> None:
     """A misspelt name in [units] would leave its metric in whatever unit came first."""
-    names = [*problem.table["parameters"], *problem.scope.derived, *metrics]
+    names = [
+        *problem.table["parameters"],
+        *problem.parameter_names,
+        *problem.scope.derived,
+        *metrics,
+    ]
     declared = set(map(problem.unit_key, problem.table.get("units", ())))
     if typo := closest(key, declared.difference(map(problem.unit_key, names))):
         raise UnitError(f'units.{typo}: the simulator reported no "{typo}". Did you mean "{key}"?')

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from simscout.problem.errors import SpecError
 from simscout.problem.flattening import as_numbers
 from simscout.problem.numbers import parse_number, read_float
+from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import (
     Choice,
     Composite,
@@ -18,7 +19,7 @@ from simscout.problem.space.parameters import (
     is_categorical,
     read_value,
 )
-from simscout.problem.trial import Value
+from simscout.problem.trial import Point, Value
 from simscout.problem.units import convert, convert_all
 from simscout.tabular.sheet import Sheet, not_utf8
 
@@ -32,6 +33,7 @@ _SPACED = re.compile(r"[+-]?\d{1,3}(?:[\s'\N{RIGHT SINGLE QUOTATION MARK}]\d{3})
 _MISSING = re.compile(r"|[-–—?]+|null|n/?a|<na>|n\.a\.|#[¡¿]?[\w/]+[!?]?", re.IGNORECASE)
 _LIST = re.compile(r"\[[-+.\deE\snul]+,[-+.,\deE\snul]+\]")
 """A metric that is a list, as an export writes it."""
+_UNSET = re.compile(f"{_MISSING.pattern}|nan|none", re.IGNORECASE)
 _MISSING_WORD = re.compile("none|missing|failed", re.IGNORECASE)
 """Where text is allowed, these may be classes."""
 
@@ -55,7 +57,30 @@ class Cells:
         """The unit that some columns are in, and the one that they are converted to."""
         self._is_hand_typed = is_hand_typed
 
-    def parameter(self, index: int, parameter: Parameter, *, in_range: bool) -> list[Value]:
+    def points(self, indices: Sequence[int], problem: Problem, *, in_range: bool) -> list[Point]:
+        """From a column for each parameter. A cell may be empty where its parameter is inactive."""
+        relations, parameters = problem.relations, problem.parameters
+        columns = [
+            self._parameter(index, p, in_range, may_be_empty=p.name in relations.conditions)
+            for index, p in zip(indices, parameters, strict=True)
+        ]
+        names = [parameter.name for parameter in parameters]
+        rows: list[Any] = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        for (line, _), row in zip(
+            self.sheet.rows, rows if relations.conditions else (), strict=False
+        ):
+            row |= {name: relations.resting[name] for name in relations.inactive(row)}
+            if None in row.values():
+                header = self.sheet.header[indices[list(row.values()).index(None)]]
+                raise SpecError(
+                    f"{self.sheet.place(line)}, {header}: the cell is empty, although its `when` "
+                    "holds in this row. Fill it in, or remove the row."
+                )
+        return rows
+
+    def _parameter(
+        self, index: int, parameter: Parameter, in_range: bool, may_be_empty: bool
+    ) -> list[Value | None]:
         def fits(number: str) -> bool:
             try:
                 read_value(parameter, number, "")
@@ -63,7 +88,9 @@ class Cells:
                 return False
             return True
 
-        def read(cell: str) -> Value:
+        def read(cell: str) -> Value | None:
+            if may_be_empty and _UNSET.fullmatch(cell) and not parameter.contains(cell):
+                return None
             if not cell:
                 raise ValueError("the cell is empty. Fill it in, or remove the row.")
             if isinstance(parameter, Choice) and is_categorical(parameter):

@@ -79,7 +79,7 @@ def joined_runs(sheet: Sheet, problem: Problem, remarks: list[str]) -> Sheet:
     metrics = {
         index: name.removesuffix(" (metric)")
         for index, name in enumerate(header)
-        if index not in inputs and name not in _NOT_OF_A_RUN
+        if index not in inputs and name not in _NOT_OF_A_RUN and name not in problem.scope.formulas
         if not name.startswith("run.") and not name.endswith(" (detail)")
     }
     shared = {i for i in metrics if len({cells[bench] for _, cells in final if cells[i]}) > 1}

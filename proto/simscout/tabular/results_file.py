@@ -78,10 +78,7 @@ def _read_rows(sheet: Sheet, data: DataFile, problem: Problem, remarks: list[str
 def _rows(
     cells: Cells, problem: Problem, inputs: list[int], used: dict[str, int], remarks: list[str]
 ) -> list[Result]:
-    columns = {
-        parameter.name: cells.parameter(index, parameter, in_range=False)
-        for index, parameter in zip(inputs, problem.parameters, strict=True)
-    }
+    points = cells.points(inputs, problem, in_range=False)
     metrics = {
         name: cells.metric(index, may_be_text=_may_be_text(name, problem))
         for name, index in used.items()
@@ -89,17 +86,14 @@ def _rows(
     if empty := [name for name, values in metrics.items() if values.count(None) == len(values)]:
         remarks.append(f"no row has a value for {', '.join(empty)}")
     taken = {*inputs, *used.values()}
-    metrics |= _other_columns(cells, problem, taken, [*columns, *used], remarks)
+    metrics |= _other_columns(cells, problem, taken, [*problem.parameter_names, *used], remarks)
     rows: list[Result] = []
-    count = len(columns)
-    for ending, *values in zip(
-        _failure_reasons(cells.sheet, taken), *columns.values(), *metrics.values(), strict=True
-    ):
-        point = dict(zip(columns, values, strict=False))
+    endings = _failure_reasons(cells.sheet, taken)
+    for ending, point, *values in zip(endings, points, *metrics.values(), strict=True):
         if ending:
             rows.append((point, ending))
-        elif ending is not None and values[count:].count(None) < len(metrics):
-            rows.append((point, dict(zip(metrics, values[count:], strict=True))))
+        elif ending is not None and values.count(None) < len(metrics):
+            rows.append((point, dict(zip(metrics, values, strict=True))))
     if not rows:
         raise SpecError("no row holds a result. Give each metric a column, and fill it in.")
     if left_out := len(cells.sheet.rows) - len(rows):
@@ -109,7 +103,7 @@ def _rows(
 
 def _annotated(sheet: Sheet, problem: Problem) -> dict[str, str]:
     """The columns that only their unit keeps from being found, where the study's unit is known."""
-    names = [*problem.table["parameters"], *problem.scope.measured]
+    names = [*problem.parameter_names, *problem.scope.measured]
     unfound = [name for name in names if problem.unit_of(name) and not sheet.find(name)]
     return {name: column for name in unfound if (column := sheet.annotated(name))}
 

@@ -394,11 +394,25 @@ class Parameter(_message.Message):
     CATEGORIES_FIELD_NUMBER: _builtins.int
     BITS_FIELD_NUMBER: _builtins.int
     NETWORK_FIELD_NUMBER: _builtins.int
+    FORMULA_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    INCREASING_FIELD_NUMBER: _builtins.int
+    SUM_FIELD_NUMBER: _builtins.int
+    WHEN_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Letters, digits and "_", not starting with a digit."""
     bits: _builtins.int
     """How many bits. Trials carry `text` of that many characters, each 0 or 1."""
+    formula: _builtins.str
+    """An expression of other parameters, such as "outer - inner". Trials carry its result."""
+    size: _builtins.int
+    """Makes it a vector of so many numbers or categories. Trials carry NAME_1, NAME_2 and so on."""
+    increasing: _builtins.bool
+    """Each element of the vector is greater than the one before it."""
+    when: _builtins.str
+    """A condition on other parameters. Where it is false, trials carry `start` or else mid-range."""
     @_builtins.property
     def float_range(self) -> Global___FloatRange:
         """Trials carry a `number`."""
@@ -423,6 +437,14 @@ class Parameter(_message.Message):
     def start(self) -> Global___Value:
         """Its value in the user's own design, which "auto" tries first."""
 
+    @_builtins.property
+    def sum(self) -> Global___Value:
+        """What the vector's elements add up to."""
+
+    @_builtins.property
+    def starts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Value]:
+        """In place of `start`, a value for each element of the vector."""
+
     def __init__(
         self,
         *,
@@ -433,14 +455,29 @@ class Parameter(_message.Message):
         categories: Global___ValueList | None = ...,
         bits: _builtins.int = ...,
         network: Global___Network | None = ...,
+        formula: _builtins.str = ...,
         start: Global___Value | None = ...,
+        size: _builtins.int | None = ...,
+        increasing: _builtins.bool = ...,
+        sum: Global___Value | None = ...,
+        when: _builtins.str | None = ...,
+        starts: _abc.Iterable[Global___Value] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "network", b"network", "start", b"start", "values", b"values"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "_when", b"_when", "bits", b"bits", "categories", b"categories", "float_range", b"float_range", "formula", b"formula", "integer_range", b"integer_range", "kind", b"kind", "network", b"network", "size", b"size", "start", b"start", "sum", b"sum", "values", b"values", "when", b"when"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bits", b"bits", "categories", b"categories", "float_range", b"float_range", "integer_range", b"integer_range", "kind", b"kind", "name", b"name", "network", b"network", "start", b"start", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_size", b"_size", "_when", b"_when", "bits", b"bits", "categories", b"categories", "float_range", b"float_range", "formula", b"formula", "increasing", b"increasing", "integer_range", b"integer_range", "kind", b"kind", "name", b"name", "network", b"network", "size", b"size", "start", b"start", "starts", b"starts", "sum", b"sum", "values", b"values", "when", b"when"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["float_range", "integer_range", "values", "categories", "bits", "network"]  # noqa: Y015
+    _WhichOneofReturnType__size: _TypeAlias = _typing.Literal["size"]  # noqa: Y015
+    _WhichOneofArgType__size: _TypeAlias = _typing.Literal["_size", b"_size"]  # noqa: Y015
+    _WhichOneofReturnType__when: _TypeAlias = _typing.Literal["when"]  # noqa: Y015
+    _WhichOneofArgType__when: _TypeAlias = _typing.Literal["_when", b"_when"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["float_range", "integer_range", "values", "categories", "bits", "network", "formula"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__size) -> _WhichOneofReturnType__size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__when) -> _WhichOneofReturnType__when | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Parameter: _TypeAlias = Parameter  # noqa: Y015
@@ -455,6 +492,7 @@ class FloatRange(_message.Message):
     HIGH_FIELD_NUMBER: _builtins.int
     STEP_FIELD_NUMBER: _builtins.int
     LOG_FIELD_NUMBER: _builtins.int
+    SERIES_FIELD_NUMBER: _builtins.int
     low: _builtins.float
     """The least value."""
     high: _builtins.float
@@ -463,6 +501,8 @@ class FloatRange(_message.Message):
     """If set, only `low` plus whole multiples of it are used."""
     log: _builtins.bool
     """Search on a logarithmic scale. `low` must be positive."""
+    series: _builtins.str
+    """If set, only the preferred values of this series are used: E6, E12, E24, E48, E96 or E192."""
     def __init__(
         self,
         *,
@@ -470,13 +510,19 @@ class FloatRange(_message.Message):
         high: _builtins.float = ...,
         step: _builtins.float | None = ...,
         log: _builtins.bool = ...,
+        series: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_step", b"_step", "step", b"step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_series", b"_series", "_step", b"_step", "series", b"series", "step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_step", b"_step", "high", b"high", "log", b"log", "low", b"low", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_series", b"_series", "_step", b"_step", "high", b"high", "log", b"log", "low", b"low", "series", b"series", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__series: _TypeAlias = _typing.Literal["series"]  # noqa: Y015
+    _WhichOneofArgType__series: _TypeAlias = _typing.Literal["_series", b"_series"]  # noqa: Y015
     _WhichOneofReturnType__step: _TypeAlias = _typing.Literal["step"]  # noqa: Y015
     _WhichOneofArgType__step: _TypeAlias = _typing.Literal["_step", b"_step"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__series) -> _WhichOneofReturnType__series | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
 
 Global___FloatRange: _TypeAlias = FloatRange  # noqa: Y015

@@ -12,6 +12,7 @@ from simscout.v1 import spec_pb2
 from simscout.wire.values import get_value, get_values, put_value, put_values
 
 _NAMED = "parameters variation corners corner_axes benches fidelities metrics"
+_RELATIONS = "size", "increasing", "when", "formula"
 _LISTS = "require", "minimize", "maximize", "estimate"
 _OPTIONAL = (
     "map",
@@ -125,11 +126,19 @@ def _put_parameter(message: spec_pb2.Parameter, written: Table) -> None:
         for name, kind in network["parts"].items():
             keys = {key: kind.get(key) for key in ("terminals", "polar")}
             _put_numbers(message.network.parts.add(name=name, **keys), kind)
-    put_value(message.start, written.get("start"))
+    relations = {key: written[key] for key in _RELATIONS if key in written}
+    message.MergeFrom(spec_pb2.Parameter(**relations))
+    put_value(message.sum, written.get("sum"))
+    if isinstance(start := written.get("start"), list):
+        for value in start:
+            put_value(message.starts.add(), value)
+    else:
+        put_value(message.start, start)
 
 
 def _put_numbers(message: spec_pb2.Parameter | spec_pb2.PartType, written: Table) -> None:
-    bounds = {key: written[key] for key in ("low", "high", "step", "log") if key in written}
+    keys = "low", "high", "step", "log", "series"
+    bounds = {key: written[key] for key in keys if key in written}
     if "step" in bounds and all(isinstance(bound, int) for bound in bounds.values()):
         message.integer_range.CopyFrom(spec_pb2.IntegerRange(**bounds))
     elif bounds:
@@ -146,10 +155,14 @@ def _get_table(message: spec_pb2.Parameter | spec_pb2.PartType) -> Table:
                 default_step = 1 if field.name == "integer_range" else None
                 step = given.step if given.HasField("step") else default_step
                 written |= {"low": given.low, "high": given.high, "step": step, "log": given.log}
+                if field.name == "float_range" and given.HasField("series"):
+                    written["series"] = given.series
             case "values" | "categories":
                 written[field.name] = [get_value(level) for level in given.values]
-            case "start":
-                written["start"] = get_value(given)
+            case "start" | "sum":
+                written[field.name] = get_value(given)
+            case "starts":
+                written["start"] = [get_value(value) for value in given]
             case "network":
                 check_distinct([kind.name for kind in given.parts], f"parameters.{message.name}")
                 written["network"] = {
@@ -159,6 +172,6 @@ def _get_table(message: spec_pb2.Parameter | spec_pb2.PartType) -> Table:
                     "parts": {kind.name: _get_table(kind) for kind in given.parts},
                     "seeds": list(given.seeds),
                 }
-            case "bits" | "terminals" | "polar":
+            case name if name in ("bits", "terminals", "polar", *_RELATIONS):
                 written[field.name] = given
     return written

@@ -117,9 +117,10 @@ def decode_run(message: study_pb2.Run, problem: Problem) -> Run:
 
 def decode_point(messages: ValueMap, problem: Problem) -> Point:
     """In the order of the study file."""
-    names = problem.table["parameters"]
+    names = problem.parameter_names
     point = {n: x for n in names if n in messages and (x := get_value(messages[n])) is not None}
-    return point if len(point) == len(messages) else point | get_known(messages)
+    point = point if len(point) == len(messages) else point | get_known(messages)
+    return problem.relations.readable(point)
 
 
 def put_outcome(message: service_pb2.Result, outcome: Outcome) -> None:
@@ -276,7 +277,7 @@ def encode_table(trials: Sequence[Trial]) -> TrialTable:
 def decode_table(table: TrialTable, problem: Problem) -> list[Trial]:
     """Parameters come in the order of the study file, and metrics in order of name."""
     count = len(table.ids)
-    places = {name: place for place, name in enumerate(problem.table["parameters"])}
+    places = {name: place for place, name in enumerate(problem.parameter_names)}
     parameters = sorted(table.parameters, key=lambda c: (places.get(c.name, len(places)), c.name))
     known = [column for column in table.details if column.name in Trial.__dataclass_fields__]
     details: list[Any] = decode_columns(known, count)
@@ -293,9 +294,10 @@ def decode_table(table: TrialTable, problem: Problem) -> list[Trial]:
         details,
         strict=True,
     )
-    states = TRIAL_STATES.member
+    states, readable = TRIAL_STATES.member, problem.relations.readable
     return [
-        Trial(n, states[state], point, metrics, **own) for n, state, point, metrics, own in rows
+        Trial(n, states[state], readable(point), metrics, **own)
+        for n, state, point, metrics, own in rows
     ]
 
 

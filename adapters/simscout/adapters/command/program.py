@@ -102,7 +102,10 @@ class Program(Adapter):
         self, inputs: Point, folder: Path, stop: threading.Event, seed: int
     ) -> Measurement:
         used = rounded(self._texts, inputs)
-        write_source(folder / "parameters.json", json.dumps(used))
+        write_source(
+            folder / "parameters.json",
+            json.dumps(used | self.study.problem.relations.with_lists(used)),
+        )
         values = self._seed_field(seed) | used
         for place, text in self._templates.items():
             write_source(folder / place, fill(text, values))

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from simscout.adapters.adapter import Adapter, Settings, read_output_names
@@ -31,6 +32,7 @@ class Function(Adapter):
         self._outputs = read_output_names(settings.outputs, "gain")
         self._name = self.decisive["function"] = settings.function
         path = self.files.add(settings.file, "simulator.file")
+        self._relations = study.problem.relations
         if definition := _find_definition(path, settings.function):
             self._check_arguments(definition.args)
         for module in local_imports(path):
@@ -44,7 +46,8 @@ class Function(Adapter):
         self, inputs: Point, folder: Path, stop: threading.Event, seed: int
     ) -> Measurement:
         offer = {} if self.inputs.has_own_seed else {"seed": seed, "replace": self.replaces_seeds}
-        reply, output = self._hosts.call({"inputs": inputs, **offer}, folder, self.timeout, stop)
+        request = {"inputs": self._relations.with_lists(inputs), **offer}
+        reply, output = self._hosts.call(request, folder, self.timeout, stop)
         if "failed" in reply:
             raise RunFailedError(reply["failed"], output.log)
         self._opened.extend(reply["opened"])
@@ -73,6 +76,20 @@ class Function(Adapter):
         unset: list[ast.expr | None] = [None] * (len(positional) - len(arguments.defaults))
         defaults = dict(zip(positional, unset + arguments.defaults, strict=True))
         defaults |= zip((a.arg for a in arguments.kwonlyargs), arguments.kw_defaults, strict=True)
+        # A vector is one argument, a list, unless the function names its elements.
+        folded = {name.lower(): name for name in defaults}
+        vectors = self._relations.vectors.items()
+        lists = {
+            name: own for name, own in vectors if folded.keys().isdisjoint(map(str.lower, own))
+        }
+        self._relations = replace(self._relations, vectors=lists)
+        for name, elements in lists.items():
+            if name.lower() in folded:
+                default = defaults.pop(folded[name.lower()])
+                listed = default.elts if isinstance(default, ast.List | ast.Tuple) else []
+                defaults |= dict.fromkeys(elements, default) | dict(
+                    zip(elements, listed, strict=False)
+                )
         if not arguments.kwarg:
             cause = f"{self._name}() has no argument"
             self.inputs.refuse_unknown(defaults, cause, "It takes")

@@ -80,7 +80,8 @@ def headline(progress: Progress, with_design: bool = True) -> str:
     elif best and problem.has_goal:
         parts.append(_best(problem, best))
         if with_design:
-            parts.append(" ".join(_brief(problem, name, x) for name, x in best.parameters.items()))
+            active = problem.relations.without_inactive(best.parameters)
+            parts.append(" ".join(_brief(problem, name, x) for name, x in active.items()))
     return "  ".join(parts)
 
 
@@ -113,22 +114,27 @@ def design(problem: Problem, trial: Trial) -> list[str]:
 def parameters(problem: Problem, point: Point) -> list[str]:
     """A line for each parameter, and for each part of a network."""
     bounds, networks = at_bounds(problem, point), {network.name for network in problem.networks}
-    rows = []
+    rows, inactive = [], problem.relations.inactive(point)
     for name, value in point.items():
-        if name not in networks:
+        if name in inactive:
+            rows.append((name, exact(value), "inactive"))
+        elif name not in networks:
             rows.append(
                 (name, exact(value), f"at its {bounds[name]} bound" if name in bounds else "")
             )
-            continue
-        for index, part in enumerate(parse_parts(str(value))):
-            text = write_parts([part._replace(value=None)])
-            text += "" if part.value is None else f" = {exact(part.value)}"
-            rows.append(("" if index else name, text, ""))
+        else:
+            for index, part in enumerate(parse_parts(str(value))):
+                text = write_parts([part._replace(value=None)])
+                text += "" if part.value is None else f" = {exact(part.value)}"
+                rows.append(("" if index else name, text, ""))
     return ["Parameters", *columns(rows)]
 
 
 def at_bounds(problem: Problem, point: Point) -> dict[str, str]:
-    sides = {p.name: bound_reached(p, point[p.name]) for p in problem.parameters}
+    active = problem.relations.without_inactive(point)
+    sides = {
+        p.name: bound_reached(p, point[p.name]) for p in problem.parameters if p.name in active
+    }
     return {name: side for name, side in sides.items() if side}
 
 

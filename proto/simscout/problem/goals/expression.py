@@ -6,7 +6,7 @@ Python's parser reads what is left, and the tree is walked here. Nothing reaches
 
 import ast
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -17,6 +17,9 @@ from simscout.problem.trial import Value
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 200
+_MAX_NESTED_TERMS = 50
+"""A longer chain of + and - becomes one sum, which has no depth."""
+_OVER_ELEMENTS = {"sum", "min", "max", "hypot", "mean"}
 
 Values = Mapping[str, Value | None]
 
@@ -91,11 +94,16 @@ def substitute(expression: Expression, swap: Callable[[str], Expression]) -> Exp
 
 
 def parse_expression(
-    text: str, key: str, functions: Collection[str] = (), has_statistics: bool = False
+    text: str,
+    key: str,
+    functions: Collection[str] = (),
+    has_statistics: bool = False,
+    elements: Callable[[Expression], Sequence[Expression]] = lambda argument: (),
 ) -> Expression:
     """Read `text`, which stands at `key` in the study file.
 
-    `functions` are further ones, of one argument, that the caller evaluates itself.
+    `functions` are further ones, of one argument, that the caller evaluates itself. `elements`
+    gives those of a function's only argument, if that is a vector.
 
     >>> parse_expression("2 * w >= 1.5k", "require[0]").evaluate({"w": 800})
     True
@@ -113,7 +121,7 @@ def parse_expression(
             )
             return "".join(token.group() for token in tokens[first : last + 1]).strip()
 
-        source = _Source(atoms, functions, text_of if has_statistics else None)
+        source = _Source(atoms, functions, text_of if has_statistics else None, elements)
         return _convert(ast.parse(skeleton, mode="eval").body, source, MAX_DEPTH)
     except SyntaxError:
         cause = "Check its brackets and operators, and write no space before a suffix: 45meg."
@@ -155,6 +163,7 @@ class _Source:
     functions: Collection[str]
     text_of: Callable[[ast.expr], str] | None
     """Set where statistics are allowed."""
+    elements: Callable[[Expression], Sequence[Expression]]
 
 
 def _convert(node: ast.expr, source: _Source, depth: int) -> Expression:
@@ -168,6 +177,8 @@ def _convert(node: ast.expr, source: _Source, depth: int) -> Expression:
     match node:
         case ast.Name(placeholder):
             return atoms[placeholder]
+        case ast.BinOp() if len(terms := _terms(node)) > _MAX_NESTED_TERMS:
+            return call(operations.SUM, *terms)
         case ast.BinOp(left, operator, right):
             return call(_OPERATORS[type(operator)], left, right)
         case ast.UnaryOp(sign, operand):
@@ -188,10 +199,32 @@ def _convert(node: ast.expr, source: _Source, depth: int) -> Expression:
         ):
             if function.name.lower() in functions and len(parts) == 1:
                 return call(function.name.lower(), *parts)
-            if source.text_of and (name := function.name.lower()) in operations.STATISTICS:
-                return _checked_statistic(replace(call(name, *parts), text=source.text_of(node)))
-            return call(_function(function.name, len(parts)), *parts)
+            called = call(name := function.name.lower(), *parts)
+            is_reduction = name in _OVER_ELEMENTS and len(parts) == 1
+            if is_reduction and (elements := tuple(source.elements(called.arguments[0]))):
+                return _reduction(name, elements)
+            if source.text_of and name in operations.STATISTICS:
+                return _checked_statistic(replace(called, text=source.text_of(node)))
+            _check_function(function.name, len(parts))
+            return called
     raise SyntaxError
+
+
+def _terms(node: ast.expr) -> list[ast.expr]:
+    """Those of a chain of + and -, each with its sign."""
+    terms: list[ast.expr] = []
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        is_added = isinstance(node.op, ast.Add)
+        terms.append(node.right if is_added else ast.UnaryOp(ast.USub(), node.right))
+        node = node.left
+    return [node, *reversed(terms)]
+
+
+def _reduction(function: str, elements: tuple[Expression, ...]) -> Expression:
+    if function == operations.MEAN:
+        return Call("/", (Call(operations.SUM, elements), Constant(len(elements))))
+    # `max` of one number would take it for a list.
+    return Call(function, elements * (2 if function == "max" and len(elements) == 1 else 1))
 
 
 def is_condition(expression: Expression) -> bool:
@@ -218,7 +251,7 @@ def _checked_statistic(call: Call) -> Call:
     return call
 
 
-def _function(name: str, count: int) -> str:
+def _check_function(name: str, count: int) -> None:
     if name.lower() in operations.STATISTICS.keys() - operations.FUNCTIONS:
         raise ValueError(f"{name} belongs in require, minimize, maximize, estimate or [metrics].")
     if name.lower() not in operations.FUNCTIONS:
@@ -229,5 +262,5 @@ def _function(name: str, count: int) -> str:
     _, least, most = operations.FUNCTIONS[name.lower()]
     if not least <= count <= most:
         wanted = f"{least}" if least == most else f"{least} to {most}"
-        raise ValueError(f"{name} takes {wanted} arguments, not {count}.")
-    return name.lower()
+        vector = " One is enough if it is a vector." * (name.lower() in _OVER_ELEMENTS)
+        raise ValueError(f"{name} takes {wanted} arguments, not {count}.{vector}")

@@ -57,12 +57,14 @@ class Requirement:
     text: str
     conditions: Bound
     limits: tuple[Limit, ...]
+    rules: tuple[Expression, ...] = ()
+    """Its parts on parameters alone, as they apply while their parameters are active."""
 
     def is_met(self, values: Values) -> bool:
-        return all(_is_true(condition.evaluate(values)) for condition in self.conditions.values())
+        return all(is_true(condition.evaluate(values)) for condition in self.conditions.values())
 
     def is_met_in(self, corner: str, values: Values) -> bool:
-        return _is_true(self.condition_in(corner).evaluate(values))
+        return is_true(self.condition_in(corner).evaluate(values))
 
     def condition_in(self, corner: str) -> Expression:
         return self.conditions[corner if corner in self.conditions else ""]
@@ -114,7 +116,7 @@ def number(value: Value | None) -> float:
     return math.nan if value is None or isinstance(value, str | tuple) else float(value)
 
 
-def _is_true(value: Value | None) -> bool:
+def is_true(value: Value | None) -> bool:
     return bool(value) and not isinstance(value, str | tuple)
 
 
@@ -122,12 +124,21 @@ _ORDERINGS = {"<", "<=", ">", ">="}
 
 
 def read_requirement(text: str, key: str, scope: Scope) -> Requirement:
+    return requirement_of(text, scope.bind(parse_condition(text, key, scope), key), key, scope)
+
+
+def parse_condition(text: str, key: str, scope: Scope) -> Expression:
     expression = scope.parse(text, key)
     is_choice = isinstance(expression, Call) and expression.operation == "if"
     is_truth = is_condition(expression) or is_choice or isinstance(expression, Name)
     if not is_truth or not expression.names:
         raise SpecError(f'{key}: "{text}" is no condition. Compare a name, as in "gain >= 20".')
-    bound = scope.bind(expression, key)
+    return expression
+
+
+def requirement_of(
+    text: str, bound: Bound, key: str, scope: Scope, rules: tuple[Expression, ...] = ()
+) -> Requirement:
     limits: dict[tuple[str, Expression], Limit] = {}
     for corner, condition in bound.items():
         for limit in limits_of(condition, key):
@@ -141,7 +152,7 @@ def read_requirement(text: str, key: str, scope: Scope) -> Requirement:
             )
     if any(limit.low > limit.high for limit in limits.values()):
         raise SpecError(f'{key}: no value can meet "{text}". Swap its bounds.')
-    return Requirement(text, bound, tuple(limits.values()))
+    return Requirement(text, bound, tuple(limits.values()), rules)
 
 
 def read_objective(text: str, sign: int, key: str, scope: Scope) -> Objective:

@@ -5,6 +5,7 @@ unknown: `true or missing` is true, and `not missing` is missing. Text where a n
 value belongs is missing too, so that `converged = no` never passes for true.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -16,6 +17,9 @@ from simscout.problem.trial import Value
 MEAN, PROBABILITY, QUANTILE, SOBOL = "mean", "probability", "quantile", "sobol"
 STATISTICS = {MEAN: 1, PROBABILITY: 1, QUANTILE: 2, SOBOL: 1, "std": 1}
 """Functions of all samples of a design, each with its number of arguments."""
+SUM = "sum"
+SNAPPED = "snapped"
+"""Of the sides of an equality and a tolerance: the right side if they agree, else the left."""
 _OF_ONE_NUMBER = (
     "sqrt exp log10 log2 sin cos tan asin acos atan sinh cosh tanh floor ceil degrees radians erf"
 )
@@ -34,6 +38,8 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], int, int]] = {
     "pow": (math.pow, 2, 2),
     "round": (lambda x, places=0: round(x, int(places)), 1, 2),
     "sign": (lambda x: (x > 0) - (x < 0), 1, 1),
+    # From left to right, as a chain of + is. Python's own sum depends on its version.
+    SUM: (lambda *terms: functools.reduce(operator.add, terms), 2, 1000),
 }
 
 _ON_NUMBERS: dict[str, Callable[..., Any]] = {
@@ -55,7 +61,14 @@ _ON_NUMBERS: dict[str, Callable[..., Any]] = {
     "==": lambda a, b: difference(a, b) == 0,
     "!=": lambda a, b: difference(a, b) != 0,
     "relative difference": lambda a, b: difference(a, b) / (max(abs(a), abs(b)) or 1),
+    SNAPPED: lambda a, b, tolerance: b if agree(a, b, tolerance) else a,
 }
+
+
+def agree(a: Any, b: Any, tolerance: Any) -> Any:
+    """Whether the sides of an equality on parameters count as equal. They may be arrays."""
+    are_whole = (a % 1 == 0) & (b % 1 == 0)
+    return abs(a - b) <= (tolerance + 1e-11 * abs(b)) * (1 - are_whole)
 
 
 def difference(a: float, b: float) -> float:
@@ -72,6 +85,10 @@ def apply(operation: str, arguments: Sequence[Value | None]) -> Value | None:
             return figure_of(*map(str, arguments))
         except ValueError:  # the trial is from before the parameter was a network
             return None
+    if operation == "bit":
+        bits, place = arguments
+        bit = bits[place : place + 1] if isinstance(bits, str) and isinstance(place, int) else ""
+        return {"0": 0, "1": 1}.get(bit)
     if operation == "if":
         condition, then, otherwise = arguments
         return (then if condition else otherwise) if isinstance(condition, int | float) else None

@@ -6,7 +6,7 @@ Expressions are bound here, once per corner, to flat names such as `hot.gain`.
 import copy
 import graphlib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from simscout.problem.errors import SpecError, choices, closest
@@ -20,6 +20,7 @@ from simscout.problem.goals.expression import (
     substitute,
 )
 from simscout.problem.goals.operations import MEAN, SOBOL, STATISTICS
+from simscout.problem.limits import MAX_EXPRESSION_TEXT
 from simscout.problem.space.network import Network
 from simscout.problem.trial import Metrics, Point, Value
 
@@ -37,8 +38,15 @@ class Scope:
         benches: Iterable[str] = (),
         random_inputs: Iterable[str] = (),
         is_sampled: bool = False,
+        formulas: Mapping[str, str] = {},
+        elements: Mapping[str, Sequence[Expression]] = {},
     ) -> None:
-        """In a study that `is_sampled`, each statistic gets a name, and is read like a metric."""
+        """In a study that `is_sampled`, each statistic gets a name, and is read like a metric.
+
+        `formulas` are computed as derived metrics are. `elements` has those of each vector.
+        """
+        self.formulas = formulas
+        self._elements, self._expanded = elements, 0
         self.is_sampled = is_sampled
         self.statistics: dict[str, Call] = {}
         """By flat name, each with its arguments bound."""
@@ -65,7 +73,7 @@ class Scope:
         """Those of `derived` that count or sum parts: the network, what, and of which type."""
         for network in self._networks.values():
             self._figure(network, "parts", "")
-        self._derive(derived)
+        self._derive({**derived, **formulas})
 
     def redefined(self, derived: Mapping[str, Expression]) -> "Scope":
         """A copy in which some derived metrics are computed in another way."""
@@ -74,7 +82,7 @@ class Scope:
         return scope
 
     def parse(self, text: str, key: str, may_be_sobol: bool = False) -> Expression:
-        expression = parse_expression(text, key, has_statistics=True)
+        expression = parse_expression(text, key, has_statistics=True, elements=self._elements_of)
         is_whole = may_be_sobol and isinstance(expression, Call) and expression.operation == SOBOL
         if _calls(expression, SOBOL) > is_whole:
             raise SpecError(f'{key}: sobol stands alone, as in estimate = ["sobol(gain)"].')
@@ -93,20 +101,29 @@ class Scope:
         return bound
 
     def statistics_behind(self, *expressions: Expression) -> list[str]:
-        return [name for name in self._names_behind(expressions) if name in self.statistics]
+        return [name for name in self.names_behind(expressions) if name in self.statistics]
 
     def varies_by_run(self, expression: Expression) -> bool:
         """Whether it reads a metric or a random input outside any statistic."""
-        names = self._names_behind([expression], into_statistics=False)
+        names = self.names_behind([expression], into_statistics=False)
         return any(x in self.measured or x.lower() in self._random_inputs for x in names)
 
     def evaluate(self, expression: Expression, values: Values) -> Value | None:
         """With the derived metrics that it reads computed anew from `values`."""
         known = dict(values)
-        for name in self._names_behind([expression], into_statistics=False):
+        for name in self.names_behind([expression], into_statistics=False):
             if name in self.derived:
                 known[name] = self.derived[name].evaluate(known)
         return expression.evaluate(known)
+
+    @property
+    def parameter_names(self) -> list[str]:
+        return [*self._parameters.values(), *self.formulas]
+
+    @property
+    def derived_metrics(self) -> list[str]:
+        """Those of `derived` that users see as metrics. A formula stands with the parameters."""
+        return [name for name in self.derived if name not in self.formulas]
 
     @property
     def run_metrics(self) -> list[str]:
@@ -129,12 +146,12 @@ class Scope:
 
     def has_mean(self, expression: Expression) -> bool:
         """Whether it takes a mean, directly or through derived metrics."""
-        behind = (self.derived.get(name) for name in self._names_behind([expression]))
+        behind = (self.derived.get(name) for name in self.names_behind([expression]))
         return any(map(_takes_mean, [expression, *filter(None, behind)]))
 
     def measured_behind(self, *expressions: Expression) -> list[str]:
         """The names of `measured` that they read, directly or through derived metrics."""
-        return [name for name in self._names_behind(expressions) if name in self.measured]
+        return [name for name in self.names_behind(expressions) if name in self.measured]
 
     def values(
         self, parameters: Point, metrics: Metrics, only_for: Expression | None = None
@@ -143,7 +160,7 @@ class Scope:
         values: dict[str, Value | None] = dict(parameters)
         measured, derived = self.measured, self.derived
         if only_for:
-            names = self._names_behind([only_for])
+            names = self.names_behind([only_for])
             measured = {name: measured[name] for name in names if name in measured}
             derived = {name: derived[name] for name in names if name in derived}
         folded = {} if measured.keys() <= metrics.keys() else _folded(metrics)
@@ -194,7 +211,7 @@ class Scope:
         self._from_measurements.add(name)
         return Name(name)
 
-    def _names_behind(
+    def names_behind(
         self, expressions: Iterable[Expression], into_statistics: bool = True
     ) -> list[str]:
         """All that they read. A derived metric comes after the names that it uses."""
@@ -211,7 +228,7 @@ class Scope:
 
     def _derive(self, derived: Mapping[str, str]) -> None:
         spellings = {name.lower(): name for name in derived}
-        parsed = {name: self.parse(text, f"metrics.{name}") for name, text in derived.items()}
+        parsed = {name: self.parse(text, self._key_of(name)) for name, text in derived.items()}
         uses = {
             name: [
                 spellings[n] for used in expression.names if (n := self._bare(used)) in spellings
@@ -223,16 +240,32 @@ class Scope:
         except graphlib.CycleError as error:
             cycle = error.args[1]
             raise SpecError(
-                f"metrics.{cycle[0]}: it is defined by itself ({' -> '.join(cycle)}). "
+                f"{self._key_of(cycle[0])}: it is defined by itself ({' -> '.join(cycle)}). "
                 "Give a derived metric a name of its own."
             ) from None
         for name in order:
             flat_names = self._derived_names[name.lower()] = {}
-            for corner, expression in self.bind(parsed[name], f"metrics.{name}").items():
+            for corner, expression in self.bind(parsed[name], self._key_of(name)).items():
                 flat_names[corner] = flat = flat_name(corner, name)
                 self.derived[flat] = expression
                 if self.needs_simulation(expression):
                     self._from_measurements.add(flat)
+
+    def _key_of(self, derived: str) -> str:
+        return f"parameters.{derived}.formula" if derived in self.formulas else f"metrics.{derived}"
+
+    def _elements_of(self, argument: Expression) -> list[Expression]:
+        """The argument once for each element of the vectors that it names, as in sum(t * w)."""
+        vectors = {x: own for x in argument.names if (own := self._elements.get(x.lower()))}
+        if not vectors or _calls(argument, "bit"):  # the bits belong to an inner sum
+            return []
+        if len(sizes := {len(own) for own in vectors.values()}) > 1:
+            raise ValueError(f"The vectors {', '.join(vectors)} differ in size. Sum each alone.")
+        self._expanded += max(sizes) * _calls(argument) * (len(self._inputs) or 1) + max(sizes)
+        if self._expanded > MAX_EXPRESSION_TEXT:
+            raise ValueError("With the vectors written out, the study's expressions are too long.")
+        rows = (dict(zip(vectors, x, strict=True)) for x in zip(*vectors.values(), strict=True))
+        return [substitute(argument, lambda x: row.get(x) or Name(x)) for row in rows]  # noqa: B023
 
     def _bare(self, name: str) -> str:
         """The name without its corner. A network's figure is no derived metric of the user's."""
@@ -251,6 +284,8 @@ class Scope:
         folded = name.lower()
         if folded in self._parameters:
             return Name(self._parameters[folded])
+        if folded in self._elements:
+            raise SpecError(f'{key}: "{name}" is a vector. Write sum({name}), or {name}_1 for one.')
         if folded in self._random_inputs:
             self._from_measurements.add(self._random_inputs[folded])
             return Name(self._random_inputs[folded])
@@ -290,11 +325,12 @@ def _takes_mean(expression: Expression) -> bool:
     return bool(_calls(expression, MEAN))
 
 
-def _calls(expression: Expression, function: str) -> int:
+def _calls(expression: Expression, function: str = "") -> int:
+    """How often it calls that function, or any."""
     if not isinstance(expression, Call):
         return 0
     inner = sum(_calls(part, function) for part in expression.arguments)
-    return inner + (expression.operation == function)
+    return inner + (function in ("", expression.operation))
 
 
 def _folded(metrics: Metrics) -> Metrics:

@@ -4,12 +4,15 @@ A scalar takes one axis of the unit cube in which methods work, and a composite 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import msgspec
 
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.goals.operations import difference
+from simscout.problem.limits import MAX_PARAMETERS, check_count
 from simscout.problem.numbers import show
 from simscout.problem.space.network import Network, read_network
 from simscout.problem.space.scalars import MAX_BITS, Bits, WrittenNumbers, read_numbers
@@ -17,7 +20,7 @@ from simscout.problem.space.scalars import Choice as Choice
 from simscout.problem.space.scalars import Continuous as Continuous
 from simscout.problem.space.scalars import Scalar as Scalar
 from simscout.problem.space.scalars import Stepped as Stepped
-from simscout.problem.tables import Table, read_number, read_table
+from simscout.problem.tables import Table, check_names, read_number, read_table
 from simscout.problem.trial import Point, Value
 
 Composite = Bits | Network
@@ -86,15 +89,6 @@ def read_value(parameter: Parameter, value: object, key: str) -> Value:
     return number
 
 
-def read_point(parameters: Sequence[Parameter], given: Mapping[str, object], key: str) -> Point:
-    """A point that a user gave, with names in any case."""
-    values = {name.lower(): value for name, value in given.items()}
-    for parameter in parameters:
-        if parameter.name.lower() not in values:
-            raise SpecError(f'{key}: it has no value for "{parameter.name}". Give every parameter.')
-    return {p.name: read_value(p, values[p.name.lower()], f"{key}.{p.name}") for p in parameters}
-
-
 def bound_reached(parameter: Parameter, value: Value) -> str | None:
     """The end, "low" or "high", whose level `value` is, or which it is within 1% of."""
     if isinstance(parameter, Composite) or is_categorical(parameter) or parameter.size == 1:
@@ -111,13 +105,72 @@ class _Written(WrittenNumbers, omit_defaults=True):
     bits: Annotated[int, msgspec.Meta(ge=1, le=MAX_BITS)] | None = None
     network: Any = None
     start: Any = None
+    size: Annotated[int, msgspec.Meta(ge=1, le=MAX_PARAMETERS)] | None = None
+    increasing: bool = False
+    sum: Any = None
+    when: Annotated[str, msgspec.Meta(min_length=1)] | None = None
+    formula: str | None = None
 
 
-def read_parameter(name: str, table: object) -> tuple[Parameter, Table]:
-    """The parameter, and its table with every number spelt out."""
-    key = f"parameters.{name}"
+@dataclass(frozen=True)
+class Declaration:
+    """An entry of [parameters]: one parameter, a vector's elements, or none for a formula."""
+
+    table: Table
+    """With every number spelt out."""
+    parameters: tuple[Parameter, ...] = ()
+    starts: Point = field(default_factory=dict)
+    middles: Point = field(default_factory=dict)
+
+
+def read_parameters(tables: Mapping[str, object]) -> dict[str, Declaration]:
+    declared, count = {}, 0
+    for name, table in tables.items():
+        declared[name] = _read_declaration(name, table, f"parameters.{name}")
+        count += len(declared[name].parameters)
+        check_count("parameters", range(count), MAX_PARAMETERS, "Each element of a vector is one.")
+    vectors = (own for own in declared.values() if "size" in own.table)
+    check_names([*declared, *(p.name for own in vectors for p in own.parameters)], "parameters")
+    if declared and not count:
+        raise SpecError("parameters: all are formulas, so nothing may vary. Give one a range.")
+    return declared
+
+
+def _read_declaration(name: str, table: object, key: str) -> Declaration:
     written = read_table(_Written, table, key)
-    given = set(msgspec.to_builtins(written)) - {"start"}
+    given = set(msgspec.to_builtins(written))
+    if written.formula is not None:
+        if others := sorted(given - {"formula"}):
+            raise SpecError(
+                f"{key}: a formula takes no `{others[0]}`. To limit its value, use `require`."
+            )
+        return Declaration({"formula": written.formula})
+    parameter = _read_kind(name, written, given - {"start", "when", "size", "increasing", "sum"})
+    elements: tuple[Parameter, ...] = (parameter,)
+    if written.size:
+        if isinstance(parameter, Composite):
+            raise SpecError(f"{key}.size: bits and networks make no vector. Remove it.")
+        elements = tuple(replace(parameter, name=f"{name}_{i + 1}") for i in range(written.size))
+    if written.increasing or written.sum is not None:
+        middles = _check_vector(parameter, written, key)
+    else:
+        middles = [middle_of(parameter)] * len(elements)
+    if written.size and isinstance(written.start, list):
+        if len(written.start) != written.size:
+            raise SpecError(f"{key}.start: give one value for all, or a list of {written.size}.")
+        starts = written.start = [_read_start(parameter, x, key) for x in written.start]
+    elif written.start is not None:
+        written.start = _read_start(parameter, written.start, key)
+        starts = [written.start] * len(elements)
+    else:
+        starts = []
+    names = [element.name for element in elements]
+    named = (dict(zip(names, values, strict=False)) for values in (starts, middles))
+    return Declaration(msgspec.to_builtins(written), elements, *named)
+
+
+def _read_kind(name: str, written: _Written, given: set[str]) -> Parameter:
+    key = f"parameters.{name}"
     parameter: Parameter | None
     if given == {"categories"} and written.categories:
         parameter = Choice(name, tuple(dict.fromkeys(written.categories)), ordered=False)
@@ -128,14 +181,42 @@ def read_parameter(name: str, table: object) -> tuple[Parameter, Table]:
         parameter, written.network = read_network(name, written.network, f"{key}.network")
     elif not (parameter := read_numbers(name, written, given, key)):
         raise SpecError(
-            f"{key}: give `low` and `high` (with `step` or `log` if you like), or a list of "
-            "`values`, or a list of `categories`, or a number of `bits`, or a `network` table."
+            f"{key}: give `low` and `high` (with `step`, `log` or `series` if you like), or a list "
+            "of `values`, or a list of `categories`, or a number of `bits`, or a `network` table, "
+            "or a `formula`."
         )
-    if written.start is not None:
-        if isinstance(parameter, Composite):
-            written.start = parameter.read(written.start, f"{key}.start")
-        elif not is_categorical(parameter):
-            written.start = read_number(written.start, f"{key}.start")
-        elif not parameter.contains(written.start):
-            raise SpecError(f'{key}.start: "{written.start}" is not listed. Use a category.')
-    return parameter, msgspec.to_builtins(written)
+    return parameter
+
+
+def _read_start(parameter: Parameter, start: Any, key: str) -> Value:
+    if isinstance(parameter, Composite):
+        return parameter.read(start, f"{key}.start")
+    if not is_categorical(parameter):
+        return read_number(start, f"{key}.start")
+    if not parameter.contains(start):
+        raise SpecError(f'{key}.start: "{start}" is not listed. Use a category.')
+    return str(start)
+
+
+def _check_vector(element: Parameter, written: _Written, key: str) -> list[Value]:
+    """Refuse an order or a sum that is plainly out of reach. Returns a vector in mid-range."""
+    if not (size := written.size) or isinstance(element, Composite) or is_categorical(element):
+        raise SpecError(
+            f"{key}: `increasing` and `sum` need numbers, and a `size` that counts them."
+        )
+    if written.increasing and size > (element.size or size):
+        raise SpecError(f"{key}: {size} values cannot increase over {element.size}. Lower `size`.")
+    units = [(i + 0.5) / size if written.increasing else 0.5 for i in range(size)]
+    values: list[Any] = [element.from_unit(unit) for unit in units]
+    if written.sum is not None:
+        total = written.sum = read_number(written.sum, f"{key}.sum")
+        low, high = ends_of(element)
+        if difference(total, size * low) < 0 or difference(total, size * high) > 0:
+            raise SpecError(
+                f"{key}.sum: {size} such values add up to between {show(size * low)} and "
+                f"{show(size * high)}, and never to {show(total)}. Change it, or the range."
+            )
+        end = low if total < sum(values) else high
+        share = (total - sum(values)) / ((size * end - sum(values)) or 1)
+        values = [value + share * (end - value) for value in values]
+    return [nearest_to(element, value) for value in values]

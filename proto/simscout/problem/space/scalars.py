@@ -9,8 +9,9 @@ from typing import Any
 
 import msgspec
 
-from simscout.problem.errors import SpecError
+from simscout.problem.errors import SpecError, choices
 from simscout.problem.numbers import show
+from simscout.problem.space.series import MAX_DECADES, SERIES, preferred_values
 from simscout.problem.tables import read_number
 from simscout.problem.trial import Value
 
@@ -126,6 +127,7 @@ class WrittenNumbers(msgspec.Struct, omit_defaults=True):
     high: Any = None
     step: Any = None
     log: bool = False
+    series: str | None = None
     values: list[Any] | None = None
 
 
@@ -136,7 +138,28 @@ def read_numbers(name: str, written: WrittenNumbers, given: set[str], key: str) 
         return Choice(name, tuple(written.values), ordered=True)
     if {"low", "high"} <= given <= {"low", "high", "step", "log"}:
         return _read_range(name, written, key)
+    if {"low", "high", "series"} == given - {"log"}:
+        return _read_series(name, written, key)
     return None
+
+
+def _read_series(name: str, written: WrittenNumbers, key: str) -> Choice:
+    series = written.series = str(written.series).upper()
+    if series not in SERIES:
+        raise SpecError(f'{key}.series: there is no series "{series}". {choices(series, SERIES)}')
+    written.log = False  # it is implied
+    _read_range(name, written, key)
+    low, high = written.low, written.high
+    if not 0 < high * 10.0**-MAX_DECADES <= low:
+        raise SpecError(
+            f"{key}: a series needs a positive range of at most {MAX_DECADES} decades. Raise low."
+        )
+    if not (levels := preferred_values(series, low, high)):
+        raise SpecError(
+            f"{key}: {series} has no value from {show(low)} to {show(high)}. Widen the range, or "
+            "take a finer series."
+        )
+    return Choice(name, levels, ordered=True)
 
 
 def _read_range(name: str, written: WrittenNumbers, key: str) -> Scalar:

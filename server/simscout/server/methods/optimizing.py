@@ -7,7 +7,6 @@ import numpy as np
 
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.problem import Problem
-from simscout.problem.space.parameters import read_point
 from simscout.problem.tables import read_number
 from simscout.problem.trial import Point
 from simscout.server.methods.history import History
@@ -20,9 +19,10 @@ def best_row(history: History, rows: Indices) -> int:
 
 
 def check_goal(problem: Problem) -> None:
-    if problem.map or not (problem.objectives or problem.requirements):
+    if not problem.has_goal:
         raise SpecError(
-            f"method: {problem.table['method']['name']} optimises, so it needs `require`, "
+            f"method: {problem.table['method']['name']} optimises, so it needs `require` on a "
+            "metric, "
             '`minimize` or `maximize`, and no `map`. Change the goal, or use "auto".'
         )
 
@@ -41,8 +41,8 @@ def read_seeds(problem: Problem, seeds: Sequence[dict[str, Any]]) -> list[Point]
 
 
 def _read_seed(problem: Problem, seed: dict[str, Any], key: str) -> Point:
-    names = [parameter.name.lower() for parameter in problem.parameters]
+    names = [name.lower() for name in (*problem.parameter_names, *problem.relations.vectors)]
     for name in seed:
         if name.lower() not in names:
             raise SpecError(f'{key}: "{name}" is no parameter. {choices(name, names)}')
-    return read_point(problem.parameters, seed, key)
+    return problem.read_point(seed, key)

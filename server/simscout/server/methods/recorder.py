@@ -59,7 +59,7 @@ class Recorder:
                 self._table = np.concatenate([self._table, np.empty_like(self._table)])
         entry, (first, second, *_) = self._table[row], self._edges
         if self._pending.pop(trial, None) is not point:
-            self._unplaced[row] = point
+            self._unplaced[row] = self._problem.relations.at_rest(point)
             if len(self._unplaced) == _PLACED_TOGETHER:
                 self._place()
         if assessment is None:

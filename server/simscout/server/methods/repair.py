@@ -30,6 +30,8 @@ class LongSearchError(Exception):
 
 
 def key_of(problem: Problem, point: Point) -> Key:
+    """The same for designs that differ only in inactive parameters."""
+    point = problem.relations.without_inactive(point)
     return tuple([point.get(parameter.name, "") for parameter in problem.parameters])
 
 

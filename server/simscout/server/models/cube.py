@@ -1,7 +1,8 @@
 """A problem's space as the unit cube, an axis for each scalar, and several for each composite."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from simscout.problem.problem import Problem
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import Composite, Scalar, axes_of, is_categorical
+from simscout.problem.space.relations import Relations
 from simscout.problem.space.scalars import Bits
 from simscout.problem.trial import Point
 
@@ -64,14 +66,16 @@ class Cube:
 
     def to_point(self, row: Floats) -> Point:
         units = row.tolist()
-        return {
+        point = {
             p.name: p.from_units(units[own])
             if isinstance(p, Composite)
             else p.from_unit(units[own.start])
             for p, own in zip(self.problem.parameters, self.columns.values(), strict=True)
         }
+        return self.problem.relations.completed(point)
 
     def to_row(self, point: Point) -> list[float]:
+        point = self.problem.relations.at_rest(point)
         row: list[float] = []
         for parameter in self.problem.parameters:
             if isinstance(parameter, Composite):
@@ -80,8 +84,40 @@ class Cube:
                 row.append(parameter.to_unit(point[parameter.name]))
         return row
 
+    @cached_property
+    def is_selector(self) -> Flags:
+        """The axes that decide which parameters are active."""
+        return self._axes_of(self.problem.relations.selectors)
+
+    @cached_property
+    def resting_row(self) -> Floats:
+        """Where each axis is while its parameter is inactive, and mid-range along the others."""
+        relations = self.problem.relations
+        always_active = replace(self.problem, relations=Relations(middles=relations.middles))
+        return np.array(Cube(always_active).to_row(always_active.middle | relations.resting))
+
+    def is_active(self, rows: Floats) -> Flags:
+        """For each axis of each row, whether its parameter's `when` holds."""
+        if not self.problem.relations.conditions or not len(rows):
+            return np.ones(rows.shape, dtype=bool)
+        selectors = self._rounded(np.where(self.is_selector, rows, self.resting_row))
+        distinct, inverse = np.unique(selectors, axis=0, return_inverse=True)
+        inactive = (self.problem.relations.inactive(self.to_point(row)) for row in distinct)
+        return np.asarray(~np.array([self._axes_of(names) for names in inactive])[inverse])
+
     def snap(self, rows: Floats) -> Floats:
-        """The rows as they would be simulated: clipped, and with discrete parameters rounded."""
+        """The rows as they would be simulated: clipped, rounded, and at rest where inactive."""
+        if self.problem.relations.conditions:
+            rows = np.where(self.is_active(rows), rows, self.resting_row)
+        return self._rounded(rows)
+
+    def _axes_of(self, names: Iterable[str]) -> Flags:
+        flags = np.zeros(self.dimension, dtype=bool)
+        for name in self.columns.keys() & names:
+            flags[self.columns[name]] = True
+        return flags
+
+    def _rounded(self, rows: Floats) -> Floats:
         snapped = np.clip(rows, 0.0, 1.0)
         for parameter, own in zip(self.problem.parameters, self.columns.values(), strict=True):
             if isinstance(parameter, Bits):
@@ -124,7 +160,7 @@ class Cube:
 
     def allows(self, rows: Floats) -> Flags:
         """Which rows meet the requirements on parameters alone."""
-        if all(limit.needs_simulation for limit in self.problem.limits):
+        if not self.problem.rules and not self.problem.relations.formulas:
             return np.ones(len(rows), dtype=bool)
         return np.array([self.problem.allows(self.to_point(row)) for row in rows], dtype=bool)
 

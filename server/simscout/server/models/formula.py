@@ -35,6 +35,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "max": _variadic(np.maximum),
     "mean": np.asarray,  # models predict means
     "min": _variadic(np.minimum),
+    "sum": _variadic(np.add),
     # `goals.operations` divides by max(|a|, |b|). The hypotenuse gives the same sign, smoothly.
     "relative difference": lambda a, b: (a - b) / np.maximum(np.hypot(a, b), 1e-300),
 }

@@ -20,7 +20,6 @@ from simscout.problem.goals.expression import Call, Constant, Expression, Name
 from simscout.problem.problem import Problem
 from simscout.problem.problem_table import read_problem
 from simscout.problem.progress import Prediction
-from simscout.problem.space.parameters import read_point
 from simscout.problem.trial import Value
 from simscout.server.models.classifiers.chain import Chain
 from simscout.server.models.cube import Cube, Floats
@@ -109,10 +108,10 @@ class Surrogate:
         return f"<Surrogate: {', '.join(self.parameters)} -> {results}>"
 
     def _rows(self, points: Iterable[Mapping[str, Any]]) -> Floats:
-        rows = [
-            self._cube.to_row(read_point(self.problem.parameters, flatten(x), f"points[{index}]"))
-            for index, x in enumerate(points)
-        ]
+        rows, problem = [], self.problem
+        for index, point in enumerate(points):
+            flat = flatten(problem.relations.with_elements(point, key := f"points[{index}]"))
+            rows.append(self._cube.to_row(problem.read_point(flat, key)))
         return np.array(rows).reshape(len(rows), self._cube.dimension)
 
 

@@ -126,18 +126,21 @@ def _trials(results: Results) -> dict[str, Any]:
             return "" if math.isnan(value) else [value, show(value, 5)]
         return "" if value is None else _truncated(show(value))
 
-    def parameter_cell(axis: Axis, value: Value) -> object:
+    def parameter_cell(axis: Axis, value: Value | None) -> object:
+        if value is None:
+            return ""
         return axis.text(value) if isinstance(value, str) else [value, axis.text(value)]
 
     rows = []
     for row in shown:
         trial = results.trials[row]
+        active = problem.relations.without_inactive(trial.parameters)
         rows.append(
             [
                 cell(trial.id),
                 _result(results, row),
                 *(cell(values[row]) for values in objectives.values()),
-                *(parameter_cell(axis, trial.parameters[axis.name]) for axis in axes),
+                *(parameter_cell(axis, active.get(axis.name)) for axis in axes),
                 *(cell(trial.metrics.get(name)) for name in metrics),
                 _truncated(trial.reason),
             ]

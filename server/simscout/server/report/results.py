@@ -46,14 +46,19 @@ class Results:
         done = [t for t in trials if t.state in (TrialState.MEASURED, TrialState.FAILED)]
         self.repeats = sum(bool(trial.repeats) for trial in trials)
         done = [trial for trial in done if not trial.repeats]
-        positions = np.array(
-            [axis.positions([t.parameters.get(axis.name) for t in done]) for axis in self.axes]
-        )
+        points = [problem.relations.at_rest(trial.parameters) for trial in done]
+        positions = np.array([x.positions([p.get(x.name) for p in points]) for x in self.axes])
         inside = ~np.isnan(positions).any(axis=0)
         self.outside = int((~inside).sum())
         self.positions: Floats = positions[:, inside]
         """A row for each axis."""
         self.trials = [done[row] for row in np.flatnonzero(inside).tolist()]
+        inactive = [set(problem.relations.inactive(trial.parameters)) for trial in self.trials]
+        self.is_active: Mask = np.ones(self.positions.shape, bool)
+        """For each axis, the trials in which its `when` holds."""
+        for row, axis in zip(self.is_active, self.axes, strict=True):
+            if axis.name in problem.relations.conditions:
+                row[:] = [axis.name not in names for names in inactive]
         self.ids = np.array([trial.id for trial in self.trials], int)
         self.measured: Mask = np.array([t.state is TrialState.MEASURED for t in self.trials], bool)
         self.incomplete: Mask = self.measured & np.array(
@@ -246,8 +251,8 @@ class Results:
         return self._numbers[expression]
 
     def _column(self, name: str) -> list[Value | None]:
-        if name in self.problem.table["parameters"]:
-            return [trial.parameters[name] for trial in self.trials]
+        if name in self.problem.parameter_names:
+            return [trial.parameters.get(name) for trial in self.trials]
         values = [trial.metrics.get(name) for trial in self.trials]
         for other in self.metric_names:
             if other != name and other.lower() == name.lower():

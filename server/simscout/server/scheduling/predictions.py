@@ -16,7 +16,6 @@ from simscout.problem.errors import (
 )
 from simscout.problem.problem import Problem
 from simscout.problem.progress import MAX_POINTS, Forecast, Prediction
-from simscout.problem.space.parameters import read_point
 from simscout.problem.trial import Point
 from simscout.server.methods.history import History, Status
 from simscout.server.methods.method import BACKEND
@@ -100,7 +99,7 @@ async def _prepare(
     if not (history.classes if problem.map else len(history)):
         raise ConflictError(f'The study "{study.name}" has no result to learn from. Run it first.')
     rows = [
-        history.cube.to_row(read_point(problem.parameters, point, f"points[{index}]"))
+        history.cube.to_row(problem.read_point(point, f"points[{index}]"))
         async for index, point in in_slices(enumerate(points))
     ]
     wants_metrics = bool(metrics) or not problem.map

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -130,7 +130,7 @@ async def add_results(
     """Every row is checked before any is stored. `mean_bytes` is a row's size in the request."""
     study = await catalog.study(name)
     problem, last, now = study.problem, study.index.last_id, time.time()
-    computed = {name.lower() for name in (*problem.table["parameters"], *problem.scope.derived)}
+    computed = {name.lower() for name in (*problem.parameter_names, *problem.scope.derived)}
     seen = {
         _result_hash(problem, trial)
         async for trial in in_slices(study.stored.all_trials())
@@ -140,7 +140,7 @@ async def add_results(
     count = 0
     async for row in in_slices(rows):
         key, count = f"rows[{count}]", count + 1
-        trial = study.draft(_read_point(problem, row.parameters, key), IMPORTED)
+        trial = study.draft(problem.read_point(row.parameters, key, _read_value), IMPORTED)
         trial.state, trial.reason, trial.finished_at = TrialState.FAILED, row.failure or "", now
         if row.failure is None:
             check_metrics(row.metrics, key)
@@ -205,23 +205,8 @@ def _result_hash(problem: Problem, trial: TrialRecord) -> int:
     return hash(tuple([str(x) if isinstance(x, str | tuple) else (x + 0.0).hex() for x in values]))
 
 
-def _read_point(problem: Problem, given: Mapping[str, Value], key: str) -> Point:
-    """Names are case-insensitive, and values may lie outside the ranges."""
-    point = {}
-    for parameter in problem.parameters:
-        name = parameter.name
-        value = given.get(name)
-        if value is None:
-            value = next((x for n, x in given.items() if n.lower() == name.lower()), None)
-        if value is None:
-            raise SpecError(f'{key}: it has no value for "{name}". Give every parameter.')
-        is_valid = parameter.size is None and type(value) is float and parameter.contains(value)
-        point[name] = value if is_valid else _read_value(parameter, value, f"{key}.{name}")
-    return point
-
-
 def _read_allowed(problem: Problem, given: Point, key: str) -> Point:
-    point = _read_point(problem, given, key)
+    point = problem.read_point(given, key, _read_value)
     for parameter in problem.parameters:
         value, place = point[parameter.name], f"{key}.{parameter.name}"
         read_value(parameter, value, place)
@@ -233,6 +218,7 @@ def _read_allowed(problem: Problem, given: Point, key: str) -> Point:
     if not problem.allows(point):
         values = problem.scope.values(point, {})
         broken = [r.text for r in problem.parameter_requirements if not r.is_met(values)]
+        broken += [f"the formula of {x}" for x in problem.relations.formulas if values[x] is None]
         raise SpecError(
             f"{key}: it breaks {'; '.join(broken) or 'a requirement on parameters'}. "
             "Choose another point, or change the study's `require`."
@@ -241,6 +227,9 @@ def _read_allowed(problem: Problem, given: Point, key: str) -> Point:
 
 
 def _read_value(parameter: Parameter, value: Value, key: str) -> Value:
+    """It may lie outside the range."""
+    if parameter.size is None and type(value) is float and parameter.contains(value):
+        return value
     if isinstance(parameter, Composite) or is_categorical(parameter):
         return read_value(parameter, value, key)
     number = read_number(value, key)

@@ -33,7 +33,8 @@ def check_results(study: Study, batch: Sequence[ToldResult]) -> None:
         if not is_probe(told.trial):
             study.stored.check_attempt(told.trial)
         for name, value in told.outcome.used.items():
-            if not any(p.name == name and accepts(p, value) for p in study.problem.parameters):
+            is_own = any(p.name == name and accepts(p, value) for p in study.problem.parameters)
+            if not is_own and name not in study.problem.relations.formulas:
                 raise SpecError(f"used.{name}: {value!r} is no value of a parameter. Leave it out.")
 
 

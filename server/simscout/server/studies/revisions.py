@@ -203,7 +203,7 @@ def _revised_units(
     stored, conversions = study.stored_units, {}
     units = {name: unit for name, unit in stored.items() if unit}
     has_values = set(map(problem.unit_key, study.index.startup.obtained))
-    parameters = set(map(str.lower, problem.table["parameters"]))
+    parameters = set(map(str.lower, [*problem.parameter_names, *problem.relations.vectors]))
     if study.index.imported.total():  # imported values keep a unit that is no longer declared
         for name in study.problem.units.keys() - problem.units.keys() - parameters - has_values:
             units[name] = study.problem.units[name]

@@ -24,7 +24,7 @@ def to_trial(
     metrics = dict(design.metrics if design else trial.metrics)
     summary, is_measured = _summary_of(trial, runs), trial.state is TrialState.MEASURED
     if design and is_measured:
-        metrics |= {name: design.assessment.values[name] for name in problem.scope.derived}
+        metrics |= {name: design.assessment.values[name] for name in problem.scope.derived_metrics}
     known: Point = {name: value for name, value in metrics.items() if value is not None}
     failed_repeats = design.evidence.failed_repeats if design else ()
     reasons = summary.reason, *(f"its repeat, trial {n}, failed" for n in failed_repeats)

@@ -32,11 +32,13 @@ class FixedStructure:
         whole = self.whole.problem
         parameters = tuple(parameter for parameter, _, _ in self._free)
         figures = {name: self._figure(*what) for name, what in whole.scope.figures.items()}
+        steps = {name: figures.get(name, step) for name, step in whole.relations.steps.items()}
         tables = {p.name: whole.table["parameters"].get(p.name, {}) for p in parameters}
         return replace(
             whole,
             table=whole.table | {"parameters": tables},
             parameters=parameters,
+            relations=replace(whole.relations, steps=steps),
             scope=whole.scope.redefined(figures),
         )
 

@@ -72,7 +72,10 @@ def design(results: Results, is_noisy: bool) -> Iterator[Block]:
         yield in_columns(
             title, ["", "Value"], metrics, min(math.ceil(len(metrics) / _ROWS_IN_A_COLUMN), 3)
         )
-    rows = [_parameter(axis, best.parameters[axis.name]) for axis in results.axes]
+    active = problem.relations.without_inactive(best.parameters)
+    rows = [_parameter(axis, active.get(axis.name)) for axis in results.axes]
+    for name in filter(active.__contains__, problem.relations.formulas):
+        rows.append([name, exact(active[name]), "", "", "", Cell("computed", "faint")])
     header = ["", "Value", "", "Range", "", ""]
     yield in_columns("Parameters", header, rows, 1 if len(rows) <= _ROWS_IN_A_COLUMN else 2)
 
@@ -83,8 +86,10 @@ def _spec(problem: Problem, result: SpecResult) -> list[str | Cell]:
     return [status, result.requirement.text, f"{value} {corner}".strip(), margin]
 
 
-def _parameter(axis: Axis, value: Value) -> list[str | Cell]:
+def _parameter(axis: Axis, value: Value | None) -> list[str | Cell]:
     parameter = axis.parameter
+    if value is None:
+        return [axis.name, "", "", "", "", Cell("inactive", "faint")]
     if isinstance(parameter, Composite) or is_categorical(parameter):
         return [axis.name, axis.text(value), "", "", "", ""]
     low, high = Cell(axis.ends[0], "low"), Cell(axis.ends[1], "faint")

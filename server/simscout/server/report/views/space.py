@@ -76,20 +76,31 @@ def _ranges(results: Results) -> Plot:
         own = range(number * depth, min((number + 1) * depth, len(axes)))
         for row, index in enumerate(own):
             bins, count = _bins(axes[index], results.positions[index])
-            totals = np.bincount(bins, minlength=count).clip(1)
+            is_active = results.is_active[index]
+            totals = np.bincount(bins[is_active], minlength=count).clip(1)
             # Even one trial among thousands must show, or it would pass for a gap.
             each = (0.62 * totals / totals.max()).clip(0.035) / totals
             edges, floor = np.linspace(0, 1, count + 1), np.full(count, -float(row))
             for group in reversed(legend):
+                shown = bins[group.rows & is_active]
                 if group.size < 2:
-                    top = floor + each * np.bincount(bins[group.rows], minlength=count)
+                    top = floor + each * np.bincount(shown, minlength=count)
                     # `stairs` would spend longer on finding limits, which are set below.
                     steps = StepPatch(top, edges, baseline=floor, color=group.colour, lw=0)  # type: ignore[arg-type]
                     panel.add_artist(steps)
                     floor = top
                 else:
-                    place = (bins[group.rows] + 0.5) / count
-                    panel.plot(place, 0.1 - row, "*", c=AMBER, ms=12, mec=TEXT, mew=0.6, zorder=5)
+                    place = (shown + 0.5) / count
+                    panel.plot(
+                        place,
+                        0 * place + 0.1 - row,
+                        "*",
+                        c=AMBER,
+                        ms=12,
+                        mec=TEXT,
+                        mew=0.6,
+                        zorder=5,
+                    )
             for place, text, side in _range_labels(axes[index], 130 // columns - 12):
                 panel.text(place, -row - 0.06, text, ha=side, va="top", size=7.5, color=FAINT)
         panel.hlines([-row for row in range(len(own))], 0, 1, color=FAINT, linewidth=0.6)
