@@ -160,6 +160,15 @@ _SET_ASIDE = [
         bending="6 * 6000 * (14 + l / 2) / (b * t**2)",  # as if clamped at the weld's middle
     ),
     _circuit("folded-cascode"),
+    _function(functions.hartmann3, _unit_ranges(3), -3.86278, minimize=["f"]),
+    _formulas(
+        "speed-reducer",
+        stress1="sqrt(16.9e6) / (0.1 * d1**3)",  # torsion alone, without bending
+        stress2="sqrt(157.5e6) / (0.1 * d2**3)",
+        tooth_bending="30 / (face * module**2 * (teeth + 2))",  # at the tip circle
+        weight="gears + shafts",  # as if the gears had no bores
+    ),
+    _circuit("regulator"),
 ]
 _BASES = [*_TUNING, *(replace(case, set_aside=True) for case in _SET_ASIDE)]
 _VARIANTS = [_misleading(case, kind) for case in _BASES for kind in ("shifted", "scrambled")]

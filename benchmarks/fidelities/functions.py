@@ -55,8 +55,22 @@ _HARTMANN_CENTRES = 1e-4 * np.array(
 )
 
 
+_HARTMANN3_WIDTHS = np.array([[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]])
+_HARTMANN3_CENTRES = 1e-4 * np.array(
+    [[3689, 1170, 2673], [4699, 4387, 7470], [1091, 8732, 5547], [381, 5743, 8828]]
+)
+
+
+def hartmann3(point: Point, is_fine: bool) -> Metrics:
+    return _hartmann(point, is_fine, _HARTMANN3_WIDTHS, _HARTMANN3_CENTRES)
+
+
 def hartmann6(point: Point, is_fine: bool) -> Metrics:
+    return _hartmann(point, is_fine, _HARTMANN_WIDTHS, _HARTMANN_CENTRES)
+
+
+def _hartmann(point: Point, is_fine: bool, widths: np.ndarray, centres: np.ndarray) -> Metrics:
     """The coarse form has other depths: those of the lowest of the usual four fidelities."""
     depths = [1, 1.2, 3, 3.2] if is_fine else [1.03, 1.17, 2.7, 3.5]
-    exponents = -(_HARTMANN_WIDTHS * (list(point.values()) - _HARTMANN_CENTRES) ** 2).sum(axis=1)
+    exponents = -(widths * (list(point.values()) - centres) ** 2).sum(axis=1)
     return {"f": -float(np.exp(exponents) @ depths)}
