@@ -6,12 +6,15 @@ With c and f the coarse and the fine value after an output transform, the model 
 
 as in Kennedy and O'Hagan (2000). Every fine run has a coarse one at the same design, so (1) is
 fitted to those pairs alone, as in Le Gratiet and Garnier's recursive form (2014). The factor r has
-a normal prior around 1, and the discrepancy δ is a Gaussian process. Its variance has a conjugate
-prior, so it can be estimated from the first pair on.
+a normal prior around 1, and the discrepancy δ is a Gaussian process with a linear trend. Its
+variance has a conjugate prior, so it can be estimated from the first pair on.
+
+A discrepancy often depends on few parameters, and a handful of pairs cannot tell which. So the
+other hyperparameters are not fitted. They are drawn from their prior and resampled by likelihood.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -20,15 +23,16 @@ from simscout.server.models.subsets import even_subset
 from simscout.server.models.transforms import OutputTransform, candidate_transforms
 
 _PRIOR_AMPLITUDE = 0.1
-"""The discrepancy's prior deviation, as a fraction of the coarse values' deviation."""
+"""The discrepancy's prior deviation, as a fraction of the coarse values', unless it is less."""
 _PRIOR_PAIRS = 1.0
 """How many pairs that prior is worth."""
-_BIAS_VARIANCE, _FACTOR_VARIANCE = 10.0, 0.1  # of b and r, relative to the discrepancy's
+_BIAS_VARIANCE = 10.0  # of b, relative to the discrepancy's
 _CORNER_SHARE = 0.2
 """The share of the discrepancy's variance that each corner has to itself."""
-_LENGTHSCALES = {0.25: -2.0, 0.5: -0.5, 1.0: 0.0, 2.0: -0.5}
-_NOISE_VARIANCES = {1e-8: 0.0, 1e-4: -1.0, 1e-2: -2.0, 1.0: -4.0}
-"""The hyperparameters that are tried, with their log priors."""
+_MAX_DRAWS, _MIN_DRAWS, _MAX_ENTRIES = 192, 24, 150_000
+"""Of the hyperparameters. With many pairs there are fewer, to bound their matrices' entries."""
+_KEPT_DRAWS = 16
+"""How many are resampled by their likelihood, to predict with."""
 
 _MAX_COARSE_RUNS, _NUGGET = 120, 1e-3
 _PRIOR_CONTRASTS = 2
@@ -58,29 +62,18 @@ class Pairs:
     def predict(self) -> tuple[Floats, Floats]:
         """The median of each run's fine value, and its standard deviation."""
         scaled, differences = self._scaled.values, self._differences
-        spread = max(float(scaled.std()), float(np.abs(differences).max()) * 1e-3, 1e-12)
-        runs = replace(self.coarse, values=(scaled - scaled[self.paired].mean()) / spread)
-        pairs, differences = runs[self.paired], differences / spread
-
-        # Each choice's marginal likelihood, with the variance integrated out.
-        fits, count = [], len(differences) + _PRIOR_PAIRS
-        for lengthscale, log_prior in _LENGTHSCALES.items():
-            eigenvalues, eigenvectors = np.linalg.eigh(_covariance(pairs, pairs, lengthscale))
-            for noise, noise_log_prior in _NOISE_VARIANCES.items():
-                variances = eigenvalues.clip(0) + noise
-                whitening = eigenvectors / np.sqrt(variances)
-                squares = np.square(differences @ whitening).sum()
-                squares += _PRIOR_PAIRS * _PRIOR_AMPLITUDE**2
-                evidence = -(np.log(variances).sum() + count * np.log(squares)) / 2
-                score = evidence + log_prior + noise_log_prior
-                fits.append((score, lengthscale, noise, whitening, squares / count))
-        _, lengthscale, noise, whitening, variance = max(fits, key=lambda fit: fit[0])
-
-        whitened = _covariance(runs, pairs, lengthscale) @ whitening
-        medians = self._transform.inverse(scaled + spread * whitened @ (differences @ whitening))
-        prior = 1 + _BIAS_VARIANCE + _FACTOR_VARIANCE * runs.values**2 + noise
-        std = spread * np.sqrt(variance * (prior - np.square(whitened).sum(axis=1)).clip(0))
-        return medians, std / self._transform.derivatives(medians)
+        largest = float(np.abs(differences).max())
+        spread = max(float(scaled.std()), largest * 1e-3, 1e-12)
+        runs = CoarseRuns(
+            self.coarse.features - self.coarse.features[self.paired].mean(axis=0),
+            self.coarse.corners,
+            (scaled - scaled[self.paired].mean()) / spread,
+        )
+        # A metric that both fidelities give alike, such as a mass, then has no uncertainty.
+        amplitude = max(min(_PRIOR_AMPLITUDE * spread, largest), 1e-12)
+        means, variances = _posterior(runs, self.paired, differences / amplitude)
+        medians = self._transform.inverse(scaled + amplitude * means)
+        return medians, amplitude * np.sqrt(variances) / self._transform.derivatives(medians)
 
     def correlation(self) -> float:
         """1 - v(f - c) / (v(f) + v(c)), where v is the variance of a fitted Gaussian process.
@@ -105,6 +98,12 @@ class Pairs:
         change = max(abs(values[self.paired[0]] - values[0]), values.std(), 1e-12)
         return float(abs(self._differences[0]) / change)
 
+    def log_ratio(self) -> float:
+        """Of the last pair's values, in size. It is 0 for a metric whose values change sign."""
+        coarse, fine = self.coarse.values[self.paired[-1]], self.fine[-1]
+        values = np.append(self.coarse.values, self.fine)
+        return abs(np.log(fine / coarse)) if (values * fine > 0).all() else 0.0
+
     @cached_property
     def _transform(self) -> OutputTransform:
         """Logarithmic if the values keep one sign, and else linear."""
@@ -127,21 +126,81 @@ def _process_variance(runs: CoarseRuns, values: Floats) -> float:
     contrasts = np.delete(identity - identity[firsts[groups]], firsts, axis=0)
     if not len(contrasts):
         return np.nan
-    covariance = contrasts @ (_kernel(runs, runs, 1.0) + _NUGGET * identity) @ contrasts.T
+    width = runs.features.shape[1]
+    kernel = _matern(runs, runs, np.full((1, width), 1 / width))[0]
+    covariance = contrasts @ (kernel + _NUGGET * identity) @ contrasts.T
     changes = contrasts @ values
     return float(changes @ np.linalg.solve(covariance, changes) / len(changes))
 
 
-def _kernel(left: CoarseRuns, right: CoarseRuns, lengthscale: float) -> Floats:
-    """Matérn 5/2, with a length scale that grows with the root of the dimension."""
-    norms = [np.square(each.features).sum(axis=1) for each in (left, right)]
-    squares = (norms[0][:, None] + norms[1] - 2 * left.features @ right.features.T).clip(0)
-    r = np.sqrt(10 * squares / left.features.shape[1]) / lengthscale
+@dataclass(frozen=True)
+class _Draws:
+    """Hyperparameters from their prior, a row for each draw. Variances are relative to δ's."""
+
+    relevances: Floats
+    """Each feature's share of the squared distance. In half of the draws a few have most of it."""
+    lengthscales: Floats
+    trend_variances: Floats
+    factor_variances: Floats
+    noise_variances: Floats
+
+    def __getitem__(self, rows: Indices) -> "_Draws":
+        return _Draws(*(field[rows] for field in vars(self).values()))
+
+    def covariance(self, left: CoarseRuns, right: CoarseRuns) -> Floats:
+        """Of f - c in (1), without the noise."""
+        rough = _matern(left, right, self.relevances / self.lengthscales[:, None] ** 2)
+        slopes = self.relevances * self.trend_variances[:, None]
+        trend = (left.features * slopes[:, None]) @ right.features.T
+        factor = self.factor_variances[:, None, None] * np.outer(left.values, right.values)
+        return np.asarray(rough + trend + factor + _BIAS_VARIANCE)
+
+    def variance(self, runs: CoarseRuns) -> Floats:
+        slopes = self.relevances * self.trend_variances[:, None]
+        factor = np.outer(self.factor_variances, runs.values**2)
+        constant = 1 + _BIAS_VARIANCE + self.noise_variances[:, None]
+        return np.asarray(slopes @ runs.features.T**2 + factor + constant)
+
+
+@cache
+def _prior_draws(width: int) -> _Draws:
+    rng, count = np.random.default_rng(0), _MAX_DRAWS
+    relevances = rng.gamma(np.resize([0.25, 2.0], (count, 1)), size=(count, width)) + 1e-4
+    return _Draws(
+        relevances / relevances.sum(axis=1, keepdims=True),
+        rng.lognormal(0.0, 0.9, count),
+        rng.lognormal(2.0, 2.0, count),
+        rng.lognormal(-1.5, 2.0, count),
+        rng.choice([1e-8, 1e-4, 1e-2, 1.0], count, p=[0.65, 0.2, 0.1, 0.05]),
+    )
+
+
+def _posterior(runs: CoarseRuns, paired: Indices, targets: Floats) -> tuple[Floats, Floats]:
+    """Each run's mean and variance, averaged over the hyperparameters by importance sampling."""
+    pairs, size = runs[paired], len(paired)
+    count = np.clip(_MAX_ENTRIES // size**2, _MIN_DRAWS, _MAX_DRAWS)
+    draws = _prior_draws(runs.features.shape[1])[np.arange(count)]
+    noise = draws.noise_variances[:, None, None] * np.eye(size)
+    factors = np.linalg.cholesky(draws.covariance(pairs, pairs) + noise)
+    residuals = np.linalg.solve(factors, targets[None, :, None])
+    # The marginal likelihood, with δ's variance integrated out.
+    degrees = size + _PRIOR_PAIRS
+    variances = (np.square(residuals).sum(axis=(1, 2)) + _PRIOR_PAIRS) / degrees
+    evidence = -np.log(factors.diagonal(0, 1, 2)).sum(axis=1) - degrees * np.log(variances) / 2
+
+    totals = np.cumsum(np.exp(evidence - evidence.max()))
+    quantiles = (np.arange(_KEPT_DRAWS) + 0.5) / _KEPT_DRAWS
+    kept, repeats = np.unique(np.searchsorted(totals, quantiles * totals[-1]), return_counts=True)
+    whitened = np.linalg.inv(factors[kept]) @ draws[kept].covariance(pairs, runs)
+    means = (whitened * residuals[kept]).sum(axis=1)
+    left = (draws[kept].variance(runs) - np.square(whitened).sum(axis=1)).clip(0)
+    mean = repeats @ means / _KEPT_DRAWS
+    return mean, repeats @ (variances[kept, None] * left + (means - mean) ** 2) / _KEPT_DRAWS
+
+
+def _matern(left: CoarseRuns, right: CoarseRuns, weights: Floats) -> Floats:
+    """Matérn 5/2, for each row of the features' weights in the squared distance."""
+    squares = np.square(left.features[:, None] - right.features) @ weights.T
+    r = np.sqrt(10 * np.moveaxis(squares, -1, 0))
     shares = np.where(left.corners[:, None] == right.corners, 1, 1 - _CORNER_SHARE)
     return np.asarray(shares * (1 + r + r**2 / 3) * np.exp(-r))
-
-
-def _covariance(left: CoarseRuns, right: CoarseRuns, lengthscale: float) -> Floats:
-    """Of f - c in (1)."""
-    factor = _FACTOR_VARIANCE * np.outer(left.values, right.values)
-    return _kernel(left, right, lengthscale) + _BIAS_VARIANCE + factor

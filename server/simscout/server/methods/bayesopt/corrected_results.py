@@ -1,5 +1,6 @@
 """The results of all fidelities as predictions of the last, and as a study with one fidelity."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -24,12 +25,15 @@ _MISSING_VIOLATION = 1e9
 class CorrectedResults:
     """Each run at its highest fidelity, corrected by co-kriging unless that is the last.
 
-    Fidelities below `lowest` are left out. Arrays of runs have the axes trial, bench and corner,
-    and arrays of values the axes trial, corner and metric. `status` and `observed` have the
-    fidelity before those. The *terms* are the limits, and then each objective in each corner.
+    Fidelities below `lowest` and the trials `ignored` are left out. Arrays of runs have the axes
+    trial, bench and corner, and arrays of values the axes trial, corner and metric. `status` and
+    `observed` have the fidelity before those. The *terms* are the limits, and then each objective
+    in each corner.
     """
 
-    def __init__(self, history: History, runs: Runs, lowest: int) -> None:
+    def __init__(
+        self, history: History, runs: Runs, lowest: int, ignored: Sequence[int] = ()
+    ) -> None:
         problem, plan = history.problem, history.problem.plan
         self.history, self.lowest, self.last = history, lowest, len(plan.fidelities) - 1
         self._runs, self._inputs = runs, InputTransform(history.cube)
@@ -46,6 +50,7 @@ class CorrectedResults:
         self.status = np.full((*shape, len(plan.benches), len(plan.corners)), NOT_ASKED)
         self.observed = np.full((*shape, len(plan.corners), runs.measurements.shape[1]), np.nan)
         used = (runs.fidelities >= lowest) & (runs.corners != NO_CORNER)
+        used &= ~np.isin(runs.trials, ignored)
         places = runs.fidelities[used], runs.trials[used], runs.corners[used]
         self.status[*places[:2], runs.benches[used], places[2]] = runs.status[used]
         np.fmax.at(self.observed, places, runs.measurements[used])
@@ -162,21 +167,23 @@ class CorrectedResults:
         trial_status[older] = history.status[older]
         runs = self._corrected_runs(is_cornerless) if problem.plan.has_choice else None
         view = replace(history, problem=problem, status=trial_status.astype(float), runs=runs)
-        if self.lowest == self.last:
-            return replace(view, violation=np.where(view.measured, history.violation, np.inf))
-
-        share_lacking = self.is_unknown.mean(axis=1)
-        costs = np.where(share_lacking[:, None], np.nan, self.costs(self.medians))
-        quantities = self.medians[:, : len(problem.limits)]
-        # The server's quantities are those of the worst replicate.
-        quantities = np.where(np.isnan(history.quantities), quantities, history.quantities)
+        measurements, quantities = history.measurements, history.quantities
+        costs, violation = history.costs, history.violation
+        if self.lowest < self.last:
+            share_lacking = self.is_unknown.mean(axis=1)
+            measurements = self.values[:, *self._columns]
+            # The server's quantities are those of the worst replicate.
+            medians = self.medians[:, : len(problem.limits)]
+            quantities = np.where(np.isnan(quantities), medians, quantities)
+            costs = np.where(share_lacking[:, None], np.nan, self.costs(self.medians))
+            violation = self.violations(back_offs) + share_lacking
         is_measured = view.measured[:, None]
         return replace(
             view,
-            measurements=np.where(is_measured, self.values[:, *self._columns], np.nan),
+            measurements=np.where(is_measured, measurements, np.nan),
             quantities=np.where(is_measured, quantities, np.nan),
             costs=np.where(is_measured, costs, np.nan),
-            violation=np.where(view.measured, self.violations(back_offs) + share_lacking, np.inf),
+            violation=np.where(view.measured, violation, np.inf),
         )
 
     def _corrected_runs(self, is_cornerless: Flags) -> Runs:
@@ -228,7 +235,8 @@ class CorrectedResults:
         """From one metric's values, with the axes trial and corner."""
         trials, corners = cells = np.nonzero(~np.isnan(coarse))
         paired = np.flatnonzero(~np.isnan(fine[cells]))[-_MAX_PAIRS:]
-        runs = CoarseRuns(self.features[trials], corners, coarse[cells])
+        features = self.features[trials] * self._inputs.relative_decades
+        runs = CoarseRuns(features, corners, coarse[cells])
         return Pairs(runs, paired, fine[cells][paired]) if len(paired) else None
 
     def _evaluate(self, expressions: list[Expression], trials: Indices, measured: Floats) -> Floats:

@@ -3,12 +3,12 @@
 1. Correction (`corrected_results`): each coarse result is replaced by its prediction at the last
    fidelity, by recursive co-kriging (`models.cokriging`). The optimiser is given these as a study
    with one fidelity, and its runs are made at the cheapest. This is surrogate model management.
-2. Promotion (`promotion`): a *round* of that search ends when it stalls. The design of highest
-   expected improvement then goes up through the fidelities, for as long as it stays promising.
+2. Promotion (`promotion`): a *round* of that search ends when it converges or stalls. The design
+   of highest expected improvement then goes up through the fidelities, while it stays promising.
    Its results improve the correction for the next round.
 3. Back-off: the search aims inside each limit, by part of the correction's standard deviation.
 4. Trust: a fidelity is dropped, with those below it, once its correlation with the next is low.
-   When only the last is left, the optimiser goes on alone.
+   When only the last is left, the optimiser goes on alone, without the poor designs it was led to.
 5. Probes: a coarse model can hide an improvement, and so agree with every promoted design. When
    none is worth promoting, the optimiser chooses a design from the last fidelity's results alone.
 
@@ -37,6 +37,8 @@ class FidelityState(msgspec.Struct, frozen=True):
     """The trial that was the last probe."""
     probes: int = 0
     """How many there have been since one found a new best."""
+    ignored: list[int] = []
+    """The poor designs that a dropped fidelity led to, which the search does not see."""
     search: dict[str, Any] = {}
     """The optimiser's state."""
 

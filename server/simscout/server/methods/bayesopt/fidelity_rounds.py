@@ -15,7 +15,7 @@ from simscout.server.methods.method import Method, Proposal, RunRequest, no_poin
 _MAX_COST_RATIO = 40
 """A cheaper model gets no more trials than one of this ratio, since `budget` counts them."""
 # These are counts of trials, as multiples of the cost ratio.
-_FIRST_PATIENCE, _PATIENCE = 0.4, 0.15
+_FIRST_PATIENCE, _PATIENCE = 0.4, 0.2
 """Without progress, after which the first round and a later one are over."""
 _PROBE_WAIT = 0.5
 """Without a promotion, after which there is a probe. Each probe that fails doubles it."""
@@ -23,6 +23,10 @@ _VALUE_WAIT = 2.0
 """Without any value of some metric, after which a fidelity is dropped."""
 
 _MIN_CORRELATION = 0.7  # on average over the metrics
+_DOUBTFUL_RATIO, _DOUBTFUL_SHARE = 2.5, 0.4
+"""The first design is run again if that share of the metrics is wrong by such a factor."""
+_FIRST_RETURNS, _RETURNS = 3, 1
+"""The first round and a later one have converged once so many trials return to the best cost."""
 _ROUND_SHARE = 0.5
 """A round has at most this many trials for each that the budgets have left."""
 _RESERVE = 1.25
@@ -34,7 +38,7 @@ class Round:
 
     def __init__(self, history: History, runs: Runs, state: FidelityState, count: int) -> None:
         self._history, self._runs, self._state = history, runs, state
-        results = self._results = CorrectedResults(history, runs, state.lowest)
+        results = self._results = CorrectedResults(history, runs, state.lowest, state.ignored)
         problem = history.problem
         costs = [fidelity.cost for fidelity in problem.plan.fidelities.values()]
         self._cost_ratio = min(costs[-1] / costs[state.lowest], _MAX_COST_RATIO)
@@ -118,7 +122,7 @@ class Round:
         return Proposal(no_points(self._history), self._state.stored(**changes), runs=runs)
 
     def _is_over(self, promotions: Promotions) -> bool:
-        """Whether the search has met its goal or stalled, or has used its share of the budgets."""
+        """Whether the search has met its goal, converged or stalled, or used its trials."""
         progress = promotions.last_progress()
         if progress is None or (self._is_short and self._trials > 0):
             return True
@@ -127,6 +131,8 @@ class Round:
         if self._is_promoting:  # further coarse trials would not profit from the pending runs
             return self._trials >= patience
         since = max(progress + 1, self._state.round_start)
+        if promotions.is_near_best[since:].sum() >= (_FIRST_RETURNS if is_first else _RETURNS):
+            return True
         return bool(promotions.has_result[since:].sum() >= patience)
 
     def _promote(self, promotions: Promotions, is_ending: bool) -> Proposal:
@@ -159,9 +165,10 @@ class Round:
             correlations = np.array([pairs.correlation() for pairs in metrics])
             correlations = correlations[~np.isnan(correlations)]
             is_low = len(correlations) and correlations.mean() < _MIN_CORRELATION
-            is_doubtful = not len(correlations) and (
-                np.median([pairs.relative_error() for pairs in metrics]) > 1
-            )
+            errors = [pairs.log_ratio() / np.log(_DOUBTFUL_RATIO) for pairs in metrics]
+            if not len(correlations):
+                errors = np.maximum(errors, [pairs.relative_error() for pairs in metrics])
+            is_doubtful = np.mean(np.greater(errors, 1)) >= _DOUBTFUL_SHARE
             if (is_low or is_doubtful) and (runs := self._runs_of_start(fidelity + 1)):
                 return self._request(runs)
             if is_low:
@@ -177,7 +184,10 @@ class Round:
         return bool((~has_values[results.lowest] & (has_values.any(axis=0) | has_waited)).any())
 
     def _drop(self, fidelity: int) -> Proposal:
-        state = FidelityState(fidelity + 1, len(self._history))
+        """If it led only to designs worse than the first, the search begins as if without it."""
+        results = self._results
+        ignored = _worse_than_first(results) if fidelity + 1 == results.last else []
+        state = FidelityState(fidelity + 1, len(self._history), ignored=ignored)
         return Proposal(no_points(self._history), state.stored())
 
     def _runs_of_start(self, fidelity: int) -> list[RunRequest]:
@@ -195,6 +205,14 @@ class Round:
         corner = max(int(runs.corners[rows[0]]), 0)
         benches = np.unique(runs.benches[rows]).tolist()
         return [RunRequest(int(trials[0]), bench, corner, fidelity) for bench in benches]
+
+
+def _worse_than_first(results: CorrectedResults) -> list[int]:
+    """All other designs with a result at the last fidelity, if none is better in any respect."""
+    trials = np.flatnonzero(np.isin(results.status[-1], RESULTS).any(axis=(1, 2)))
+    violations, costs = results.violations()[trials], results.costs(results.medians)[trials]
+    is_better = (violations < violations[:1]) | (violations == 0) & (costs < costs[:1]).any(axis=1)
+    return [] if is_better.any() else trials[1:].tolist()
 
 
 def _runs_of(proposal: Proposal, view: History) -> Sequence[RunRequest]:

@@ -61,19 +61,22 @@ class Promotions:
 
     def last_progress(self) -> int | None:
         """The first trial that came close to the best; None if the search has met its goal."""
-        violations = np.where(self.has_result, self._results.violations(self.back_offs), np.inf)
-        is_feasible = self._is_eligible & (violations == 0)
-        if not is_feasible.any():
-            violations += self._results.is_unknown.mean(axis=1)
+        if not self._is_feasible.any():
+            violations = self._search_violations + self._results.is_unknown.mean(axis=1)
             return int(np.argmax(violations <= (1 + _VIOLATION_PROGRESS) * violations.min()))
-        if not self._costs.size:
-            return None
-        costs = np.where(is_feasible, self._costs[:, 0], np.inf)
+        return int(np.argmax(self._is_feasible & self.is_near_best)) if self._costs.size else None
+
+    @cached_property
+    def is_near_best(self) -> Flags:
+        """The trials, feasible or not, whose first cost is about that of the search's best."""
+        if not self._costs.size or not self._is_feasible.any():
+            return np.zeros_like(self.has_result)
+        best = self._costs[self._is_feasible, 0].min()
         # Far from the best verified design, a rough optimum is enough for the next promotion.
         verified = self._costs[self._history.feasible, 0]
-        gap = verified.min() - costs.min() if len(verified) else 0
+        gap = verified.min() - best if len(verified) else 0
         tolerance = np.fmax(_COST_PROGRESS * self._scales[0], _GAP_PROGRESS * gap)
-        return int(np.argmax(costs <= costs.min() + tolerance))
+        return np.asarray(self.has_result & (np.abs(self._costs[:, 0] - best) <= tolerance))
 
     def is_best_at_last(self, trial: int) -> bool:
         """Whether it is the best of the designs that have a result at the last fidelity."""
@@ -135,6 +138,15 @@ class Promotions:
         return (
             self._runs(int(trials[asked.argmax()]), self._results.last, True) if len(trials) else []
         )
+
+    @cached_property
+    def _search_violations(self) -> Floats:
+        """Of the limits that the search aims at."""
+        return np.where(self.has_result, self._results.violations(self.back_offs), np.inf)
+
+    @cached_property
+    def _is_feasible(self) -> Flags:
+        return np.asarray(self._is_eligible & (self._search_violations == 0))
 
     @cached_property
     def _candidates(self) -> Indices:
