@@ -104,7 +104,7 @@ def test_a_design_whose_repeat_fails_is_not_claimed(client):
     assert study.best().confirmed
 
 
-def test_a_noisy_design_with_room_to_spare_is_confirmed_by_its_prediction_bound(client):
+def test_a_noisy_design_with_margin_to_spare_is_confirmed_by_its_prediction_bound(client):
     study = client.study(table(require="gain >= 60", budget=40))
     made = work(study, noisy(lambda x: 63, 0.5))
     best, values = study.best(), [run.metrics["gain"] for run in study.list_runs()]
@@ -187,6 +187,21 @@ def test_auto_finds_noise_in_time_to_confirm_an_optimum(client):
     assert claimed and all(best.confirmed and 0.55 < best.parameters["x"] < 0.8 for best in claimed)
 
 
+@pytest.mark.parametrize("limits", [{"budget": 60}, {"budget": 100, "max_runs": 60}])
+@pytest.mark.parametrize("deviation", [0.01, 0.3])
+def test_any_method_finds_noise_in_time_to_confirm_a_design(client, deviation, limits):
+    study = client.study(table(method="nsga2", require="gain >= 60", minimize="x", **limits))
+    work(study, noisy(lambda x: 55 + 10 * x, deviation))
+    assert study.best().confirmed and 0.5 < study.best().parameters["x"] < 0.75
+
+
+def test_without_noise_the_early_repeat_is_the_only_one(client):
+    study = client.study(table(method="nsga2", require="gain >= 60", minimize="x", budget=60))
+    work(study, noisy(lambda x: 55 + 10 * x, 0))
+    assert [trial.id for trial in study.trials() if trial.repeats] == [43]
+    assert study.best().confirmed and study.progress().simulations == 60
+
+
 def test_a_rough_simulator_that_looks_noisy_pays_one_repeat(client):
     study = client.study(table(method="auto", require="gain >= 60", minimize="x", budget=45))
     work(study, lambda run: {"gain": random.Random(x := run.inputs["x"]).gauss(55 + 10 * x, 0.5)})
@@ -214,7 +229,7 @@ def test_slight_noise_leaves_a_front_its_members(client):
     study = client.study(table(require="gain >= 0", minimize="x", maximize="y", budget=20))
     gain = noisy(lambda x: 10, 1e-4)
     work(study, lambda run: gain(run) | {"y": run.inputs["x"]})
-    assert study.progress().is_noisy and len(study.front()) == 19
+    assert study.progress().is_noisy and len(study.front()) == origins(study).count("sobol") >= 18
 
 
 def test_the_replicates_that_chose_a_design_do_not_confirm_it(client):

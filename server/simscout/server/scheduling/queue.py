@@ -73,7 +73,7 @@ class Queue:
         may_wait = bool(index.leased) and not self._asker.would_block_itself
         is_last = is_search_over and not may_wait and not self.ready(1)
         is_due = is_last or study.problem.ends_when_feasible
-        is_test = study.memory.suspects_noise and not (index.repeats or index.claims.is_noisy)
+        is_test = not (index.repeats or index.claims.is_noisy) and self._is_noise_test_due
         number = index.design_to_repeat(is_last_chance=is_last) if is_due or is_test else 0
         return bool(number) and self._add_repeat(number, REPEAT if is_due else EARLY_REPEAT)
 
@@ -104,6 +104,12 @@ class Queue:
             has_started = any(run.finished_at for run in active.runs)
             if has_started or active.trial.state is not TrialState.QUEUED:
                 self._study.drop_runs(list(active.queued.values()))
+
+    @property
+    def _is_noise_test_due(self) -> bool:
+        index = self._index
+        left = min(index.budget_left - len(index.queued), self._unqueued_runs / self._repeat_size)
+        return self._study.memory.suspects_noise or index.claims.is_noise_test_due(left)
 
     @property
     def _is_confirming(self) -> bool:

@@ -1,7 +1,6 @@
 """Which designs a study may call feasible, and which it should simulate again first."""
 
 from collections import defaultdict
-from enum import IntFlag
 
 import numpy as np
 
@@ -19,27 +18,21 @@ _LEAST_SAFETY = 2.0
 """A design with less is never tested, since of many such designs one would pass by luck."""
 _MIN_NOISY_RESERVE, _NOISY_RESERVE_SHARE = 2 * ENOUGH_RUNS + 2, 0.15
 """The least reserve is in runs of one corner, and lets two designs be tested."""
-
-
-class _Flag(IntFlag):
-    TESTED = 1
-    UNDECIDED = 2
-    REPEATED = 4
-    REPEAT_FAILED = 8
-    VOUCHED = 16
-    """It was imported, or stored by a release that repeated nothing."""
-
-
-_TESTED, _UNDECIDED, _REPEATED, _REPEAT_FAILED, _VOUCHED = map(int, _Flag)  # ints are quicker
+_MAX_WINDOW_SHARE = 0.4
+"""Of a two-sided limit's width: the most margin on each side, so that a target is left."""
+_NOISE_TEST_LEAD = 1.5
+"""Of the reserve that noise would need. The excess lets the search aim inside the specs."""
+_NO_EVIDENCE = Evidence()
 
 
 class Claims:
     def __init__(self, problem: Problem, recorder: Recorder) -> None:
         self._problem = problem
         self._recorder = recorder
-        self._flags: dict[int, int] = {}
-        self._deviations: dict[int, dict[int, float]] = {}
-        self._rooms: dict[int, dict[int, float]] = {}
+        self._evidence: dict[int, Evidence] = {}
+        """Of the trials that have any."""
+        self._vouched: set[int] = set()
+        """The trials that were imported, or stored by a release that repeated nothing."""
         self._wide_margins: list[float] | None = None
         self.is_noisy = False
         self._has_specs = any(limit.needs_simulation for limit in problem.limits)
@@ -59,22 +52,21 @@ class Claims:
         return self.has_early_repeat and not self.is_noisy
 
     def observe(self, trial: int, evidence: Evidence, is_vouched: bool) -> None:
-        flags = _TESTED * evidence.is_tested | _UNDECIDED * bool(evidence.undecided)
-        flags |= _REPEATED * bool(evidence.repeats) | _REPEAT_FAILED * bool(evidence.failed_repeats)
-        if flags := flags | _VOUCHED * is_vouched:
-            self._flags[trial] = flags
+        if evidence.is_tested or evidence.repeats:
+            self._evidence[trial] = evidence
         else:
-            self._flags.pop(trial, None)
+            self._evidence.pop(trial, None)
+        (self._vouched.add if is_vouched else self._vouched.discard)(trial)
         if evidence.is_noisy:
-            self.is_noisy, self._deviations[trial] = True, evidence.deviations
-            self._rooms[trial], self._wide_margins = evidence.rooms, None
+            self.is_noisy, self._wide_margins = True, None
 
     def is_feasible(self, trial: int) -> bool:
         """Once noise has been seen, one run that passed is not enough."""
-        flags = self._flags.get(trial, 0)
-        is_doubted = self.is_noisy and self._has_specs and not flags & (_TESTED | _VOUCHED)
-        if not self._recorder.is_feasible(trial) or flags & _UNDECIDED:
+        evidence = self._evidence.get(trial, _NO_EVIDENCE)
+        if evidence.undecided or not self._recorder.is_feasible(trial):
             return False
+        is_doubted = self.is_noisy and self._has_specs
+        is_doubted &= not evidence.is_tested and trial not in self._vouched
         return not is_doubted or (len(self._problem.objectives) > 1 and self._is_far_inside(trial))
 
     def _is_far_inside(self, trial: int) -> bool:
@@ -92,7 +84,7 @@ class Claims:
     def _by_group(self) -> dict[tuple[int, int], list[float]]:
         """For each group of limits, the largest deviation in each noisy design."""
         groups, seen = self._problem.limit_groups, defaultdict(list)
-        for deviations in self._deviations.values():
+        for deviations in (x.deviations for x in self._evidence.values() if x.is_noisy):
             own: dict[tuple[int, int], float] = {}
             for limit, deviation in deviations.items():
                 own[groups[limit]] = max(own.get(groups[limit], 0), deviation)
@@ -101,46 +93,59 @@ class Claims:
         return seen
 
     def is_confirmed(self, trial: int) -> bool:
-        has_passed = self._flags.get(trial, 0) & (_REPEATED | _REPEAT_FAILED) == _REPEATED
+        evidence = self._evidence.get(trial, _NO_EVIDENCE)
+        has_passed = bool(evidence.repeats) and not evidence.failed_repeats
         return (has_passed or self._is_shown_deterministic) and self.is_feasible(trial)
 
     def is_settled(self, trial: int) -> bool:
         """Whether it is feasible, and needs no repeat."""
-        is_exempt = not self.are_checked or self._flags.get(trial, 0) & (_REPEATED | _VOUCHED)
-        return bool(is_exempt) and self.is_feasible(trial)
+        is_exempt = not self.are_checked or trial in self._vouched
+        is_repeated = bool(self._evidence.get(trial, _NO_EVIDENCE).repeats)
+        return (is_exempt or is_repeated) and self.is_feasible(trial)
 
     @property
     def reserve(self) -> int:
         """How many trials of the budget to keep for repeats."""
         if not self.is_noisy or self._problem.ends_when_feasible:
             return int(self.are_checked)
+        return self.are_checked * self._noisy_reserve
+
+    def is_noise_test_due(self, trials_left: float) -> bool:
+        """Whether a later repeat would leave too few trials to confirm specs, if it shows noise."""
+        budget = self._problem.budget
+        if not self._has_specs or budget < 2 * ENOUGH_RUNS:
+            return False
+        return trials_left <= min(_NOISE_TEST_LEAD * self._noisy_reserve, budget // 2 + 1)
+
+    @property
+    def _noisy_reserve(self) -> int:
         budget = self._problem.budget
         wanted = max(
             _MIN_NOISY_RESERVE // self._problem.replicates, 3, int(_NOISY_RESERVE_SHARE * budget)
         )
-        return self.are_checked * max(min(wanted, budget // 2), 1)
+        return max(min(wanted, budget // 2), 1)
 
     def safety_margins(self) -> Floats | None:
         """For each limit, from the median deviation among designs, in any of its corners."""
         if not self.is_noisy:
             return None
-        groups, seen = self._problem.limit_groups, self._by_group()
+        limits, groups, seen = self._problem.limits, self._problem.limit_groups, self._by_group()
         medians = {group: np.median(deviations) for group, deviations in seen.items()}
         margins = _SAFETY * np.nan_to_num([medians.get(group, 0) for group in groups])
-        return np.minimum(margins, [(x.high - x.low) / 2.5 for x in self._problem.limits])
+        return np.minimum(margins, [_MAX_WINDOW_SHARE * (x.high - x.low) for x in limits])
 
-    def shortfalls(self, history: History, margins: Floats) -> Floats:
+    def shortfalls(self, history: History, safety: Floats) -> Floats:
         """For each row, by how much its means lack the safety margins, unless it is confirmed."""
         limits, quantities, ids = self._problem.limits, history.quantities, self._recorder.ids
         lows, highs, scales = np.reshape([(x.low, x.high, x.scale) for x in limits], (-1, 3)).T
-        rooms = np.minimum(quantities - lows, highs - quantities)
+        margins = np.minimum(quantities - lows, highs - quantities)
+        is_exempt = np.isin(ids, list(self._vouched))
         for row, trial in enumerate(ids):
-            if trial in self._rooms:
-                rooms[row] = list(self._rooms[trial].values())
-        shortfalls = np.nansum(np.maximum(margins - rooms, 0) / scales, axis=1)
-        flags = np.array([self._flags.get(trial, 0) for trial in ids], dtype=int)
-        is_confirmed = flags & (_REPEATED | _UNDECIDED) == _REPEATED
-        return np.where(is_confirmed | (flags & _VOUCHED > 0), 0, shortfalls)
+            if evidence := self._evidence.get(trial):
+                is_exempt[row] |= bool(evidence.repeats) and not evidence.undecided
+                if evidence.is_noisy:
+                    margins[row] = list(evidence.margins.values())
+        return np.where(is_exempt, 0, np.nansum(np.maximum(safety - margins, 0) / scales, axis=1))
 
     def best_on_noise(self, is_last_chance: bool) -> int | None:
         """The best design that may yet hold. One with thin margins counts only at the last."""

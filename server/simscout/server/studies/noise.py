@@ -52,7 +52,7 @@ class Evidence:
     """The limits that every run met, but whose bounds need more runs; the tightest first."""
     deviations: dict[int, float] = field(default_factory=dict)
     """For each limit, the deviation of the next run, or of the mean once it has enough runs."""
-    rooms: dict[int, float] = field(default_factory=dict)
+    margins: dict[int, float] = field(default_factory=dict)
     """For each limit, how far inside it the mean lies."""
     repeats: int = 0
     failed_repeats: tuple[int, ...] = ()
@@ -127,16 +127,16 @@ class NoiseTest:
         table = _Table(problem, problem.scope.values(point, means), observations, noisy)
         later = _Table(problem, problem.scope.values(point, means), repeats, noisy)
         spreads = zip(problem.limits, self._spreads(table), self._spreads(later), strict=True)
-        quantities, undecided, deviations, rooms = [], {}, {}, {}
+        quantities, undecided, deviations, margins = [], {}, {}, {}
         for index, (limit, spread, repeated) in enumerate(spreads):
             quantity, is_decided = self._bounded(limit, spread, repeated, bool(noisy))
             quantities.append(quantity)
-            rooms[index] = limit.margin(statistics.fmean(spread.values)) * limit.scale
+            margins[index] = limit.margin(statistics.fmean(spread.values)) * limit.scale
             if spread.degrees:
                 runs = max(ENOUGH_RUNS, problem.replicates) if spread.is_of_means else 1
                 deviations[index] = spread.deviation / math.sqrt(runs)
             if not is_decided:
-                undecided[index] = rooms[index] / (spread.deviation or math.inf)
+                undecided[index] = margins[index] / (spread.deviation or math.inf)
 
         holds, met, indices = [], [], itertools.count()
         for requirement in problem.requirements:
@@ -153,7 +153,7 @@ class NoiseTest:
             table.pooled, tuple(quantities), costs, violation, label, tuple(met)
         )
         order = tuple(sorted(undecided, key=undecided.__getitem__))
-        return assessment, Evidence(True, bool(noisy), order, deviations, rooms)
+        return assessment, Evidence(True, bool(noisy), order, deviations, margins)
 
     def _spreads(self, table: "_Table") -> list[_Spread]:
         """Each limit's, with its own deviation if it has enough runs, or else all corners'."""

@@ -35,6 +35,7 @@ class _Failures:
     """Of one bench and fidelity, for as long as it has measured nothing."""
 
     subject: str
+    is_coarse: bool
     designs: set[int] = field(default_factory=set)
     kinds: set[str] = field(default_factory=set)
     first_error: str = ""
@@ -76,7 +77,9 @@ class StartupCheck:
         if attempt.state is not TrialState.MEASURED:
             if is_new and setup not in self._working:
                 subject = f"run of {name}" if (name := setup.strip("/.")) else "run"
-                failures = self._failures.setdefault(setup, _Failures(subject))
+                last = self._problem.plan.last_fidelity
+                is_coarse = isinstance(attempt, RunRecord) and attempt.fidelity != last
+                failures = self._failures.setdefault(setup, _Failures(subject, is_coarse))
                 failures.designs.add(trial)
                 failures.kinds.add(kind_of(attempt.reason))
                 failures.first_error = failures.first_error or error
@@ -127,6 +130,8 @@ class StartupCheck:
             return self.bad_label
         patience = 1 if is_over and not self.is_passed else PATIENCE * self._factor
         for failures in self._failures.values():
+            if failures.is_coarse and (self.has_measured or not is_over):
+                continue  # the method drops that fidelity, and the next may work
             if len(failures.designs) >= patience and len(failures.kinds) == 1:
                 cause = f"every {failures.subject} so far has failed in the same way."
                 return f"{cause} {failures.first_error}".strip()
