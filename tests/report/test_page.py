@@ -249,8 +249,9 @@ def test_the_cost_adds_up_by_bench_and_by_corner(tab, visit):
 
 
 def test_a_repeat_is_no_second_design(tab, visit):
-    *designs, repeat = visit("opamp").trials()
-    assert repeat.repeats and repeat.feasible
+    trials = visit("opamp").trials()
+    [repeat], designs = [x for x in trials if x.repeats], [x for x in trials if not x.repeats]
+    assert repeat.feasible
     assert listed(tab) == [str(trial.id) for trial in designs]
     count = tab.locator(".tiles div", has_text="Meet every spec").locator("b").text_content()
     assert int(count) == sum(trial.feasible for trial in designs)

@@ -208,7 +208,7 @@ def test_a_stored_file_that_is_damaged_is_not_written(leased, remote, tmp_path):
 
 
 def test_contenders_are_the_best_with_its_repeat_and_until_the_end_the_runners_up(client):
-    study = client.study(table(budget=30, require="y >= 0"))
+    study = client.study(table(budget=50, require="y >= 0"))
     held, values = study.ask_run(), {}
     for _ in range(25):
         run = study.ask_run()
@@ -217,9 +217,9 @@ def test_contenders_are_the_best_with_its_repeat_and_until_the_end_the_runners_u
     first, *rest = sorted(values, key=values.get)
     found = study.contenders(range(1, 27))
     assert (found.best, found.undecided) == ({first}, {held.trial, *rest[:MAX_RUNNERS_UP]})
-    held.tell({"y": held.inputs["x"]})
+    held.tell({"y": 1})
     for run in study.runs():
-        run.tell({"y": run.inputs["x"]})
+        run.tell({"y": values[first] if run.inputs["x"] == values[first] else 1})
     found, best = study.contenders(range(1, 99)), study.best().id
     [repeat] = (trial.id for trial in study.trials() if trial.repeats == best)
     assert (found.best, found.undecided) == ({best, repeat}, set())

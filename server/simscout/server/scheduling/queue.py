@@ -108,7 +108,8 @@ class Queue:
     @property
     def _is_noise_test_due(self) -> bool:
         index = self._index
-        left = min(index.budget_left - len(index.queued), self._unqueued_runs / self._repeat_size)
+        affordable = self._unqueued_runs / max(self._repeat_size, 1)
+        left = min(index.budget_left - len(index.queued), affordable)
         return self._study.memory.suspects_noise or index.claims.is_noise_test_due(left)
 
     @property
