@@ -35,6 +35,7 @@ READ_ONLY = [
 """Those that answer from the store alone. `report` draws, and `predict` fits a model."""
 _OTHERS = [
     "run study.toml",
+    "verify study.toml",
     "ask sink --count 10",
     "queue --like 2 speed=1",
     "withdraw 2",

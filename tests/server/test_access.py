@@ -42,6 +42,7 @@ def request_for(server, rpc):
         "trials": [1],
         "points": [{"parameters": {"x": {"number": 0.5}}}],
         "parameters": encode_columns([{"x": 0.5}]),
+        "verification": {"request_id": "a", "parameters": {"x": {"number": 0.5}}},
         "count": 1,
         "last": True,
         "base": "base",

@@ -2,31 +2,26 @@
 
 import argparse
 
-from simscout.cli.shared import options
+from simscout.cli.shared import options, points
 from simscout.cli.shared.terminal import say
-from simscout.client import Study, StudyState, TrialState
-from simscout.problem.errors import SpecError, choices
-from simscout.problem.trial import Point
+from simscout.client import StudyState, TrialState
+from simscout.problem.errors import SpecError
 from simscout.problem.wording import plural
 
 
 def _queue_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_study(parser)
-    parser.add_argument("values", nargs="*", metavar="PARAMETER=VALUE", help="as in r=4.7k")
-    parser.add_argument(
-        "--like", metavar="TRIAL", help='take the other values from this trial, or from "best"'
-    )
+    points.add_arguments(parser)
 
 
 def _queue(arguments: argparse.Namespace) -> int:
     if arguments.name and "=" in arguments.name:
         arguments.name, arguments.values = None, [arguments.name, *arguments.values]
     with options.named_study(arguments) as study:
-        point = _like(study, arguments.like) | _read(study, arguments.values)
-        try:
+        point = points.like(study, arguments.like).parameters if arguments.like else {}
+        point = point | points.read_values(study.problem, arguments.values)
+        with points.without_field("points[0]"):
             [trial] = study.queue([point])
-        except SpecError as error:
-            raise SpecError(str(error).removeprefix("points[0]").lstrip(".: ")) from None
         progress = study.progress()
     if trial.state is not TrialState.QUEUED:
         print(f"Trial {trial.id} has that point already, and is {trial.state}.")
@@ -35,39 +30,9 @@ def _queue(arguments: argparse.Namespace) -> int:
     if progress.state is not StudyState.ACTIVE:
         waits = f"It waits, because the study is {progress.state}: {progress.reason}"
         say(waits)
+        if progress.state is StudyState.FINISHED:
+            say(f"`simscout verify STUDY.toml --like {trial.id}` simulates it outside the budgets.")
     return 0
-
-
-def _read(study: Study, words: list[str]) -> Point:
-    relations = study.problem.relations
-    names = {
-        x.lower(): x for x in (*relations.vectors, *(p.name for p in study.problem.parameters))
-    }
-    point: Point = {}
-    for word in words:
-        written, sign, value = (part.strip() for part in word.partition("="))
-        name = names.get(written.lower())
-        if not sign or name in point:
-            raise SpecError(f'"{word}": write each parameter once, as in r=4.7k.')
-        if name is None:
-            raise SpecError(f'"{written}" is no parameter. {choices(written, names.values())}')
-        point[name] = value
-    lists = {
-        name: str(point[name]).strip("[]").split(",") for name in point.keys() & relations.vectors
-    }
-    return relations.with_elements(point | lists)
-
-
-def _like(study: Study, which: str | None) -> Point:
-    if which is None:
-        return {}
-    if which.lower() == "best":
-        trial = study.best()
-    else:
-        trial = next((trial for trial in study.trials() if str(trial.id) == which), None)
-    if trial is None:
-        raise SpecError(f"--like {which}: there is no such trial. `simscout export` lists them.")
-    return trial.parameters
 
 
 def _withdraw_arguments(parser: argparse.ArgumentParser) -> None:

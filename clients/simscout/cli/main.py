@@ -15,6 +15,7 @@ from simscout.problem.errors import SimscoutError, SpecError
 COMMANDS = {
     "run": "run a study to its end, or resume it; needs no server",
     "check": "simulate once, and show what went in and what came out",
+    "verify": "simulate the best design in every corner, and say whether it passes",
     "init": "draft a study file from a netlist, MIF or mx3 script",
     "serve": "serve a store to workers over gRPC",
     "work": "simulate trials for a server's study",
@@ -53,7 +54,7 @@ _SHARED_MODULES = {
 """Each lists its COMMANDS. Any other command has a module of its own name."""
 _NEED_THE_SERVER = "serve", "report", "dashboard", "copy"
 _POSIX_MODULES = "fcntl", "resource", "pwd", "termios"
-_TAKE_MANY_WORDS = "tell", "queue", "withdraw", "share", "predict"
+_TAKE_MANY_WORDS = "tell", "queue", "withdraw", "verify", "share", "predict"
 
 
 class _Version(argparse.Action):

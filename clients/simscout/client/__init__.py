@@ -13,6 +13,7 @@ from simscout.client.client import Client, connect, load_surrogate
 from simscout.client.leased import LeasedRun, LeasedTrial
 from simscout.client.optimizing import Result, maximize, minimize
 from simscout.client.study import Study, StudyPausedError
+from simscout.client.verification import PlannedRun, Verification, Verified
 from simscout.problem.errors import SimscoutError
 from simscout.problem.progress import Added, CaseBase, KeptTrial, Prediction, Progress, StudyState
 from simscout.problem.roles import LogEntry, Role, Token, User
@@ -27,6 +28,7 @@ __all__ = [
     "LeasedRun",
     "LeasedTrial",
     "LogEntry",
+    "PlannedRun",
     "Prediction",
     "Progress",
     "Receipt",
@@ -42,6 +44,8 @@ __all__ = [
     "Trial",
     "TrialState",
     "User",
+    "Verification",
+    "Verified",
     "connect",
     "load_surrogate",
     "maximize",

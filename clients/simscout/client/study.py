@@ -18,6 +18,7 @@ from simscout.client.frame import run_frame, trial_frame
 from simscout.client.leased import Heartbeats, Leased, LeasedRun, LeasedTrial, measured, name_of
 from simscout.client.outbox import LeasedOutcome, Outbox, tell_requests
 from simscout.client.uploads import AnyPath, Uploader
+from simscout.client.verification import Verification
 from simscout.problem.errors import ConflictError, SimscoutError, SpecError
 from simscout.problem.flattening import flatten
 from simscout.problem.problem import Problem
@@ -304,6 +305,23 @@ class Study:
 
     def _flat(self, point: Mapping[str, Any], index: int) -> dict[str, Any]:
         return flatten(self.problem.relations.with_elements(point, f"points[{index}]"))
+
+    def verify(self, parameters: Mapping[str, Any] | None = None, like: int = 0) -> Verification:
+        """The runs that verify a design in every corner and bench, outside the budgets.
+
+        Values that `parameters` lacks are those of the trial `like`, or else of the best.
+        """
+        given = flatten(self.problem.relations.with_elements(parameters or {}, "parameters"))
+        if not like and len(given) < len(self.problem.parameters) and (best := self.best()):
+            like = best.id
+        wanted = api.Verification(
+            request_id=uuid.uuid4().hex,
+            like=like,
+            fingerprint=self._ask.fingerprint,
+            worker=self._ask.worker,
+        )
+        put_values(wanted.parameters, given)
+        return Verification(self.connection, self.name, self.problem, wanted)
 
     def withdraw(self, trials: Iterable[int]) -> int:
         """Withdraw the trials of these ids, and say how many were not withdrawn already."""

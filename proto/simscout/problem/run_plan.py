@@ -112,8 +112,8 @@ class RunPlan:
         return has_corners and self.benches.keys() == old.benches.keys() and inputs[0] == inputs[1]
 
 
-def run_seed(study_seed: int, trial: int, key: RunKey, replicate: int) -> int:
-    """From 1 to 2³¹ - 1, which every simulator accepts."""
+def run_seed(study_seed: int, trial: int | str, key: RunKey, replicate: int) -> int:
+    """From 1 to 2³¹ - 1, which every simulator accepts. A verification's `trial` is its name."""
     digest = hashlib.blake2b(repr((study_seed, trial, *key, replicate)).encode(), digest_size=8)
     return int.from_bytes(digest.digest()) % (2**31 - 1) + 1
 

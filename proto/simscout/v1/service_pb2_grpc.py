@@ -174,6 +174,16 @@ class StudyServiceStub:
                 request_serializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsResponse.FromString,
                 _registered_method=True)
+        self.PlanVerification = channel.unary_unary(
+                '/simscout.v1.StudyService/PlanVerification',
+                request_serializer=simscout_dot_v1_dot_service__pb2.PlanVerificationRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.PlanVerificationResponse.FromString,
+                _registered_method=True)
+        self.AddVerification = channel.unary_unary(
+                '/simscout.v1.StudyService/AddVerification',
+                request_serializer=simscout_dot_v1_dot_service__pb2.AddVerificationRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.AddVerificationResponse.FromString,
+                _registered_method=True)
         self.Predict = channel.unary_unary(
                 '/simscout.v1.StudyService/Predict',
                 request_serializer=simscout_dot_v1_dot_service__pb2.PredictRequest.SerializeToString,
@@ -455,6 +465,21 @@ class StudyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PlanVerification(self, request, context):
+        """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
+        and leases nothing, and works on a finished study too.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddVerification(self, request, context):
+        """Stores results of those runs, outside the budgets. They count for the design as a repeat's do.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Predict(self, request, context):
         """Says what a study's trials imply about other points. It may take some seconds.
         """
@@ -677,6 +702,16 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     servicer.WithdrawTrials,
                     request_deserializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.WithdrawTrialsResponse.SerializeToString,
+            ),
+            'PlanVerification': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlanVerification,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.PlanVerificationRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.PlanVerificationResponse.SerializeToString,
+            ),
+            'AddVerification': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddVerification,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.AddVerificationRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.AddVerificationResponse.SerializeToString,
             ),
             'Predict': grpc.unary_unary_rpc_method_handler(
                     servicer.Predict,
@@ -1400,6 +1435,60 @@ class StudyService:
             '/simscout.v1.StudyService/WithdrawTrials',
             simscout_dot_v1_dot_service__pb2.WithdrawTrialsRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.WithdrawTrialsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlanVerification(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/PlanVerification',
+            simscout_dot_v1_dot_service__pb2.PlanVerificationRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.PlanVerificationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddVerification(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/AddVerification',
+            simscout_dot_v1_dot_service__pb2.AddVerificationRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.AddVerificationResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -125,6 +125,12 @@ class StudyServiceStub:
     """Queues points of the caller's choice. They are handed out while the budget has room."""
     WithdrawTrials: _grpc.UnaryUnaryMultiCallable[_service_pb2.WithdrawTrialsRequest, _service_pb2.WithdrawTrialsResponse]
     """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
+    PlanVerification: _grpc.UnaryUnaryMultiCallable[_service_pb2.PlanVerificationRequest, _service_pb2.PlanVerificationResponse]
+    """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
+    and leases nothing, and works on a finished study too.
+    """
+    AddVerification: _grpc.UnaryUnaryMultiCallable[_service_pb2.AddVerificationRequest, _service_pb2.AddVerificationResponse]
+    """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
     Predict: _grpc.UnaryUnaryMultiCallable[_service_pb2.PredictRequest, _service_pb2.PredictResponse]
     """Says what a study's trials imply about other points. It may take some seconds."""
     ListMethods: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]
@@ -253,6 +259,12 @@ class StudyServiceAsyncStub(StudyServiceStub):
     """Queues points of the caller's choice. They are handed out while the budget has room."""
     WithdrawTrials: _aio.UnaryUnaryMultiCallable[_service_pb2.WithdrawTrialsRequest, _service_pb2.WithdrawTrialsResponse]  # type: ignore[assignment]
     """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
+    PlanVerification: _aio.UnaryUnaryMultiCallable[_service_pb2.PlanVerificationRequest, _service_pb2.PlanVerificationResponse]  # type: ignore[assignment]
+    """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
+    and leases nothing, and works on a finished study too.
+    """
+    AddVerification: _aio.UnaryUnaryMultiCallable[_service_pb2.AddVerificationRequest, _service_pb2.AddVerificationResponse]  # type: ignore[assignment]
+    """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
     Predict: _aio.UnaryUnaryMultiCallable[_service_pb2.PredictRequest, _service_pb2.PredictResponse]  # type: ignore[assignment]
     """Says what a study's trials imply about other points. It may take some seconds."""
     ListMethods: _aio.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]  # type: ignore[assignment]
@@ -516,6 +528,24 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.WithdrawTrialsResponse, _abc.Awaitable[_service_pb2.WithdrawTrialsResponse]]:
         """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
+
+    @_abc_1.abstractmethod
+    def PlanVerification(
+        self,
+        request: _service_pb2.PlanVerificationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.PlanVerificationResponse, _abc.Awaitable[_service_pb2.PlanVerificationResponse]]:
+        """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
+        and leases nothing, and works on a finished study too.
+        """
+
+    @_abc_1.abstractmethod
+    def AddVerification(
+        self,
+        request: _service_pb2.AddVerificationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.AddVerificationResponse, _abc.Awaitable[_service_pb2.AddVerificationResponse]]:
+        """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
 
     @_abc_1.abstractmethod
     def Predict(

@@ -20,7 +20,7 @@ _OTHERS = {
 }
 
 
-def corner_table(problem: Problem, trial: Trial) -> list[str]:
+def corner_table(problem: Problem, trial: Trial, shows_all: bool = False) -> list[str]:
     """Every corner if they are few. Otherwise the nominal one, each spec's worst, and misses."""
     results = [result for result in spec_results(problem, trial) if result.corners]
     if all(x.status is Status.NOT_RUN for result in results for x in result.corners.values()):
@@ -29,7 +29,7 @@ def corner_table(problem: Problem, trial: Trial) -> list[str]:
         corner: min((x.corners[corner].status for x in results), key=list(Status).index)
         for corner in problem.corners
     }
-    shown = _chosen(results, statuses)
+    shown = list(statuses) if shows_all else _chosen(results, statuses)
     titles = ["corner", *map(problem.plan.title, shown)]
     specs = [
         [result.requirement.text, *(_cell(problem, result, corner) for corner in shown)]

@@ -8,12 +8,14 @@ from typing import Any
 
 from simscout.cli.shared import wording
 from simscout.cli.shared.corner_table import corner_table
-from simscout.cli.shared.estimates import estimate_lines, estimates_json
+from simscout.cli.shared.estimates import estimate_lines
 from simscout.cli.shared.terminal import present
 from simscout.cli.shared.wording import columns
 from simscout.client import Progress, Study, StudyState, Trial, TrialState
 from simscout.problem.assessment import assess_trial, tightest
+from simscout.problem.goals.goals import Limit
 from simscout.problem.numbers import show
+from simscout.problem.problem import Problem
 from simscout.problem.spec_results import Status, blocking, is_unconfirmed, spec_results
 from simscout.problem.wording import (
     NOISE_NOTE,
@@ -85,26 +87,8 @@ class Summary:
             "best": best and _trial(best),
         }
         if best:
-            assessment = assess_trial(problem, best)
             answer["at_bounds"] = wording.at_bounds(problem, best.parameters)
-            answer["specs"] = []
-            for result in spec_results(problem, best):
-                spec, status = result.requirement, result.status
-                limit, quantity = tightest(problem, spec, assessment)
-                answer["specs"].append(
-                    {
-                        "require": spec.text,
-                        "met": status is Status.MET,
-                        "status": status,
-                        "value": quantity,
-                        "margin": None
-                        if quantity is None
-                        else limit.margin(quantity) * limit.scale,
-                        "corner": limit.corner or None,
-                    }
-                )
-        if problem.estimates:
-            answer["estimates"] = estimates_json(progress)
+            answer["specs"] = specs_json(problem, best)
         if self.front is not None:
             answer["front"] = [_trial(trial) for trial in self.front]
         if problem.map:
@@ -199,6 +183,23 @@ def summarise(study: Study) -> Summary:
     progress = study.progress()
     front = study.front() if len(progress.problem.objectives) > 1 else None
     return Summary(progress, front, progress.estimates.get("error"))
+
+
+def specs_json(problem: Problem, trial: Trial, by_corner: bool = False) -> list[dict[str, Any]]:
+    def figures(status: Status, limit: Limit, quantity: float | None) -> dict[str, Any]:
+        margin = None if quantity is None else limit.margin(quantity) * limit.scale
+        return {"met": status is Status.MET, "status": status, "value": quantity, "margin": margin}
+
+    assessment, specs = assess_trial(problem, trial), []
+    for result in spec_results(problem, trial):
+        limit, quantity = tightest(problem, result.requirement, assessment)
+        spec = {"require": result.requirement.text, **figures(result.status, limit, quantity)}
+        spec["corner"] = limit.corner or None
+        if by_corner:
+            each = result.corners.items()
+            spec["corners"] = {name: figures(x.status, x.limit, x.quantity) for name, x in each}
+        specs.append(spec)
+    return specs
 
 
 def _trial(trial: Trial) -> dict[str, Any]:

@@ -38,6 +38,17 @@ _FILES_PER_WORKER = 12
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_study_file(parser)
+    add_workers(parser)
+    parser.add_argument(
+        "--lease",
+        type=options.seconds,
+        default=30,
+        metavar="SECONDS",
+        help="how long the server waits for a silent worker (%(default)s)",
+    )
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers", type=options.count, default=1, metavar="N", help="simulations at once (1)"
     )
@@ -48,13 +59,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where runs take place, and the best, long and failed ones stay (%(default)s)",
     )
-    parser.add_argument(
-        "--lease",
-        type=options.seconds,
-        default=30,
-        metavar="SECONDS",
-        help="how long the server waits for a silent worker (%(default)s)",
-    )
+
+
+def allow_files_for(workers: int) -> None:
+    allow_open_files(256 + _FILES_PER_WORKER * workers)
 
 
 @contextmanager
@@ -89,7 +97,7 @@ def work_on(
     say(*import_data(file, study))
     if base := study.problem.cases:  # a misspelt name makes a new base, and this shows it
         say(f'Earlier studies in the case base "{base}": {study.progress().earlier_studies}')
-    allow_open_files(256 + _FILES_PER_WORKER * arguments.workers)
+    allow_files_for(arguments.workers)
     folder = _runs_folder(arguments, study).absolute()
     with (
         closing(ProgressLine(study)) as line,

@@ -94,10 +94,11 @@ class Dispatcher:
             study.reopen()
         if probe := self._lease_probe(request, queue.is_by_runs):
             return Answer([probe], revision)
-        is_blocked = not study.slots_under_cap or study.halt or study.goal_is_met or study.fault
+        is_blocked = not study.slots_under_cap or study.halt or study.is_done or study.fault
         ready: list[Attempt] = []
         if not is_blocked and not study.outages.distrusts(request.worker, queue.is_by_runs):
-            self.scheduler.refill(queue, count, self.demand)
+            if not study.goal_is_met:
+                self.scheduler.refill(queue, count, self.demand)
             ready = queue.ready(count)
         if study.end_reason and (probe := self._lease_probe(request, queue.is_by_runs)):
             return Answer([probe], revision)

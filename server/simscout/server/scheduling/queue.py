@@ -120,6 +120,8 @@ class Queue:
         return self._study.problem.ends_when_feasible and not self._index.claims.is_noisy
 
     def _in_order(self, numbers: Collection[int], count: int) -> list[int]:
+        if self._study.goal_is_met:
+            return [number for number in self._index.pending_by_hand() if number in numbers][:count]
         repeats = [number for number in self._index.pending_repeats if number in numbers]
         others = [] if self._is_confirming else heapq.nsmallest(count, numbers)
         return list(dict.fromkeys(repeats + others))[:count]

@@ -62,9 +62,7 @@ async def queue(
         ids = [study.index.taken[key_of(problem, point)] for point in part]
         return list(map(study.stored.to_trial, map(study.stored.trials(ids).__getitem__, ids)))
 
-    read = [
-        _read_allowed(problem, x, f"points[{i}]") async for i, x in in_slices(enumerate(points))
-    ]
+    read = [read_allowed(problem, x, f"points[{i}]") async for i, x in in_slices(enumerate(points))]
     parts = in_batches(read, study.trials_per_turn)
     return [trial async for part in parts for trial in study.transact(partial(add, part))]
 
@@ -205,7 +203,7 @@ def _result_hash(problem: Problem, trial: TrialRecord) -> int:
     return hash(tuple([str(x) if isinstance(x, str | tuple) else (x + 0.0).hex() for x in values]))
 
 
-def _read_allowed(problem: Problem, given: Point, key: str) -> Point:
+def read_allowed(problem: Problem, given: Point, key: str) -> Point:
     point = problem.read_point(given, key, _read_value)
     for parameter in problem.parameters:
         value, place = point[parameter.name], f"{key}.{parameter.name}"

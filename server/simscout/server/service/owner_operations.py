@@ -5,7 +5,7 @@ from functools import partial
 
 from simscout.problem.limits import check_count
 from simscout.problem.roles import Caller
-from simscout.server.service import manual_trials, run_files
+from simscout.server.service import manual_trials, run_files, verifications
 from simscout.server.service.catalog import Catalog
 from simscout.server.service.worker_operations import (
     MAX_TRIALS,
@@ -88,6 +88,16 @@ class OwnerOperations:
         points = [get_known(point.parameters) for point in request.points]
         trials = await manual_trials.queue(self._catalog, caller, request.study, points)
         return api.QueueTrialsResponse(trials=map(encode_trial, trials))
+
+    async def PlanVerification(
+        self, caller: Caller, request: api.PlanVerificationRequest
+    ) -> api.PlanVerificationResponse:
+        return verifications.plan(await self._catalog.study(request.study), request)
+
+    async def AddVerification(
+        self, caller: Caller, request: api.AddVerificationRequest
+    ) -> api.AddVerificationResponse:
+        return await verifications.add(self._catalog, caller, request)
 
     async def WithdrawTrials(
         self, caller: Caller, request: api.WithdrawTrialsRequest

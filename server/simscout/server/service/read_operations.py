@@ -70,7 +70,7 @@ class ReadOperations:
         self, caller: Caller, request: api.ListTrialsRequest
     ) -> api.ListTrialsResponse:
         study = await self._catalog.study(request.study)
-        after = _token_number(request.page_token or "0")
+        after = token_number(request.page_token or "0")
         size = min(request.page_size or MAX_TRIALS, MAX_TRIALS, study.trials_per_turn)
         if request.front:
             front = study.index.front()
@@ -98,7 +98,7 @@ class ReadOperations:
             study.stored.check_trial(request.trial)
         # The token is the trial to go on with, and how many of its runs were listed.
         first, _, listed = (request.page_token or f"{request.trial or 1}:0").partition(":")
-        trial, skipped = _token_number(first), _token_number(listed)
+        trial, skipped = token_number(first), token_number(listed)
         runs: Iterator[Run] = itertools.islice(
             study.stored.all_runs(after=trial - 1), skipped, None
         )
@@ -122,7 +122,7 @@ class ReadOperations:
         trial, _, rest = (request.page_token or "0:0:0").partition(":")
         run, _, file = rest.partition(":")
         size = min(request.page_size or MAX_TRIALS, MAX_TRIALS)
-        after = _token_number(trial), _token_number(run), _token_number(file)
+        after = token_number(trial), token_number(run), token_number(file)
         found = files.listed(self._catalog.store, study.name, request.trial, after, size + 1)
         page, has_more = _page((study_pb2.RunFile(**asdict(x)) for _, x in found), size)
         token = ":".join(map(str, found[len(page) - 1][0])) if has_more else ""
@@ -214,7 +214,7 @@ class ReadOperations:
         )
 
     async def ListLog(self, caller: Caller, request: api.ListLogRequest) -> api.ListLogResponse:
-        store, after = self._catalog.store, _token_number(request.page_token or "0")
+        store, after = self._catalog.store, token_number(request.page_token or "0")
         subject, key = (
             (Subject.STUDY, request.study) if request.study else (Subject.BASE, request.base)
         )
@@ -266,7 +266,7 @@ def _renamed(page: list[Named], caller: Caller) -> list[Named]:
     return page
 
 
-def _token_number(text: str) -> int:
+def token_number(text: str) -> int:
     if not text.isdecimal() or len(text) > 18:
         raise SpecError("page_token: it is not one of ours. Pass on next_page_token as it is.")
     return int(text)

@@ -7,7 +7,7 @@ import msgspec
 
 from simscout.problem.limits import USER_BYTES, USER_STUDIES
 from simscout.problem.tables import Table
-from simscout.problem.trial import FIRST_RUN, Metrics, Point, RunKey, TrialState
+from simscout.problem.trial import FIRST_RUN, VERIFIED, Metrics, Point, RunKey, TrialState
 
 RUN_IDS_OF_A_TRIAL = 1_000_000
 
@@ -153,6 +153,10 @@ class TrialRecord(Attempt, gc=False):
     @property
     def simulated(self) -> Point:
         return self.parameters | self.used if self.used else self.parameters
+
+    def is_verified_by(self, run: Attempt) -> bool:
+        """Whether the run is a verification's own, and not one that the study has added since."""
+        return self.origin == VERIFIED and run.lease == self.lease
 
 
 class RunRecord(Attempt, gc=False):

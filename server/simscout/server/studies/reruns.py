@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 import msgspec
 
 from simscout.problem.problem import Problem
-from simscout.problem.trial import BY_HAND, RunKey, TrialState
+from simscout.problem.trial import BY_HAND, VERIFIED, RunKey, TrialState
 from simscout.server.store.records import RunRecord, TrialRecord, run_id
 from simscout.server.store.store import Store
 from simscout.server.store.trial_sets import REQUEUED
@@ -28,7 +28,8 @@ def rerun_trials(
         if trial.state in (TrialState.MEASURED, TrialState.RUNNING) or trial.run_count:
             trial.state, has_withdrawn = TrialState.WITHDRAWN, True
             store.save(trial)
-            if trial.repeats or (trial.is_split and chooses_runs and trial.origin != BY_HAND):
+            is_chosen = trial.is_split and chooses_runs and trial.origin != BY_HAND
+            if trial.repeats or is_chosen or trial.origin == VERIFIED:
                 continue
             last_id += 1
             fields = {name: getattr(trial, name) for name in ("revision", "origin", "parameters")}

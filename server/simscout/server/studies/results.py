@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from simscout.problem.errors import NEW_NAME, SpecError
 from simscout.problem.limits import MAX_METRICS
 from simscout.problem.lists import with_checked_lists
+from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import accepts
 from simscout.problem.trial import FIRST_PROBE, Ending, Outcome, Receipt, TrialState, is_probe
 from simscout.problem.units import UnitError, in_study_units
@@ -32,10 +33,14 @@ def check_results(study: Study, batch: Sequence[ToldResult]) -> None:
     for told in batch:
         if not is_probe(told.trial):
             study.stored.check_attempt(told.trial)
-        for name, value in told.outcome.used.items():
-            is_own = any(p.name == name and accepts(p, value) for p in study.problem.parameters)
-            if not is_own and name not in study.problem.relations.formulas:
-                raise SpecError(f"used.{name}: {value!r} is no value of a parameter. Leave it out.")
+        check_used(study, told.outcome)
+
+
+def check_used(study: Study, outcome: Outcome) -> None:
+    for name, value in outcome.used.items():
+        is_own = any(p.name == name and accepts(p, value) for p in study.problem.parameters)
+        if not is_own and name not in study.problem.relations.formulas:
+            raise SpecError(f"used.{name}: {value!r} is no value of a parameter. Leave it out.")
 
 
 def needs_conversion(study: Study, batch: Sequence[ToldResult]) -> bool:
@@ -69,7 +74,7 @@ def _store_result(study: Study, trial: Attempt, told: ToldResult) -> Receipt:
     outcome, units, mismatch = told.outcome, study.stored_units, ""
     if outcome.units:
         try:
-            outcome, units = _in_study_units(study, outcome)
+            outcome, units = converted(study.problem, units, outcome)
         except UnitError as error:
             mismatch = f"trial {trial_of(trial.id)}: {error}"
     outcome = with_checked_lists(study.problem, outcome)
@@ -106,9 +111,11 @@ def _release(study: Study, trial: Attempt, told: ToldResult) -> Receipt:
     return Receipt.ACCEPTED
 
 
-def _in_study_units(study: Study, outcome: Outcome) -> tuple[Outcome, Mapping[str, str]]:
+def converted(
+    problem: Problem, stored: Mapping[str, str], outcome: Outcome
+) -> tuple[Outcome, Mapping[str, str]]:
     """The converted outcome, and the study's stored units including this outcome's."""
-    stored, problem = study.stored_units, study.problem
+    shown = {name: unit for name, unit in stored.items() if unit} | problem.units
     for name, unit in outcome.units.items():
         if stored.get(problem.unit_key(name)) == "" and unit != problem.unit_of(name):
             raise UnitError(
@@ -116,7 +123,7 @@ def _in_study_units(study: Study, outcome: Outcome) -> tuple[Outcome, Mapping[st
                 "earlier results were stored as printed, with no unit. Declare the unit that "
                 f"they are in, and confirm it with `simscout run --keep-results`, or {NEW_NAME}."
             )
-    metrics, known = in_study_units(problem, study.units, outcome.metrics, outcome.units)
+    metrics, known = in_study_units(problem, shown, outcome.metrics, outcome.units)
     seen = known.keys() & map(problem.unit_key, outcome.units)
     units = {**{key: known[key] for key in sorted(seen)}, **stored}
     return replace(outcome, metrics=metrics), units if len(units) <= MAX_METRICS else stored

@@ -268,7 +268,12 @@ class Study:
 
     @property
     def wants_results(self) -> bool:
-        return not self.goal_is_met and self.halt != STOPPED
+        return not self.is_done and self.halt != STOPPED
+
+    @property
+    def is_done(self) -> bool:
+        """Whether its goal is met, and no point that a user has queued can still run."""
+        return self.goal_is_met and not self.index.pending_by_hand()
 
     @property
     def goal_is_met(self) -> bool:
@@ -424,8 +429,13 @@ class Study:
         self.move(attempt, TrialState.LOST if attempt.losses >= MAX_LOSSES else TrialState.QUEUED)
         self.notify()
 
-    def store_result(self, attempt: Attempt, outcome: Outcome, units: Mapping[str, str]) -> None:
-        """The outcome is already converted. `units` become the study's stored units."""
+    def store_result(
+        self, attempt: Attempt, outcome: Outcome, units: Mapping[str, str], is_leased: bool = True
+    ) -> None:
+        """The outcome is already converted. `units` become the study's stored units.
+
+        Only results of leases tell whether the workers' simulator has an outage.
+        """
         is_bad, state = self.outages.is_bad(attempt, outcome), TrialState(outcome.ending.value)
         attempt.metrics, attempt.used = outcome.metrics, outcome.used
         attempt.reason, attempt.log = outcome.reason, outcome.log
@@ -438,7 +448,8 @@ class Study:
         elif isinstance(attempt, RunRecord):
             self._note_reporter(attempt.bench, outcome.metrics)
         self.move(attempt, state)
-        self.outages.observe(attempt, is_bad)
+        if is_leased:
+            self.outages.observe(attempt, is_bad)
         if state is TrialState.MEASURED and (self._record.broken or units != self.stored_units):
             self._update(broken="", units=dict(units))
 
@@ -693,7 +704,7 @@ class Study:
 
     def _automatic_state(self) -> tuple[StudyState, str]:
         """The state, ignoring a user's pause or stop."""
-        if self.goal_is_met:
+        if self.is_done:
             return StudyState.FINISHED, "every requirement is met"
         if self.index.leased or self.outages.running_probe:  # a result may yet clear a fault
             return StudyState.ACTIVE, ""

@@ -15,9 +15,11 @@ import numpy as np
 from simscout.problem.assessment import Assessment
 from simscout.problem.problem import Problem
 from simscout.problem.trial import (
+    BY_HAND,
     EARLY_REPEAT,
     FALLBACK,
     IMPORTED,
+    VERIFIED,
     Metrics,
     RunKey,
     Trial,
@@ -113,6 +115,10 @@ class TrialIndex:
         self.last_id = 0
         self.fallbacks = 0
         self.imported: Counter[TrialState] = Counter()
+        self.verifications: dict[str, int] = {}
+        """The id of each verification's trial, by its `request_id`."""
+        self._verified: set[int] = set()
+        """Those of them that have a result."""
         self.out_of_range: set[int] = set()
         """The trials that do not lie within the present ranges."""
         self.incomplete: set[int] = set()
@@ -136,7 +142,7 @@ class TrialIndex:
     @property
     def spent(self) -> int:
         results = self.counts[TrialState.MEASURED] + self.counts[TrialState.FAILED]
-        return results - self.imported.total()
+        return results - self.imported.total() - len(self._verified)
 
     @property
     def has_measured(self) -> bool:
@@ -196,6 +202,17 @@ class TrialIndex:
         if claims.is_noisy:
             number = claims.best_on_noise(is_last_chance) or 0
         return 0 if not number or claims.is_settled(number) else number
+
+    def pending_by_hand(self) -> list[int]:
+        """The ids of the points that users have queued, as far as the budgets let them run."""
+        ids = []
+        for number, trial in (self.running | self.queued).items():
+            active = self.active.get(number)
+            size = len(active.queued) if active else self.problem.plan.size
+            has_room = self.budget_left and self.runs_left >= size
+            if trial.origin == BY_HAND and (has_room or number in self.running):
+                ids.append(number)
+        return sorted(ids)
 
     def queued_attempt(self, number: int) -> Attempt | None:
         if active := self.active.get(trial_of(number)):
@@ -341,6 +358,8 @@ class TrialIndex:
     ) -> Design | None:
         state, number = trial.state, trial.id
         self.counts[state] += 1
+        if trial.origin == VERIFIED:
+            self.verifications[trial.lease] = number
         if state in PENDING_STATES:
             (self.queued if state is TrialState.QUEUED else self.running)[number] = trial
             if state is TrialState.RUNNING and not trial.is_split:
@@ -374,7 +393,9 @@ class TrialIndex:
         if trial.origin == IMPORTED:  # it says nothing of whether the simulator works
             self.imported[trial.state] += has_result and is_new
             return
-        if is_new:
+        if trial.origin == VERIFIED:
+            self._verified |= {trial.id} if has_result else set()
+        elif is_new:
             self.untrusted_spent += trial.id > self.trusted and has_result
             if design:
                 self.startup.observe_design(trial.id, design)
@@ -402,7 +423,7 @@ class TrialIndex:
             self.leased[run.id] = run
         if run.state in PENDING_STATES:
             active.pending[run.key] += 1
-        elif run.state is not TrialState.WITHDRAWN:
+        elif run.state is not TrialState.WITHDRAWN and not active.trial.is_verified_by(run):
             self.startup.observe(run, self.designs.flat_metrics(run))
             if active.trial.state is TrialState.MEASURED and _is_faulty(run):
                 self.incomplete.add(active.trial.id)

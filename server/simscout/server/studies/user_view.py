@@ -102,13 +102,14 @@ def runs_of(designs: Designs, trial: TrialRecord, runs: Sequence[RunRecord]) -> 
     is_withdrawn = trial.state is TrialState.WITHDRAWN
     for attempt, key, replicate, told in attempts:
         has_seed = attempt is not trial or (plan.is_single and not trial.is_vouched)
+        stream = trial.lease if trial.is_verified_by(attempt) else trial.id
         yield Run(
             attempt.id,
             trial.id,
             trial.state if is_withdrawn else attempt.state,
             *key,
             replicate=replicate,
-            seed=run_seed(seed, trial.id, key, replicate) if has_seed else 0,
+            seed=run_seed(seed, stream, key, replicate) if has_seed else 0,
             parameters=trial.parameters | attempt.used,
             metrics={name: value for name, value in told.items() if value is not None},
             reason=attempt.reason,

@@ -1,0 +1,153 @@
+"""simscout verify"""
+
+import argparse
+import json
+import math
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from simscout.adapters.dependencies.watch import DependencyWatch
+from simscout.adapters.verifier import Verifier
+from simscout.cli.shared import options, points, wording, working
+from simscout.cli.shared.corner_table import corner_table
+from simscout.cli.shared.summary import specs_json
+from simscout.cli.shared.terminal import present, say, say_in_place
+from simscout.client import Client, Progress, Study, TrialState, Verification, Verified, connect
+from simscout.problem.errors import NotFoundError, SpecError
+from simscout.problem.problem_table import read_problem
+from simscout.problem.spec_results import is_unconfirmed, spec_results
+from simscout.problem.study_file import StudyFile, naming
+from simscout.problem.trial import Point
+from simscout.problem.wording import NOISE_NOTE, plural, unmet
+
+_KEYS_OF_THE_SEARCH = "budget", "max_runs", "seed", "method"
+_NO_DESIGN = "Run the study first, or give a value for every parameter, as in r=4.7k."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="STUDY.toml")
+    points.add_arguments(parser)
+    parser.add_argument("--name", help="the study's name, in place of the file's")
+    working.add_workers(parser)
+    parser.add_argument("--keep", action="store_true", help="keep the folder of every run")
+    options.add_place(parser)
+    options.add_json(parser)
+    parser.set_defaults(budget=None, seed=None)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    file = options.study_file(arguments)
+    values = points.read_values(file.problem, arguments.values)
+    is_whole = len(values) == len(file.problem.parameters)
+    store = None if arguments.server else arguments.store
+    if store and not is_whole:
+        options.existing(store, _NO_DESIGN)
+    with (
+        working.simulator_of(file) as simulator,
+        connect(arguments.server, store=store, patience=math.inf) as client,
+    ):
+        file = _as_stored(client, file, may_be_new=is_whole)
+        study = client.study(file, fingerprint=simulator.fingerprint, defaults=simulator.defaults)
+        with naming(file.source):
+            watch = DependencyWatch(file, simulator, study, keep_results=False)
+        before = study.best()
+        verification = _plan(study, values, arguments.like or ("" if is_whole else "best"))
+        folder = Path(arguments.runs, f"{wording.file_stem(study.name)}-verify").absolute()
+        verifier = Verifier(study.problem, simulator, watch, folder, arguments.keep)
+        working.allow_files_for(arguments.workers)
+        try:
+            for count in verifier.run(verification, arguments.workers):
+                if sys.stderr.isatty():
+                    say_in_place(f"{study.name}  {count:,}/{len(verification.runs):,} runs")
+        finally:
+            if sys.stderr.isatty():
+                say_in_place("")
+        verified, progress = verifier.verified, study.progress()
+    assert verified
+    has_lost_claim = bool(before and before.feasible and before.id == verified.design.id)
+    with suppress(BrokenPipeError):  # the exit status still has to say how it went
+        if arguments.json:
+            print(json.dumps(_as_json(progress, verification, verified)))
+        else:
+            present(*_lines(progress, verification, verified, has_lost_claim))
+    if verifier.folder.exists():
+        say(f"The runs' files are in {verifier.folder}")
+    return 0 if _has_passed(verified) else 3
+
+
+def _as_stored(client: Client, file: StudyFile, may_be_new: bool) -> StudyFile:
+    """With the stored study's budgets, seed and method, which no verdict depends on."""
+    try:
+        stored = client.open(file.name).problem.table
+    except NotFoundError:
+        if may_be_new:
+            return file
+        raise NotFoundError(f'There is no study "{file.name}". {_NO_DESIGN}') from None
+    table = {key: x for key, x in file.problem.table.items() if key not in _KEYS_OF_THE_SEARCH}
+    table |= {key: stored[key] for key in _KEYS_OF_THE_SEARCH if key in stored}
+    return replace(file, problem=read_problem(table))
+
+
+def _plan(study: Study, values: Point, like: str) -> Verification:
+    if like == "best" and not study.best():
+        raise SpecError(f"{study.name} has no measured design. {_NO_DESIGN}")
+    with points.without_field("verification.parameters"):
+        return study.verify(values, like=points.like(study, like).id if like else 0)
+
+
+def _has_passed(verified: Verified) -> bool:
+    return verified.design.feasible and not verified.faults
+
+
+def _lines(
+    progress: Progress, verification: Verification, verified: Verified, was_claimed: bool
+) -> list[str]:
+    problem, design = progress.problem, verified.design
+    subject = f"trial {design.id}" if design.id != verified.trial else "a new design"
+    lines = [
+        f"Verified {subject} of {progress.name} in {plural(len(verification.runs), 'run')}, "
+        f"stored as trial {verified.trial}."
+    ]
+    if design.state is not TrialState.MEASURED:
+        lines += wording.parameters(problem, design.parameters)
+    else:
+        lines += wording.design(problem, replace(design, reason=""))
+        lines += corner_table(problem, design, shows_all=True)
+        lines += [NOISE_NOTE] * progress.is_noisy
+    if verified.faults:
+        lines.append(f"Faults: {verified.faults}")
+        lines.append(
+            f"If the simulator was at fault, `simscout withdraw {verified.trial}` sets these runs "
+            "aside."
+        )
+    results = spec_results(problem, design)
+    if _has_passed(verified):
+        lines.append(f"PASSED: {'every spec is met' if results else 'every run was measured'}.")
+    elif is_unconfirmed(results) and not verified.faults:
+        lines.append("UNCONFIRMED: every run passed, but they are too few. Verify it again.")
+    else:
+        lines.append(f"FAILED: it {unmet(results) or 'has runs that went wrong'}.")
+    if was_claimed and not design.feasible:
+        lines.append("The study no longer claims it. `simscout run` goes on with the search.")
+    elif problem.has_goal and progress.best and design.id == verified.trial == progress.best.id:
+        lines += ["It is now the study's best design."] * design.feasible
+    return lines
+
+
+def _as_json(progress: Progress, verification: Verification, verified: Verified) -> dict[str, Any]:
+    design = verified.design
+    return {
+        "study": progress.name,
+        "passed": _has_passed(verified),
+        "trial": design.id,
+        "stored_as": verified.trial,
+        "runs": len(verification.runs),
+        "faults": verified.faults,
+        "parameters": design.parameters,
+        "metrics": design.metrics,
+        "units": progress.units,
+        "specs": specs_json(progress.problem, design, by_corner=True),
+    }

@@ -1,0 +1,69 @@
+import shutil
+
+from harness.processes import ROOT, until
+
+CORNERS = "\n[corner_axes]\nk = [1, 1.5]\n"
+
+
+def with_corners(rc):
+    rc.edit("rc.cir", "c=1n", "c=1n k=1")
+    rc.edit("rc.cir", "out {r}", "out {r*k}")
+    rc.edit("rc.toml", "\n[method]", f"{CORNERS}\n[method]")
+
+
+def test_it_prints_specs_by_corner_and_its_exit_status_is_the_verdict(rc):
+    with_corners(rc)
+    assert "Run the study first" in rc.run("verify", "rc.toml", status=1).stderr
+    before = rc.json("run", "rc.toml", "--budget", 6)
+    passed = rc.run("verify", "rc.toml", "--workers", 2).stdout
+    assert f"Verified trial {before['best']['trial']} of rc in 2 runs" in passed
+    assert "k=1.5" in passed
+    assert "PASSED" in passed
+
+    failed = rc.json("verify", "rc.toml", "r=1.3k", "C=1n", status=3)
+    assert (failed["passed"], failed["parameters"]) == (False, {"r": 1300, "c": 1e-9})
+    corners = failed["specs"][0]["corners"]
+    assert [x["status"] for x in corners.values()] == ["met", "missed"]
+    assert round(corners["k2"]["value"] / 1e3) == 82
+
+    after = rc.json("best")
+    assert (after["simulations"], after["runs"]) == (before["simulations"], before["runs"])
+    assert len(rc.export("--runs")) == before["runs"] + 4
+    assert not (rc.folder / "simscout-runs/rc-verify").exists()
+
+
+def test_it_refuses_an_edited_netlist_and_a_value_out_of_range(rc):
+    rc.run("run", "rc.toml", "--budget", 4)
+    assert rc.run("verify", "rc.toml", "r=1", status=2).stderr.startswith("r: ")
+    rc.edit("rc.cir", "ac 1", "ac 2")
+    assert "rc.cir changed" in rc.run("verify", "rc.toml", status=1).stderr
+
+
+def test_it_needs_no_earlier_run_for_a_whole_design_and_runs_every_bench(shell):
+    shutil.copytree(ROOT / "examples/benches", shell.folder, dirs_exist_ok=True)
+    answer = shell.json("verify", "study.toml", "rc=1k", "re=1k", "rb=20k", status=3)
+    assert answer["runs"] == 24
+    assert all(len(spec["corners"]) == 12 for spec in answer["specs"])
+    assert all(x["value"] is not None for s in answer["specs"] for x in s["corners"].values())
+
+
+def test_an_interrupted_verification_keeps_the_runs_that_have_ended(shell):
+    shell.write("model.sh", 'test "$1" = 2 && touch "$2/started" && sleep 60\necho y=1\n')
+    shell.write(
+        "s.toml",
+        f"""
+        require = "y > 0"
+        parameters.x = {{ low = 0, high = 1 }}
+        corner_axes.k = [1, 2]
+        [simulator]
+        kind = "command"
+        command = "sh model.sh {{{{k}}}} {shell.folder} {{{{x}}}}"
+        files = ["model.sh"]
+        """,
+    )
+    process = shell.start("verify", "s.toml", "x=0.5")
+    until(lambda: (shell.folder / "started").exists() or process.poll() is not None)
+    process.terminate()
+    assert process.wait(30) == 130, process.output()
+    assert [row["run.corner"] for row in shell.export("--runs")] == ["k1"]
+    assert not shell.leftovers()

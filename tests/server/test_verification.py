@@ -1,0 +1,131 @@
+"""Verifying a design, through the Python client and a real server on both stores."""
+
+import random
+
+import pytest
+
+from simscout.client import SimscoutError, StudyState
+from simscout.problem.errors import ConflictError, SpecError
+from simscout.problem.trial import Ending, Outcome
+
+TABLE = {
+    "name": "s",
+    "seed": 1,
+    "budget": 6,
+    "method": "sobol",
+    "parameters": {"x": {"low": 0, "high": 1}},
+    "corner_axes": {"temp": [27, 125]},
+    "require": "y >= 0.3",
+}
+
+
+def model(inputs):
+    return {"y": inputs["x"] * 27 / inputs["temp"] + 0.2}
+
+
+def finished(client, **keys):
+    study = client.study(TABLE | keys)
+    for run in study.runs():
+        run.tell(model(run.inputs))
+    return study
+
+
+def verify(study, simulate=model, **design):
+    verification = study.verify(**design)
+    return verification.tell((run, simulate(run.inputs)) for run in verification.runs)
+
+
+def spending(study):
+    progress = study.progress()
+    return progress.state, progress.simulations, progress.runs, progress.cost
+
+
+def test_a_verification_is_stored_outside_the_budgets_and_survives_a_restart(server, remote):
+    study = finished(remote, minimize="x", max_runs=12)
+    before, best = spending(study), study.best()
+    verification = study.verify()
+    assert [run.key.corner for run in verification.runs] == ["temp1", "temp2"]
+    for run in *verification.runs, verification.runs[0]:  # as after a reply that was lost
+        verified = verification.tell([(run, model(run.inputs))])
+    assert (verified.design.id, verified.design.confirmed) == (best.id, True)
+    for _ in range(2):
+        assert spending(study) == before
+        assert before[0] is StudyState.FINISHED
+        stored = study.list_runs(verified.trial)
+        assert [run.seed for run in stored] == [run.seed for run in verification.runs]
+        assert (study.trials()[-1].origin, study.trials()[-1].repeats) == ("verify", best.id)
+        server.restart(address=server.address)
+    assert {run.seed for run in study.verify().runs}.isdisjoint(run.seed for run in stored)
+
+
+@pytest.mark.parametrize("result", [{"y": 0.1}, {}, "no convergence"])
+def test_a_design_that_fails_in_its_verification_is_no_longer_claimed(client, result):
+    study = finished(client)
+    assert study.progress().feasible
+    verified = verify(study, lambda inputs: result if inputs["temp"] == 125 else model(inputs))
+    assert not verified.design.feasible
+    assert (study.progress().feasible, study.progress().state) == (False, StudyState.ACTIVE)
+    study.withdraw([verified.trial])
+    assert study.progress().feasible
+
+
+def test_it_makes_every_bench_and_replicate_at_the_last_fidelity(client):
+    benches = {"ac": {}, "tran": {"only_if": "y > 9"}}
+    fidelities = {"coarse": {"inputs": {"mesh": 2}}, "fine": {"cost": 9, "inputs": {"mesh": 8}}}
+    study = client.study(TABLE | {"benches": benches, "fidelities": fidelities, "replicates": 2})
+    verification = study.verify({"X": "900m"})
+    assert len({(run.key, run.replicate) for run in verification.runs}) == 8
+    assert verification.runs[1].inputs == {"x": 0.9, "temp": 125, "mesh": 8}
+    for run in random.Random(1).sample(verification.runs, 8):
+        assert not study.progress().feasible
+        told = model(run.inputs) if run.key.bench == "ac" else {"slew": 1}
+        if verification.tell([(run, told)]).design.feasible:
+            break
+    assert study.best().parameters == {"x": 0.9}
+    assert study.progress().simulations == 0
+
+
+def test_a_new_design_can_become_the_best_and_takes_a_queued_points_place(server, remote):
+    study = finished(remote, minimize="x")
+    [queued] = study.queue([{"x": 0.47}])
+    verified = verify(study, like=queued.id)
+    assert verified.trial == verified.design.id == queued.id == study.best().id
+    server.restart(address=server.address)
+    assert (study.best().id, study.progress().simulations) == (queued.id, 6)
+    assert "queued" not in study.progress().counts
+
+
+def test_results_are_converted_to_the_studys_units(client):
+    study = client.study(TABLE | {"units": {"y": "V"}})
+    verification, outcome = (
+        study.verify({"x": 1}),
+        Outcome(Ending.MEASURED, {"y": 400}, units={"y": "mV"}),
+    )
+    verified = verification.report((run, outcome) for run in verification.runs)
+    assert verified.design.metrics["temp2.y"] == pytest.approx(0.4)
+
+
+def test_a_bad_design_or_another_simulator_is_refused_before_any_run(client):
+    study = client.study(TABLE, fingerprint={"model": "1"})
+    with pytest.raises(SpecError, match='no value for "x"'):
+        study.verify()
+    with pytest.raises(SpecError, match="outside"):
+        study.verify({"x": 2})
+    with pytest.raises(SimscoutError, match="no trial 7"):
+        study.verify(like=7)
+    client.study(TABLE, fingerprint={"model": "2"}, revise=True)
+    with pytest.raises(ConflictError, match="model changed"):
+        study.verify({"x": 1})
+    assert study.trials() == []
+
+
+@pytest.mark.parametrize("by_runs", [False, True])
+def test_a_point_queued_after_the_goal_is_met_is_simulated_and_nothing_else_is(client, by_runs):
+    study = finished(client, budget=20)
+    count = len(study.trials())
+    study.queue([{"x": 0.01}])
+    assert study.progress().state is StudyState.ACTIVE
+    for leased in study.runs() if by_runs else study:
+        leased.tell(model(leased.inputs) if by_runs else {"temp1.y": 0, "temp2.y": 0})
+    assert [(x.parameters, x.state) for x in study.trials()[count:]] == [({"x": 0.01}, "measured")]
+    assert study.progress().reason == "every requirement is met"
