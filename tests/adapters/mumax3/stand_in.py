@@ -2,10 +2,12 @@
 
 It runs a script that has no blocks. Names ignore case, `:=` may not declare one twice, and a
 variable keeps the type of its first value. The state is `my`, which starts as
-tanh(B_ext in y / 10 mT), and which each call of a solver sets to that again.
+tanh(B_ext in y / 10 mT), and which each call of a solver sets to that again. test_program.py puts
+the same scripts to it and to the real program.
 """
 
 import argparse
+import atexit
 import fcntl
 import math
 import os
@@ -44,13 +46,28 @@ if gpus := os.environ.get("STAND_IN_GPUS"):  # a folder, with a file for each GP
             break
 results = Path(given.o or given.script.with_suffix(".out"))
 results.mkdir(exist_ok=True)
-repeats = []
-state = {"table": None, "autosaves": False}
+repeats, unwritten = [], {}
+state = {"table": None, "autosaves": False, "cells": 2}
 columns = {"mx ()": lambda: 0, "my ()": lambda: state.get("my", in_field()), "mz ()": lambda: 0}
 
 
 def in_field():
     return math.tanh(names["b_ext"][1] / 0.01)
+
+
+def panic(message):
+    print(f"panic: {message}\n\ngoroutine 1 [running, locked to thread]:", file=sys.stderr)
+    sys.exit(2)
+
+
+def fatal(message):
+    sys.exit(f"/src/cmd/mumax3/main.go:114 {message}")
+
+
+def shortest(number):
+    """As Go prints a float32: with the fewest digits that give it back."""
+    texts = (f"{number:.{digits}g}" for digits in range(1, 10))
+    return next(x for x in texts if struct.pack("f", float(x)) == struct.pack("f", number))
 
 
 def table_print(*cells):
@@ -62,11 +79,34 @@ def table_print(*cells):
 
 def table_save():
     singles = [struct.unpack("f", struct.pack("f", column()))[0] for column in columns.values()]
+    if any(map(math.isnan, singles)):
+        panic("NaN")
     singles += singles[:3] * len(repeats)
-    table_print("\t".join([str(names["t"]), *(f"{x:.8g}".replace("nan", "NaN") for x in singles)]))
+    table_print("\t".join([str(names["t"]), *map(shortest, singles)]))
+
+
+def flush():
+    """mumax3 writes states in the background, so one may not be there until this is called."""
+    for name, text in unwritten.items():
+        (results / f"{name}.ovf").write_text(text)
+
+
+def load_file(name):
+    if not Path(name).exists():
+        fatal(f"open {name}: no such file or directory")
+    state["my"] = float(Path(name).read_text() or 0)
+
+
+def expect(name, have, want, error):
+    if abs(have - want) > error:
+        print(f"//{name} :  have:  {have}  want:  {want} ± {error}\n//Please cite the following")
+        sys.exit(1)
 
 
 def solve(seconds=0.0, *, is_run=True):
+    if names["temp"] and state["cells"] % 2:
+        print("// WARNING: nonzero temperature requires an even amount of cells", file=sys.stderr)
+        panic("CURAND_STATUS_LENGTH_NOT_MULTIPLE")
     if state["autosaves"] and is_run:
         table_save()
     names["t"] += seconds
@@ -81,8 +121,14 @@ names = {
     "vector": lambda *parts: parts,
     "sqrt": lambda x: math.sqrt(x) if x >= 0 else math.nan,
     "setcellsize": lambda *cell: (given.cache / f"mumax3kernel_{cell}_0 0.ovf").touch(),
-    "saveas": lambda _, name: (results / f"{name}.ovf").write_text(str(state["my"])),
-    "loadfile": lambda name: state.update(my=float(Path(name).read_text() or 0)),
+    "saveas": lambda _, name: unwritten.update({name: str(state["my"])}),
+    "flush": flush,
+    "loadfile": load_file,
+    "expect": expect,
+    "setgridsize": lambda *counts: state.update(cells=math.prod(counts)),
+    "uniform": lambda *_: None,
+    "msat": 0.0,
+    "aex": 0.0,
     "temp": 0.0,
     "thermseed": lambda seed: columns.update({"thermseed ()": lambda: seed}),
     "randseed": lambda seed: columns.update({"randseed ()": lambda: seed}),
@@ -97,17 +143,28 @@ names = {
     "tablesave": table_save,
     "tableprint": table_print,
 }
-code = re.sub(r"//.*|/\*[\s\S]*?\*/", "", given.script.read_text())
-for statement in re.split(r"[;\n]", re.sub(r"([,*])\s*\n", r"\1", code)):
-    statement = re.sub(r'"[^"]*"|\w+', lambda m: m[0] if '"' in m[0] else m[0].lower(), statement)
-    name, sign, expression = re.fullmatch(r"\s*(?:(\w+)\s*(:?=))?(.*)", statement).groups()
+atexit.register(flush)
+text = given.script.read_bytes().decode(errors="replace")
+if unreadable := re.search("\ufffd|\r(?!\n)", text):
+    line = text.count("\n", 0, unreadable.start()) + 2
+    fatal(f"script line {line}:1: illegal UTF-8 encoding or line end: ")
+code = re.sub(r"//.*|/\*[\s\S]*?\*/", lambda comment: "\n" * comment[0].count("\n"), text)
+line = 1
+for part in re.finditer(r"(?:[,*]\s*\n|[^;\n])*[;\n]?", code):
+    written = " ".join(part[0].rstrip(";").splitlines()).strip()
+    statement = re.sub(r'"[^"]*"|\w+', lambda m: m[0] if '"' in m[0] else m[0].lower(), written)
+    name, sign, expression = re.fullmatch(r"(?:(\w+)\s*(:?=))?\s*(.*)", statement).groups()
     try:
         if sign and (name in names) == (sign == ":="):
-            raise NameError(f"{'already defined' if name in names else 'undefined'}: {name}")
-        value = eval(expression.strip() or "0", {"__builtins__": {}}, names)
-        if sign == "=" and type(names[name]) is int and value % 1:
-            print(f"panic: can not use {value} as int", file=sys.stderr)
-            sys.exit(2)
-        names[name] = value
-    except (NameError, SyntaxError, OSError) as error:
-        sys.exit(f"/src/cmd/mumax3/main.go:119 script {statement.strip()}: {error}")
+            raise NameError(name=name)
+        value = eval(expression or "0", {"__builtins__": {}}, names)
+    except NameError as error:
+        fault = "already defined" if error.name in names else "undefined"
+        spelling = re.search(rf"\b{error.name}\b", written, re.IGNORECASE)[0]
+        fatal(f"script line {line}: {written}: {fault}: {spelling}")
+    except SyntaxError:  # mumax3's parser counts one line too many
+        fatal(f"script line {line + 1}:1: expected statement, found ')': ")
+    if sign == "=" and type(names[name]) is int and value % 1:
+        panic(f"can not use {value} as int")
+    names[name] = value
+    line += part[0].count("\n")

@@ -81,8 +81,8 @@ def test_the_design_keeps_all_but_the_values(bench):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("Run(", "Rnu(", "mumax3 exited with status 1: script rnu(1e-9)"),
-        ("0, By, 0", "0, sqrt(-By), 0", 'ends with nan in "my"'),
+        ("Run(", "Rnu(", "mumax3 exited with status 1: script line 9: Rnu(1e-9)"),
+        ("0, By, 0", "0, sqrt(-By), 0", "panic: NaN. The magnetisation"),
     ],
 )
 def test_a_bad_script_or_table_fails_with_its_cause(bench, old, new, reason):
@@ -143,12 +143,12 @@ def test_metrics_are_of_the_final_state_whatever_the_script_saves(bench, ending)
 )
 def test_a_row_is_added_only_where_the_last_state_may_have_none(loop, is_added):
     text = f"for b := 0; b < 2; b++ {{ {loop} }}"
-    assert Script(text).filled({}, saves_at_end=True) == text + "\nTableSave()\n" * is_added
+    assert Script(text).filled({}, is_run=True) == text + "\nTableSave()\n" * is_added
 
 
 def test_a_script_reads_back_its_own_output_and_not_that_of_an_earlier_run(bench):
     bench.write("a.out/state.ovf", "-1")
-    saving = 'B_ext = vector(0, by, 0)\nRelax()\nSaveAs(m, "state")\n'
+    saving = 'B_ext = vector(0, by, 0)\nRelax()\nSaveAs(m, "state")\nFlush()\n'
     bench.write("a.mx3", saving + 'LoadFile("a.out/state.ovf")\nTableSave()')
     assert bench.open(**MUMAX).run(by=0.01).metrics["my"] == approx(math.tanh(1))
 

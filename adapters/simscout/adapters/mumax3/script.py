@@ -100,7 +100,19 @@ _FIELD = re.compile(r"\{\{[ \t]*([^\W\d]\w*)[ \t]*\}\}")
 _TABLE_VARIABLE = re.compile(r"\btableaddvar\s*\(\s*(\w+)", re.IGNORECASE)
 _VECTOR = re.compile(r"vector\s*\(", re.IGNORECASE)
 _LOADED = re.compile(r"\b(?:loadfile|imageshape|ext_initgeomfromovf)\s*\((.*)", re.IGNORECASE)
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]+")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+
+
+def read_mx3(path: Path) -> str:
+    """The script as mumax3 can read it, which is only in UTF-8 and with a line feed on each line.
+
+    Other bytes, which it refuses even in a comment, are taken for Windows-1252.
+    """
+    text = re.sub(r"\r(?!\n)", "\n", read_script(path, "simulator.file"))
+    return _NOT_UTF8.sub(
+        lambda run: run[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text
+    )
 
 
 class Script:
@@ -145,7 +157,7 @@ class Script:
             return f'declares "{name}" only inside a loop or condition'
         if first and not first.declares:
             return f'sets "{name}" {len(every)} times' * (len(every) > 1)
-        start = first.start if first else -1  # it is then declared on a new first line
+        start = first.start if first else -1  # it is then declared at the start
         later = [place for place in self.mentions[name] if place > start]
         if not later:
             return f'declares "{name}" but never uses it'
@@ -166,14 +178,15 @@ class Script:
             patterns.append(re.sub(r"%[\d.+-]*[a-zA-Z]|\{\{.*?\}\}", "*", name))
         return [pattern for pattern in patterns if "*" in pattern]
 
-    def filled(
-        self, inputs: Point, *, saves_at_end: bool = False, seeding: Sequence[Edit] = ()
-    ) -> str:
-        """The script with each input in its {{fields}}, else its assignment, else a new line 1."""
+    def filled(self, inputs: Point, *, is_run: bool = False, seeding: Sequence[Edit] = ()) -> str:
+        """The script with each input in its {{fields}}, else its assignment, else at the start.
+
+        That of a run saves its final state, and its lines keep their numbers for error messages.
+        """
         values = {name.lower(): value for name, value in inputs.items()}
         edits = [
             ((end, end), "\nTableSave()\n" if end == len(self.text) else "TableSave(); ")
-            for end in self._exits_without_save * saves_at_end
+            for end in self._exits_without_save * is_run
         ]
         edits += seeding
         for field in _FIELD.finditer(self.uncommented):
@@ -195,8 +208,8 @@ class Script:
         for (start, end), written in sorted(edits):
             if start >= done:
                 text, done = text + self.text[done:start] + written, end
-        first_line = "; ".join(declarations) + line_end(self.text) if declarations else ""
-        return first_line + text + self.text[done:]
+        separator = "; " if is_run else line_end(self.text)
+        return "; ".join(declarations) + separator * bool(declarations) + text + self.text[done:]
 
     def _add_components(self, name: str, code: str) -> None:
         """The numbers in `B_ext = Vector(0, 1, 0)` are `b_ext_x` to `b_ext_z`.
@@ -242,7 +255,7 @@ _SOLVER = re.compile(r"m(?:ax|in)dt|maxerr|fixdt|edgesmooth|minimizer\w+|relaxto
 
 
 def draft_script(path: Path, files: InputFiles) -> Draft:
-    script = Script(read_script(path, "simulator.file"))
+    script = Script(read_mx3(path))
     code = script.uncommented.lower()
     mesh = re.findall(r"\w+", " ".join(_MESH.findall(code)))
     control_flow = re.findall(r"\w+", " ".join(map("".join, _CONTROL_FLOW.findall(code))))

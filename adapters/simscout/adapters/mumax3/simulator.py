@@ -17,7 +17,7 @@ from simscout.adapters.formats.readers import read_plots
 from simscout.adapters.input_files import write_source
 from simscout.adapters.inputs import refusal
 from simscout.adapters.mumax3.resources import GpuQueue, drop_old_kernels, kernel_folder
-from simscout.adapters.mumax3.script import Script
+from simscout.adapters.mumax3.script import Script, read_mx3
 from simscout.adapters.mumax3.seeds import seed_edits
 from simscout.adapters.processes.child import run_program
 from simscout.adapters.processes.output import Output
@@ -28,7 +28,7 @@ from simscout.adapters.simulator import (
     SimulatorBrokenError,
     TableError,
 )
-from simscout.adapters.user_text import read_script, refuse_lookalikes
+from simscout.adapters.user_text import refuse_lookalikes
 from simscout.adapters.waveforms.declared import Measures
 from simscout.problem.tables import read_table
 from simscout.problem.trial import Point
@@ -53,6 +53,13 @@ _NO_MEMORY = re.compile(
 )
 _NOT_AN_ERROR = re.compile(r"$|//|Note:|Warning|WARNING|DEBUG:|skipping convolution|Try running:")
 _SOURCE_LINE = re.compile(r"^\S+\.go:\d+ ?")
+_SYNTAX_ERROR = re.compile(r"script line (\d+):\d+: (.*):")
+_UNMET_EXPECTATION = re.compile(r"^//(.* have: .* want: .*)", re.MULTILINE)
+_PANIC_ADVICE = {
+    "NaN": "The magnetisation or a column of the table is not a number, so the solver diverged "
+    "or an input was out of range",
+    "CURAND_STATUS_LENGTH_NOT_MULTIPLE": "A mesh with a temperature needs an even number of cells",
+}
 
 
 class _Settings(Settings):
@@ -67,7 +74,7 @@ class Mumax3(Adapter):
         super().__init__(study, settings)
         path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
-        self._script = Script(read_script(path, "simulator.file"))
+        self._script = Script(read_mx3(path))
         refuse_lookalikes(self._script.uncommented, path.name)
         # Keep the script's name and output folder, since it may load files that it has saved.
         self._name, self._results = f"./{path.stem}.mx3", f"{path.stem}.out"
@@ -88,9 +95,7 @@ class Mumax3(Adapter):
         self, inputs: Point, folder: Path, stop: threading.Event, seed: int
     ) -> Measurement:
         seeding = seed_edits(self._script, seed, self.replaces_seeds) if seed else []
-        write_source(
-            folder / self._name, self._script.filled(inputs, saves_at_end=True, seeding=seeding)
-        )
+        write_source(folder / self._name, self._script.filled(inputs, is_run=True, seeding=seeding))
         kernels = kernel_folder()
         options = ["-cache", str(kernels), "-o", self._results, self._name]
         with self._gpus.take(stop) as gpu:
@@ -167,5 +172,20 @@ def _failure(output: Output, gpu: int) -> Exception:
         )
     if fault := next(filter(_GPU_FAULT.search, messages), None):
         return HostFaultError(f"GPU {gpu} or its driver failed in mumax3: {fault}")
-    cause = next((x for x in messages if x.startswith("panic: ")), "".join(messages[:1]))
-    return output.failure("mumax3", _SOURCE_LINE.sub("", cause)[:300])
+    return output.failure("mumax3", _cause(messages, output.streams[0].excerpt())[:300])
+
+
+def _cause(messages: list[str], stdout: str) -> str:
+    """What went wrong with the design, from the lines of standard error that are not notes."""
+    if panic := next((x for x in messages if x.startswith("panic: ")), None):
+        panic = panic.partition(" [recovered")[0]
+        advice = _PANIC_ADVICE.get(panic.removeprefix("panic: "))
+        return f"{panic}. {advice}" if advice else panic
+    if messages:
+        message = _SOURCE_LINE.sub("", messages[0])
+        # Unlike its other errors, these count a line that mumax3 itself puts before the script.
+        syntax = _SYNTAX_ERROR.fullmatch(message)
+        return f"script line {int(syntax[1]) - 1}: {syntax[2]}" if syntax else message
+    if unmet := _UNMET_EXPECTATION.findall(stdout):
+        return f"Expect failed for {' '.join(unmet[-1].split())}"
+    return "it printed no error"
