@@ -95,6 +95,7 @@ class Shell:
         until(lambda: "token is in" in server.output() or server.poll() is not None)
         assert server.poll() is None, server.output()
         server.address = re.search(r" on ([^\s\"]+)", server.output())[1]
+        server.url = next(iter(re.findall(r"API is at ([^\s\"]+)", server.output())), None)
         return server
 
     def leftovers(self):

@@ -17,7 +17,7 @@ COMMANDS = {
     "check": "simulate once, and show what went in and what came out",
     "verify": "simulate the best design in every corner, and say whether it passes",
     "init": "draft a study file from a netlist, MIF or mx3 script",
-    "serve": "serve a store to workers over gRPC",
+    "serve": "serve a store to workers over gRPC and HTTP",
     "work": "simulate trials for a server's study",
     "ask": "print the next trial as JSON, for a script to simulate",
     "tell": "store the result of a trial that ask gave",

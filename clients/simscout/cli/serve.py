@@ -27,6 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="ADDRESS",
         help="HOST:PORT; port 0 takes a free one (%(default)s)",
     )
+    parser.add_argument(
+        "--http",
+        default="",
+        metavar="ADDRESS",
+        help="also answer calls in JSON over HTTP on HOST:PORT, with the same TLS and tokens",
+    )
     options.add_store(parser)
     parser.add_argument("--tls-cert", metavar="FILE", help="the certificate and its chain, as PEM")
     parser.add_argument("--tls-key", metavar="FILE", help="its private key, as PEM")
@@ -69,6 +75,10 @@ def run(arguments: argparse.Namespace) -> int:
     if not files and not arguments.allow_plaintext:
         _check_loopback("--listen", arguments.listen)
         _check_loopback("--metrics-listen", arguments.metrics_listen or arguments.listen)
+        _check_loopback("--http", arguments.http or arguments.listen)
+    if arguments.http and access.split_address(arguments.http)[0] == arguments.http:
+        raise SpecError(f"--http: give a port too, as in {arguments.http}:7342.")
+    tls = access.server_context(*files) if files else None
     token = access.server_token()
     lock = lock_store(arguments.store)
     if isinstance(lock, Holder):
@@ -79,14 +89,16 @@ def run(arguments: argparse.Namespace) -> int:
     allow_open_files(65536)  # one for each worker
     start_logging(arguments.log_format == "json", arguments.log_level)
     limits = arguments.proposers, arguments.proposal_timeout
-    settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS)
+    settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS, arguments.http, tls)
     with contextlib.ExitStack() as stack:
         host = stack.enter_context(contextlib.closing(Host(lock, settings)))
         holder = host.holder
         gc.freeze()  # or each full collection would pause to walk all that the imports made
         lines = [f"Serving {store_label(lock.store)} on {holder.listen}"]
+        if host.http_url:
+            lines.append(f"The HTTP API is at {host.http_url}")
         if address := arguments.metrics_listen:
-            url = stack.enter_context(metrics_page(address, holder.socket, files))
+            url = stack.enter_context(metrics_page(address, holder.socket, tls))
             lines.append(f"The metrics are at {url}")
         source = access.TOKEN_VARIABLE if access.given_token() else access.token_file()
         with contextlib.suppress(KeyboardInterrupt):

@@ -120,6 +120,13 @@ def read_identity(certificate: str, key: str) -> tuple[bytes, bytes]:
     return pair
 
 
+def server_context(certificate: str, key: str) -> ssl.SSLContext:
+    """For files that `read_identity` has accepted."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context
+
+
 def _system_roots() -> bytes:
     """OpenSSL reads its folder of roots only on demand, and some systems have no other list."""
     context, folder = ssl.create_default_context(), ssl.get_default_verify_paths().capath

@@ -21,6 +21,10 @@ class DataLossError(SimscoutError):
     """How a client that named a store sees StoreLostError. It does not try again."""
 
 
+class TooLargeError(SpecError):
+    """A request over HTTP is past the limit. gRPC refuses such a one by itself."""
+
+
 ERRORS: dict[StatusCode, type[SimscoutError]] = {
     StatusCode.INVALID_ARGUMENT: SpecError,
     StatusCode.FAILED_PRECONDITION: ConflictError,
@@ -37,5 +41,7 @@ def code_of(error: SimscoutError, peer: str) -> StatusCode:
     # or it would start a server of its own on an empty file.
     if isinstance(error, StoreLostError) and peer.startswith("unix:"):
         return StatusCode.DATA_LOSS
+    if isinstance(error, TooLargeError):
+        return StatusCode.RESOURCE_EXHAUSTED
     codes = (code for code, kind in ERRORS.items() if isinstance(error, kind))
     return next(codes, StatusCode.INTERNAL)

@@ -16,11 +16,11 @@ from simscout.wire.access import split_address
 
 
 @contextlib.contextmanager
-def metrics_page(address: str, server_socket: str, tls: tuple[str, str] | None) -> Iterator[str]:
-    """Serves it meanwhile, and gives its URL. `tls` names a certificate's file and its key's."""
+def metrics_page(address: str, server_socket: str, tls: ssl.SSLContext | None) -> Iterator[str]:
+    """Serves it meanwhile, and gives its URL."""
     host, port = split_address(address)
     if host == address:
-        raise SpecError(f"--metrics-listen: give a port too, as in {host}:7342.")
+        raise SpecError(f"--metrics-listen: give a port too, as in {host}:7343.")
     try:
         page = _Page(host, port, server_socket)
     except OSError as error:
@@ -28,10 +28,8 @@ def metrics_page(address: str, server_socket: str, tls: tuple[str, str] | None) 
             f"Cannot listen on {address}: {error.strerror}. Choose another --metrics-listen."
         ) from None
     if tls:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(*tls)
         # Or one silent caller would hold up the thread that accepts.
-        page.socket = context.wrap_socket(page.socket, True, do_handshake_on_connect=False)
+        page.socket = tls.wrap_socket(page.socket, True, do_handshake_on_connect=False)
     with page:
         threading.Thread(target=page.serve_forever, args=(0.1,), daemon=True).start()
         try:

@@ -1,1 +1,1 @@
-"""The gRPC and socket endpoints of the service, and starting and stopping a server."""
+"""The gRPC, HTTP and socket endpoints of the service, and starting and stopping a server."""

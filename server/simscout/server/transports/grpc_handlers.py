@@ -9,14 +9,12 @@ import grpc
 
 from simscout.problem.errors import SimscoutError
 from simscout.problem.roles import Caller
-from simscout.server.logs import log
 from simscout.server.service.service import Service
+from simscout.server.transports.calls import METHODS, report_refusal
 from simscout.v1 import service_pb2
-from simscout.wire.codes import OURS, code_of
+from simscout.wire.codes import OURS
 
 Context = grpc.aio.ServicerContext[Any, Any]
-SERVICE = service_pb2.DESCRIPTOR.services_by_name["StudyService"]
-_METHODS = {f"/{SERVICE.full_name}/{method.name}": method for method in SERVICE.methods}
 
 
 class ServiceInterceptor(grpc.aio.ServerInterceptor):
@@ -30,7 +28,7 @@ class ServiceInterceptor(grpc.aio.ServerInterceptor):
     ) -> Any:
         if details.method.startswith("/grpc.health.v1.Health/"):
             return await continuation(details)
-        method = _METHODS.get(details.method)
+        method = METHODS.get(details.method)
         rpc = method.name if method else "other"
         metadata = details.invocation_metadata or ()
         header = next((str(value) for key, value in metadata if key == "authorization"), "")
@@ -64,9 +62,5 @@ class ServiceInterceptor(grpc.aio.ServerInterceptor):
     async def _abort(
         self, context: Context, rpc: str, error: SimscoutError, start: float
     ) -> NoReturn:
-        code = code_of(error, context.peer())
-        # The message travels in a header, and gRPC refuses headers past 8 KiB.
-        message = str(error).encode(errors="replace")[:2500].decode(errors="ignore")
-        self._service.metrics.count(rpc, code.name, time.perf_counter() - start)
-        log("call refused", rpc=rpc, code=code.name, peer=context.peer(), cause=message[:300])
+        code, message = report_refusal(self._service, rpc, error, context.peer(), start)
         await context.abort(code, message, (OURS,))

@@ -5,11 +5,12 @@ import contextlib
 import os
 import secrets
 import socket
+import ssl
 import tempfile
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -24,7 +25,8 @@ from simscout.server.service.catalog import Catalog
 from simscout.server.service.service import Service
 from simscout.server.store.store import Store
 from simscout.server.transports import snapshots
-from simscout.server.transports.grpc_handlers import SERVICE, ServiceInterceptor
+from simscout.server.transports.calls import SERVICE
+from simscout.server.transports.grpc_handlers import ServiceInterceptor
 from simscout.wire.access import SCHEME, split_address
 from simscout.wire.store_lock import Holder, SharedStore, StoreLock
 
@@ -49,12 +51,16 @@ class Settings:
     key: bytes = field(default=b"", repr=False)
     grace: float = 0.2
     """Seconds that calls in progress get to finish at shutdown."""
+    http: str = ""
+    """An optional TCP address for the HTTP API."""
+    http_tls: ssl.SSLContext | None = None
 
 
 class Host:
     """A server on a background thread. It releases `lock` when it closes or fails to start."""
 
     def __init__(self, lock: StoreLock | SharedStore, settings: Settings | None = None) -> None:
+        self.http_url = ""
         self._cleanup = contextlib.AsyncExitStack()
         self._cleanup.callback(lock.release)
         self._lifecycle_lock = asyncio.Lock()  # after Ctrl-C, close waits for the interrupted start
@@ -81,14 +87,16 @@ class Host:
             if lock.dead_holder and lock.dead_holder.socket:
                 _remove_socket(Path(lock.dead_holder.socket))
             if settings.listen:
-                _check_free(settings.listen)
+                # gRPC reports no cause, and succeeds if any of a name's IPs binds.
+                _bind(settings.listen, "--listen").close()
+            listener = settings.http and self._cleanup.enter_context(_bind(settings.http, "--http"))
             pool = Pool(settings.proposers, settings.proposal_timeout)
             catalog = Catalog(Store(lock.store, lock.is_held), pool)
             self._store = catalog.store
             self._cleanup.push_async_callback(catalog.close)
             token = secrets.token_urlsafe(32)
-            interceptor = ServiceInterceptor(Service(catalog, [token, settings.token]))
-            server = grpc.aio.server(interceptors=[interceptor], options=_OPTIONS)
+            service = Service(catalog, [token, settings.token])
+            server = grpc.aio.server(interceptors=[ServiceInterceptor(service)], options=_OPTIONS)
             listen = settings.listen and _listen(server, settings)
             # Not under TMPDIR, because a socket's path must fit in about 100 bytes.
             socket_path = Path(tempfile.mkdtemp(prefix="simscout-", dir="/tmp"), "simscout.sock")
@@ -99,12 +107,27 @@ class Host:
 
             health_servicer = await _add_health_and_reflection(server)
             await server.start()
-            self._cleanup.push_async_callback(server.stop, settings.grace)
+            stops: list[Callable[[], Awaitable[None]]] = [partial(server.stop, settings.grace)]
+            self._cleanup.push_async_callback(lambda: asyncio.gather(*(stop() for stop in stops)))
+            if listener:
+                stops.append(await self._serve_http(service, listener, settings))
             self._cleanup.callback(catalog.drain)
             self._cleanup.push_async_callback(health_servicer.enter_graceful_shutdown)
             holder = Holder(socket.gethostname(), os.getpid(), str(socket_path), token, listen)
             lock.announce(holder)
             return holder
+
+    async def _serve_http(
+        self, service: Service, listener: socket.socket, settings: Settings
+    ) -> Callable[[], Awaitable[None]]:
+        """Gives the function that stops it."""
+        from simscout.server.transports.http_handlers import HttpServer  # slow to import
+
+        server = HttpServer(service, settings.grace)
+        await server.start(listener, settings.http_tls)
+        host, port = split_address(settings.http)[0], listener.getsockname()[1]
+        self.http_url = f"{SCHEME if settings.http_tls else 'http://'}{host}:{port}"
+        return server.stop
 
 
 async def _add_health_and_reflection(server: grpc.aio.Server) -> Any:
@@ -123,28 +146,27 @@ async def _add_health_and_reflection(server: grpc.aio.Server) -> Any:
 
 
 @contextlib.contextmanager
-def _listen_errors(address: str) -> Iterator[tuple[str, int]]:
+def _listen_errors(address: str, option: str) -> Iterator[tuple[str, int]]:
     host, port = split_address(address)
     try:
         yield host, port
     except (OSError, RuntimeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise SimscoutError(
-            f"Cannot listen on {host}:{port}: {cause}. Choose another address with --listen."
+            f"Cannot listen on {host}:{port}: {cause}. Choose another address with {option}."
         ) from None
 
 
-def _check_free(address: str) -> None:
-    """Try the address first: gRPC reports no cause, and succeeds if any of a name's IPs binds."""
-    with _listen_errors(address) as (host, port):
+def _bind(address: str, option: str) -> socket.socket:
+    with _listen_errors(address, option) as (host, port):
         found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         family, *_, first = min(found, key=lambda entry: entry[0])
-        socket.create_server(first, family=family).close()
+        return socket.create_server(first, family=family)
 
 
 def _listen(server: grpc.aio.Server, settings: Settings) -> str:
     """Bind the TCP port, and return the address in the form that clients use."""
-    with _listen_errors(settings.listen) as (host, port):
+    with _listen_errors(settings.listen, "--listen") as (host, port):
         if not settings.certificate:
             return f"{host}:{server.add_insecure_port(f'{host}:{port}')}"
         credentials = grpc.ssl_server_credentials([(settings.key, settings.certificate)])
