@@ -12,7 +12,9 @@ class HttpCaller:
 
     def __init__(self, url, token, context=None):
         self.token, host = token, urlsplit(url).netloc
-        self.connection = HTTPSConnection(host, context=context) if context else HTTPConnection(host)
+        self.connection = (
+            HTTPSConnection(host, context=context) if context else HTTPConnection(host)
+        )
 
     def send(self, method, path, body=None, **headers):
         """The reply, whose `json` is its body."""

@@ -102,7 +102,11 @@ def describe(files):
             schemas[enum.name] = enum_schema(enum, comments, ENUMS, n)
         for n, service in enumerate(file.service):
             name = f"{file.package}.{service.name}"
-            info = {"title": name, "version": "1", "description": f"{comments[SERVICES, n]}\n\n{FORM}"}
+            info = {
+                "title": name,
+                "version": "1",
+                "description": f"{comments[SERVICES, n]}\n\n{FORM}",
+            }
             for m, method in enumerate(service.method):
                 post = operation(method, comments[SERVICES, n, MEMBERS, m])
                 paths[f"/{name}/{method.name}"] = {"post": post}

@@ -26,29 +26,35 @@ from simscout.v1 import service_pb2 as api
 from simscout.v1.service_pb2_grpc import StudyServiceStub
 
 OPTIONS = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
-CALL = {"metadata": [("authorization", f"Bearer {TOKEN}")], "timeout": 120}
 HEARTBEAT_SECONDS = 2
 ARRIVAL_SECONDS = 5
 
 
-async def work(address, study, rng, end, tells, troubles):
+def call_options(token):
+    return {"metadata": [("authorization", f"Bearer {token}")], "timeout": 120}
+
+
+async def work(address, study, rng, end, tells, troubles, token=TOKEN):
+    options = call_options(token)
     await asyncio.sleep(rng.uniform(0, ARRIVAL_SECONDS))
     async with grpc.aio.insecure_channel(address, OPTIONS) as channel:
         stub = StudyServiceStub(channel)
         while True:
             lease = uuid.uuid4().hex
-            [trial] = (await stub.Ask(api.AskRequest(study=study, request_id=lease), **CALL)).trials
+            [trial] = (
+                await stub.Ask(api.AskRequest(study=study, request_id=lease), **options)
+            ).trials
             done = time.monotonic() + rng.uniform(1, 40)
             while (left := min(done, end) - time.monotonic()) > HEARTBEAT_SECONDS:
                 await asyncio.sleep(HEARTBEAT_SECONDS)
                 beat = api.HeartbeatRequest(study=study, leases={trial.id: lease})
-                troubles += (await stub.Heartbeat(beat, **CALL)).stop
+                troubles += (await stub.Heartbeat(beat, **options)).stop
             await asyncio.sleep(left)
             if done > end:
                 return
             result = api.Result(trial=trial.id, request_id=lease, metrics={"y": {"number": 1}})
             start = time.perf_counter()
-            reply = await stub.Tell(api.TellRequest(study=study, results=[result]), **CALL)
+            reply = await stub.Tell(api.TellRequest(study=study, results=[result]), **options)
             tells.append(time.perf_counter() - start)
             troubles += [trial.id] * (reply.receipts != [api.RECEIPT_ACCEPTED])
 

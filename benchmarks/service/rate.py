@@ -8,12 +8,14 @@ The contestants take turns in short rounds, so that a busy machine slows them al
 import argparse
 import contextlib
 import subprocess
+import uuid
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.service.bench import STUDY, TOKEN, run_chained, run_trials, scratch, store_of, timed
+from harness.http_calls import HttpCaller
 from harness.postgres import free_port
 from simscout.client import connect
 
@@ -36,6 +38,17 @@ def start_optuna(stack, python, kind, folder):
     return run
 
 
+def run_over_http(caller, study, count):
+    for _ in range(count):
+        lease = uuid.uuid4().hex
+        [trial] = caller.call("Ask", study=study, requestId=lease)["trials"]
+        y = sum(x["number"] ** 2 for x in trial["parameters"].values())
+        result = {"trial": trial["id"], "requestId": lease, "metrics": {"y": {"number": y}}}
+        assert caller.call("Tell", study=study, results=[result])["receipts"] == [
+            "RECEIPT_ACCEPTED"
+        ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", required=True, help="one with optuna, grpcio, protobuf")
@@ -49,7 +62,7 @@ def main():
             contestants[f"Optuna {run(1)}, {kind}"] = run, count
         for kind in "sqlite", "postgresql":
             store, _ = stack.enter_context(store_of(kind))
-            server = shell.serve("--store", store)
+            server = shell.serve("--store", store, "--http", "127.0.0.1:0")
             client = stack.enter_context(connect(server.address, token=TOKEN))
             for batch, count in (1, 300), (100, 3000):
                 study = client.study(STUDY | {"name": f"batches of {batch}"})
@@ -59,6 +72,10 @@ def main():
             run = partial(run_chained, client.study(STUDY | {"name": "chained"}))
             run(1)
             contestants[f"simscout, {kind}, tell and ask in 1 call"] = run, 300
+            caller = stack.enter_context(contextlib.closing(HttpCaller(server.url, TOKEN)))
+            run = partial(run_over_http, caller, client.study(STUDY | {"name": "http"}).name)
+            run(1)
+            contestants[f"simscout, {kind}, 1 a call over HTTP"] = run, 300
         rounds = [
             [np.array(timed(run, count)) / count for run, count in contestants.values()]
             for _ in range(arguments.rounds)

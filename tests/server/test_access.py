@@ -3,17 +3,21 @@ import re
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
+import grpc
 import pytest
+from google.protobuf import json_format
 from prometheus_client.parser import text_string_to_metric_families
 
+from harness.http_calls import PATH, HttpCaller
 from harness.processes import until
 from simscout.client import connect
 from simscout.problem.errors import ConflictError
 from simscout.problem.roles import digest_of
 from simscout.server.store.store import open_database
 from simscout.server.store.tables import metadata
-from simscout.server.transports.grpc_handlers import SERVICE
+from simscout.server.transports.calls import SERVICE
 from simscout.v1 import service_pb2 as api
 from simscout.wire.values import encode_columns
 
@@ -22,7 +26,29 @@ READING |= {"ListCases", "CheckToken", "GetMetrics", "ListRuns"}
 READING |= {"ListFiles", "FetchFile", "ListContenders", "ListLog"}
 WORKING = READING | {"CreateStudy", "Ask", "Heartbeat", "Tell", "AddResults", "MergeDependencies"}
 WORKING |= {"StoreFile"}
+CONTROLLING = {"UpdateStudy", "PauseStudy", "ResumeStudy", "StopStudy", "CapStudy", "RetryTrials"}
+CONTROLLING |= {"QueueTrials", "WithdrawTrials"}
+OWNING = {"DeleteStudy", "DeleteCaseBase", "Share", "ListShares"}
+OF_USERS = {"CreateToken", "ListTokens", "RevokeToken", "ListUsers"}
+OF_ADMINS = {"LimitUser"}
 EVERY_RPC = set(SERVICE.methods_by_name)
+
+BY_TOKEN = {"read-only": READING, "worker": WORKING, "user": EVERY_RPC - OF_ADMINS}
+LEASING = WORKING - {"AddResults"}
+CALLERS = {  # the token's role, its user, and what it may do to alice's study and case base
+    "a stranger": ("user", "eve", None),
+    "a stranger's worker": ("worker", "eve", None),
+    "a released worker": ("worker", "", None),
+    "a released reader": ("read-only", "", None),
+    "shared, read-only": ("user", "bob", READING),
+    "shared, worker": ("user", "carol", LEASING),
+    "shared, user": ("user", "dave", WORKING | CONTROLLING),
+    "the worker of one who may only read": ("worker", "bob", READING),
+    "the worker of one who may control": ("worker", "dave", LEASING),
+    "the owner's reader": ("read-only", "alice", READING),
+    "the owner's worker": ("worker", "alice", LEASING),
+    "the owner": ("user", "alice", EVERY_RPC),
+}
 
 
 def contents(place):
@@ -100,6 +126,100 @@ def test_every_call_is_refused_without_a_token_that_is_strong_enough(server):
     }
     for rpc in sorted(EVERY_RPC - WORKING, key=lambda rpc: rpc.startswith("Delete")):
         assert code_of(server, rpc, f"Bearer {tokens['admin']}") == "OK", rpc
+
+
+def test_every_call_has_a_rule():
+    groups = WORKING, CONTROLLING, OWNING, OF_USERS, OF_ADMINS
+    assert sorted(rpc for group in groups for rpc in group) == sorted(EVERY_RPC)
+
+
+def over_grpc(server, token, rpc, fields):
+    try:
+        reply = server.call(rpc, header=token and f"Bearer {token}", **fields)
+    except grpc.RpcError as error:
+        return error.code().name, error.details()
+    return "OK", json_format.MessageToJson(reply)
+
+
+def over_http(server, token, rpc, fields):
+    body = json_format.MessageToJson(getattr(api, f"{rpc}Request")(**fields))
+    with closing(HttpCaller(server.host.http_url, token)) as caller:
+        reply = caller.send("POST", PATH + rpc, body)
+    if reply.status == 200:
+        return "OK", json.dumps(reply.json)
+    return reply.json["code"], reply.json["message"]
+
+
+def on_alices(server, rpc, name="plans"):
+    """The fields of a call on her study or her case base of that name."""
+    fields = request_for(server, rpc)
+    own = {
+        "study": f"alice/{name}",
+        "base": fields.get("base") and f"alice/{name}",
+        "spec": server.spec(budget=50, cases="plans"),
+        "results": [{"trial": 1, "request_id": "first"}],
+        "role": "ROLE_WORKER",
+    }
+    if rpc in ("CreateToken", "RevokeToken"):
+        fields["user"] = "alice"
+    return fields | {key: value for key, value in own.items() if key in fields}
+
+
+@pytest.fixture
+def tokens_of_callers(server):
+    server.restart(http="127.0.0.1:0")
+    with connect(server.address, token="secret") as admin:
+        for user in "ann", "alice", "bob", "carol", "dave", "eve":
+            admin.create_token(user, "user")
+        for rpc in "CreateStudy", "Ask", "StoreFile":
+            lease = (
+                {"request_id": "first", "wait_seconds": 60, "results": []} if rpc == "Ask" else {}
+            )
+            server.call(rpc, **on_alices(server, rpc) | lease)
+        for user, role in ("bob", "read-only"), ("carol", "worker"), ("dave", "user"):
+            for is_base in False, True:
+                admin.share("alice/plans", user, role, is_base)
+        admin.create_token("worker", "worker", "alice")  # for RevokeToken
+        return {name: admin.create_token(name, *CALLERS[name][:2]) for name in CALLERS}
+
+
+@pytest.mark.parametrize("send", [over_grpc, over_http])
+def test_every_call_on_a_users_study_follows_its_rule(server, tokens_of_callers, send):
+    before, allowed = contents(server.store), []
+    for rpc in sorted(EVERY_RPC):
+        fields = on_alices(server, rpc)
+        is_on_hers = "study" in fields or "base" in fields
+        for nobody in "", "wrong":
+            assert send(server, nobody, rpc, fields)[0] == "UNAUTHENTICATED"
+        for caller, (role, user, reach) in CALLERS.items():
+            token = tokens_of_callers[caller]
+            is_refused = is_on_hers and reach is not None and rpc not in reach
+            if (
+                rpc not in BY_TOKEN[role]
+                or is_refused
+                or (rpc == "CreateToken" and user != "alice")
+            ):
+                assert send(server, token, rpc, fields)[0] == "PERMISSION_DENIED", (rpc, caller)
+            elif reach is not None:
+                allowed.append((rpc, caller))
+            elif is_on_hers:  # the answer is the same as for a name that she has never used
+                code, text = send(server, token, rpc, fields)
+                unused = send(server, token, rpc, on_alices(server, rpc, "unused"))
+                assert (code, text.replace("plans", "unused")) == unused, (rpc, caller)
+                assert text == "{}" or code in ("NOT_FOUND", "PERMISSION_DENIED"), (rpc, caller)
+            else:
+                code, text = send(server, token, rpc, fields)
+                assert code == "OK" and not re.search("alice|plans", text), (rpc, caller)
+    assert contents(server.store) == before
+    for rpc, caller in sorted(
+        allowed, key=lambda x: (x[0] not in READING, x[0] not in WORKING, "Delete" in x[0])
+    ):
+        code, text = send(server, tokens_of_callers[caller], rpc, on_alices(server, rpc))
+        has_no_results = rpc in READING and code == "FAILED_PRECONDITION"
+        assert code == "OK" or has_no_results, (rpc, caller, text)
+        assert "u001f" not in text and "\x1f" not in text
+        if rpc in ("ListStudies", "ListCaseBases", "GetMetrics"):
+            assert ("alice/plans" in text) == (CALLERS[caller][1] != "alice") and "plans" in text
 
 
 def test_an_ask_that_waits_gets_no_trial_once_its_token_is_revoked(server):

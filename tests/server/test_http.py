@@ -99,7 +99,10 @@ _JSON = st.recursive(
 
 
 @settings(max_examples=150, suppress_health_check=list(HealthCheck))
-@given(st.sampled_from(["Tell", "Heartbeat", "AddResults", "ListTrials"]), st.dictionaries(_KEYS, _JSON, max_size=2))
+@given(
+    st.sampled_from(["Tell", "Heartbeat", "AddResults", "ListTrials"]),
+    st.dictionaries(_KEYS, _JSON, max_size=2),
+)
 def test_no_json_makes_the_server_fail(server, http, rpc, fields):
     server.create()
     assert http.send("POST", PATH + rpc, json.dumps({"study": "s"} | fields)).status < 500
@@ -133,7 +136,7 @@ def test_a_waiting_ask_is_answered_at_shutdown(server, http):
 
 def test_a_page_in_a_browser_changes_nothing_even_with_the_token(server, http, tmp_path):
     server.create()
-    post = """async ([url, options]) => fetch(url, {method: 'POST', body: '{"study": "s"}', ...options})
+    post = """([url, options]) => fetch(url, {method: 'POST', body: '{"study": "s"}', ...options})
         .then(reply => reply.type, () => 'blocked')"""
     url, token = server.host.http_url + PATH + "DeleteStudy", {"Authorization": "Bearer secret"}
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
@@ -186,11 +189,15 @@ def test_http_follows_the_rule_on_tls_and_logs_no_token(shell):
     context, address = ssl.create_default_context(cafile=certificate), server.url[8:]
     with closing(HttpCaller(server.url, "the-own-token", context)) as caller:
         assert server.url.startswith("https://") and caller.call("ListStudies") == {}
-        caller.connection.sock.sendall(b"POST / HTTP/1.1\r\nAuthorization : Bearer the-own-token\r\n")
+        caller.connection.sock.sendall(
+            b"POST / HTTP/1.1\r\nAuthorization : Bearer the-own-token\r\n"
+        )
         assert b" 400 " in caller.connection.sock.recv(100)
     with pytest.raises(OSError), closing(HttpCaller(server.url, "plain")) as caller:
         caller.call("ListStudies")
-    taken = shell.run("serve", "--store", "b.db", "--listen", "127.0.0.1:0", "--http", address, status=1)
+    taken = shell.run(
+        "serve", "--store", "b.db", "--listen", "127.0.0.1:0", "--http", address, status=1
+    )
     assert "with --http" in taken.stderr
     server.terminate()
     assert server.wait() == 0
@@ -217,7 +224,9 @@ def test_the_worker_in_curl_and_jq_finishes_a_users_study(server, http, shell):
         best = study.best()
         assert study.progress().simulations == 6 and best.feasible
         assert json.loads(done.stdout) == best.parameters
-        assert best.metrics["bw"] * best.parameters["r"] * best.parameters["c"] == pytest.approx(0.159155)
+        assert best.metrics["bw"] * best.parameters["r"] * best.parameters["c"] == pytest.approx(
+            0.159155
+        )
         admin.revoke_token("lab", "alice")
         refused = work()
     assert refused.returncode == 1 and "UNAUTHENTICATED" in refused.stderr

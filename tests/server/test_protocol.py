@@ -9,7 +9,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from simscout.server.methods.registry import METHODS
-from simscout.server.transports.grpc_handlers import SERVICE
+from simscout.server.transports.calls import SERVICE
 from simscout.v1 import service_pb2 as api
 
 

@@ -10,6 +10,8 @@ from functools import partial
 import pytest
 
 from harness.processes import suspend, until
+from simscout.server.names import key_for
+from simscout.server.scheduling import fair_share
 from simscout.server.scheduling import pool as pooling
 from simscout.server.scheduling.pool import Pool
 from tests.server.test_proposers import proposers
@@ -101,3 +103,29 @@ def test_time_spent_suspended_does_not_count_towards_a_proposals_timeout(shell):
     shell.write("go", "")
     server.send_signal(signal.SIGCONT)
     assert server.wait(60) == 0, server.output()
+
+
+def test_a_user_with_many_studies_does_not_hold_up_another():
+    async def work(pool):
+        await pool.submit(os.getpid, (), key_for("heavy", "first"))
+        heavy = [pool.submit(time.monotonic, (), key_for("heavy", str(n))) for n in range(10)]
+        light = await pool.submit(time.monotonic, (), ("predict", key_for("light", "s")))
+        assert light < sorted(await asyncio.gather(*heavy))[1]
+
+    with_pool(1, work)
+
+
+def test_a_user_past_their_proposer_time_waits_for_it_and_others_do_not(monkeypatch):
+    monkeypatch.setattr(pooling, "_RECHECK_SECONDS", 0.02)
+
+    async def work(pool):
+        pool.shares.set_limit("heavy", 0.05)
+        await pool.submit(partial(time.sleep, 0.2), (), key_for("heavy", "s"))
+        held = pool.submit(os.getpid, (), key_for("heavy", "s"))
+        for _ in range(3):
+            await pool.submit(os.getpid, (), key_for("light", "s"))
+        assert not held.done()
+        monkeypatch.setattr(fair_share, "_HOUR", 0.01)
+        await held
+
+    with_pool(1, work)

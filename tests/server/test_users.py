@@ -252,7 +252,11 @@ def test_a_copy_of_one_study_keeps_its_owner_and_log_and_no_access(tmp_path):
         assert listed(client_for(client, "alice")) == {"s": 2}
 
 
-@given(st.from_regex(r"[ab][ab.]?", fullmatch=True), st.sampled_from(["a", "ba", "b.a"]), st.text("a/ "))
+@given(
+    st.from_regex(r"[ab][ab.]?", fullmatch=True),
+    st.sampled_from(["a", "ba", "b.a"]),
+    st.text("a/ "),
+)
 def test_only_its_owner_reads_a_key_without_the_prefix(user, owner, name):
     key = names.key_for(owner, name)
     assert (names.owner_of(key), names.name_of(key)) == (owner, name)

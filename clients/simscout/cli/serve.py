@@ -89,7 +89,9 @@ def run(arguments: argparse.Namespace) -> int:
     allow_open_files(65536)  # one for each worker
     start_logging(arguments.log_format == "json", arguments.log_level)
     limits = arguments.proposers, arguments.proposal_timeout
-    settings = Settings(arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS, arguments.http, tls)
+    settings = Settings(
+        arguments.listen, token, *limits, certificate, key, _GRACE_SECONDS, arguments.http, tls
+    )
     with contextlib.ExitStack() as stack:
         host = stack.enter_context(contextlib.closing(Host(lock, settings)))
         holder = host.holder

@@ -64,6 +64,7 @@ def reset_source(store: Store, study: StudyRecord, problem: Problem) -> None:
     if study.source:
         case_bases.remove_source(store, study.source)
     study.source = 0
+    store.save(study)  # again, since those reads have written it as it was
     if role is None or not role.covers(Role.WORKER):
         return
     study.source = secrets.randbits(62) + 1  # servers that share a store need no common counter

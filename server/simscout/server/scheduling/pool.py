@@ -10,6 +10,7 @@ gets one extra process. If the extra one is in use, that job is killed and queue
 
 import asyncio
 import contextlib
+import math
 import os
 import pickle
 import sys
@@ -80,7 +81,7 @@ class _Job:
     expected: float = 0
     arrival: float = field(default_factory=time.monotonic)
     may_start: asyncio.Event = field(default_factory=asyncio.Event)
-    is_loaded: bool = False
+    loaded_at: float = math.inf
     seconds: float = 0
     """How long it has run since its libraries were loaded."""
     is_preempted: bool = False
@@ -202,13 +203,14 @@ class Pool:
         awake = 0.0
         try:
             while True:
-                start, was_loaded = time.monotonic(), job.is_loaded
+                start = time.monotonic()
                 await asyncio.wait([reply], timeout=_TICK_SECONDS)
                 if (tick := time.monotonic() - start) > _SUSPENDED_SECONDS:
                     tick = _TICK_SECONDS
                 awake += tick
-                job.seconds += tick * was_loaded
-                self.shares.charge(job.user, tick * was_loaded)
+                worked = min(tick, max(time.monotonic() - job.loaded_at, 0))
+                job.seconds += worked
+                self.shares.charge(job.user, worked)
                 if reply.done():
                     return reply.result()
                 if awake > self._timeout:
@@ -223,6 +225,6 @@ class Pool:
 
 async def _reply(job: _Job, replies: asyncio.StreamReader) -> Any:
     await replies.readexactly(1)
-    job.is_loaded = True
+    job.loaded_at = time.monotonic()
     size = int.from_bytes(await replies.readexactly(8))
     return pickle.loads(await replies.readexactly(size))
