@@ -39,7 +39,7 @@ class RunSpec:
         object.__setattr__(self, "parameters", with_elements(self.parameters))
 
     def folder_name(self, problem: Problem) -> str:
-        return run_folder_name(self.key, self.replicate, problem.replicates)
+        return run_folder_name(self.key, self.replicate, problem.plan.replicates)
 
 
 def simulate_run(

@@ -119,7 +119,7 @@ class WorkerPool:
 
     def _run(self, run: LeasedRun, folder: Path, save: Callable[[Outcome], None]) -> Outcome:
         problem = self._study.problem
-        spec = RunSpec(run.parameters, run.key, run.seed, run.replicate)
+        spec = RunSpec(run.parameters, run.key, run.seed, run.replicate, run.sample)
         rerun = partial(self._guarded, folder.with_name(f"{folder.name}-again"), run.stop)
         try:
             start = self._watch.before_run(rerun)

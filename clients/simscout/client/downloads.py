@@ -32,7 +32,7 @@ def places(problem: Problem, files: Sequence[RunFile], by_trial: bool) -> dict[R
     for file in files:
         folder = ""
         if file.run != file.trial:
-            folder = run_folder_name(file.key, file.replicate, problem.replicates)
+            folder = run_folder_name(file.key, file.replicate, problem.plan.replicates)
             namesakes = runs[file.trial, folder.lower()]
             namesakes += [file.run] * (file.run not in namesakes)
             folder += f"-{file.run}" * (file.run != namesakes[0])

@@ -71,8 +71,9 @@ def run_fields(problem: Problem, run: Run) -> dict[str, Value | None]:
 
 
 def run_inputs(problem: Problem, run: Run) -> Point:
-    """Those of its corner and fidelity, unless a revision has removed them."""
-    return problem.plan.inputs(run.key) if run.fidelity in problem.plan.fidelities else {}
+    """Those of its sample, and of its corner and fidelity unless a revision has removed them."""
+    is_known = run.fidelity in problem.plan.fidelities
+    return (problem.plan.inputs(run.key) if is_known else {}) | run.sample
 
 
 def trial_frame(

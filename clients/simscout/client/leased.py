@@ -78,6 +78,8 @@ class LeasedRun(Leased):
     bench: str
     corner: str
     replicate: int
+    sample: Point = field(default_factory=dict)
+    """The values of the study's random inputs, which `inputs` has too."""
 
     @property
     def key(self) -> RunKey:

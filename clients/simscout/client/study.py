@@ -193,6 +193,7 @@ class Study:
             LeasedRun(
                 **shared(run, get_known(run.inputs)),
                 **{name: getattr(run, name) for name in _RUN_FIELDS},
+                sample=get_known(run.sample),
             )
             for run in reply.runs
         ]

@@ -24,7 +24,7 @@ def costs_differ(plan: RunPlan) -> bool:
 def has_own_run_count(progress: Progress) -> bool:
     """Whether the number of runs says something that the number of trials does not."""
     problem = progress.problem
-    return problem.plan.has_choice or problem.replicates > 1 or "max_runs" in problem.table
+    return problem.plan.has_choice or problem.plan.replicates > 1 or "max_runs" in problem.table
 
 
 def show_cost(cost: float) -> str:

@@ -26,6 +26,7 @@ from simscout.problem.run_plan import (
     read_benches,
     read_fidelities,
 )
+from simscout.problem.sample_sizes import check_provable
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import (
     ends_of,
@@ -212,6 +213,8 @@ def _check_statistics(problem: Problem) -> None:
             "parameters: a statistic belongs to one design, and nothing here chooses it. Add "
             "`require` or an objective, or move the parameters to [variation] or to constants."
         )
+    if problem.is_sampled:
+        check_provable(problem)
 
 
 def _read_corners(written: Written) -> tuple[dict[str, Point], dict[str, str]]:

@@ -26,6 +26,7 @@ from simscout.problem.tables import (
 )
 from simscout.problem.trial import Point, RunKey, Value
 
+_USUAL_SAMPLES = 20
 Cost = Annotated[float, msgspec.Meta(gt=0, le=1e12)]
 
 
@@ -206,6 +207,10 @@ def read_fidelities(given: Mapping[str, Any]) -> Table:
 def build_plan(
     table: Table, corners: dict[str, Point], titles: dict[str, str], scope: Scope
 ) -> RunPlan:
+    """A sampled design has `replicates` samples, unless its method chooses them."""
+    replicates = table["replicates"]
+    if scope.is_sampled and table["parameters"] and table["map"] is None and replicates == 1:
+        replicates = _USUAL_SAMPLES
     benches: dict[str, Bench] = {}
     for name, bench in sorted(table.get("benches", {}).items(), key=lambda x: "only_if" in x[1]):
         text, key = bench.get("only_if"), f"benches.{name}.only_if"
@@ -220,6 +225,6 @@ def build_plan(
         benches or {"": Bench()},
         corners or {"": {}},
         fidelities or {"": Fidelity()},
-        table["replicates"],
+        replicates,
         titles,
     )

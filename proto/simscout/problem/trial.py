@@ -123,6 +123,10 @@ class Run:
     worker: str = ""
     started_at: float | None = field(default=None, compare=False)
     finished_at: float | None = field(default=None, compare=False)
+    sample: Point = field(default_factory=dict)
+    """The values of the study's random inputs."""
+    is_random: bool = False
+    """Whether it is a random sample of a sampled study, and not one that was chosen."""
 
     @property
     def key(self) -> RunKey:

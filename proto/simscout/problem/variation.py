@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.goals.goals import number
 from simscout.problem.limits import MAX_RANDOM_INPUTS, check_count
 from simscout.problem.numbers import show
 from simscout.problem.tables import Table, check_distinct, check_names, read_number
@@ -113,11 +114,11 @@ class RandomInput:
             if self.kind == "lognormal" and self._mean(centre) <= 0:
                 raise SpecError(f"{place}: its mean must be above 0, as all its values are.")
             for name in {"sd", "shape", "scale"} & self.arguments.keys():
-                if (number := self._number(self.arguments[name], centre)) <= 0:
-                    hint = "A share of 0 is 0, so give a number." if not number else "Correct it."
+                if (size := self._number(self.arguments[name], centre)) <= 0:
+                    hint = "A share of 0 is 0, so give a number." if not size else "Correct it."
                     is_share = isinstance(self.arguments[name], str)
                     raise SpecError(
-                        f"{place}.{name}: it must be above 0, and is {show(number)}. "
+                        f"{place}.{name}: it must be above 0, and is {show(size)}. "
                         + (hint if is_share else "For an input that does not vary, use a constant.")
                     )
             ends = self.arguments if self.kind == "uniform" else self.ends
@@ -169,7 +170,7 @@ class Variation:
     def values(self, independent: Sequence[Any], parameters: Point) -> dict[str, Any]:
         """Each input's value in a design, from independent standard normal numbers or arrays."""
         return {
-            each.name: each.value(score, float(parameters[each.name]) if each.is_parameter else 0)
+            each.name: each.value(score, number(parameters.get(each.name)))
             for each, score in zip(self.inputs, self.correlated(independent), strict=True)
         }
 
@@ -203,12 +204,12 @@ def read_variation(
             at = f"{key}.{_CORRELATION}.{other}"
             if places.get(other, place) == place:
                 raise SpecError(f"{at}: it is no other random input. {choices(other, tables)}")
-            pair, number = (max(place, places[other]), min(place, places[other])), written
-            if not -1 < (number := read_number(number, at)) < 1:
+            pair = max(place, places[other]), min(place, places[other])
+            if not -1 < (strength := float(read_number(written, at))) < 1:
                 raise SpecError(f"{at}: it must lie between -1 and 1. For 1, use a single input.")
-            if correlations.setdefault(pair, number) != number:
+            if correlations.setdefault(pair, strength) != strength:
                 raise SpecError(f"{at}: {other} gives another value for the same pair. Keep one.")
-            spelt[name].setdefault(_CORRELATION, {})[other] = float(number)
+            spelt[name].setdefault(_CORRELATION, {})[other] = strength
     variation = Variation(tuple(inputs), correlations)
     variation.factor  # noqa: B018 (it raises for correlations that cannot be)
     return variation, spelt

@@ -770,6 +770,27 @@ class Run(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SampleEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _spec_pb2.Value: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _spec_pb2.Value | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     TRIAL_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
@@ -786,6 +807,8 @@ class Run(_message.Message):
     WORKER_FIELD_NUMBER: _builtins.int
     STARTED_AT_FIELD_NUMBER: _builtins.int
     FINISHED_AT_FIELD_NUMBER: _builtins.int
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    IS_RANDOM_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """It names the run in heartbeats and results. It is the trial's id if the trial has no other
     run or was told whole, and otherwise above 2,000,000,000.
@@ -814,17 +837,23 @@ class Run(_message.Message):
     """When its last lease began, in seconds since 1970 by the server's clock."""
     finished_at: _builtins.float
     """When its result was stored."""
+    is_random: _builtins.bool
+    """In a study with statistics: whether its sample was drawn at random, and not chosen."""
     @_builtins.property
     def parameters(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
         """The trial's."""
 
     @_builtins.property
     def inputs(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
-        """In an ask's reply: those of its corner and its fidelity, to give beside the parameters."""
+        """In an ask's reply: those of its corner, fidelity and sample. They override the parameters."""
 
     @_builtins.property
     def metrics(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
         """Under the names that the simulator gave them. Missing ones are left out."""
+
+    @_builtins.property
+    def sample(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
+        """The values of the study's random inputs. One may replace a parameter's value."""
 
     def __init__(
         self,
@@ -845,10 +874,12 @@ class Run(_message.Message):
         worker: _builtins.str = ...,
         started_at: _builtins.float | None = ...,
         finished_at: _builtins.float | None = ...,
+        sample: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
+        is_random: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at", "_started_at", b"_started_at", "finished_at", b"finished_at", "started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at", "_started_at", b"_started_at", "bench", b"bench", "corner", b"corner", "fidelity", b"fidelity", "finished_at", b"finished_at", "id", b"id", "inputs", b"inputs", "log", b"log", "metrics", b"metrics", "parameters", b"parameters", "reason", b"reason", "replicate", b"replicate", "seed", b"seed", "started_at", b"started_at", "state", b"state", "trial", b"trial", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at", "_started_at", b"_started_at", "bench", b"bench", "corner", b"corner", "fidelity", b"fidelity", "finished_at", b"finished_at", "id", b"id", "inputs", b"inputs", "is_random", b"is_random", "log", b"log", "metrics", b"metrics", "parameters", b"parameters", "reason", b"reason", "replicate", b"replicate", "sample", b"sample", "seed", b"seed", "started_at", b"started_at", "state", b"state", "trial", b"trial", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__finished_at: _TypeAlias = _typing.Literal["finished_at"]  # noqa: Y015
     _WhichOneofArgType__finished_at: _TypeAlias = _typing.Literal["_finished_at", b"_finished_at"]  # noqa: Y015

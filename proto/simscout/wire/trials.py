@@ -44,7 +44,17 @@ MAX_LOG = 8000
 Member = TypeVar("Member", bound=StrEnum)
 _SHARED_DETAILS = "reason", "log", "worker", "started_at", "finished_at"
 _UNSET_IF_EMPTY = "feasible", "confirmed", "origin", "repeats", *_SHARED_DETAILS
-_RUN_FIELDS = "id", "trial", "bench", "corner", "fidelity", "replicate", "seed", *_SHARED_DETAILS
+_RUN_FIELDS: tuple[str, ...] = (
+    "id",
+    "trial",
+    "bench",
+    "corner",
+    "fidelity",
+    "replicate",
+    "seed",
+    "is_random",
+)
+_RUN_FIELDS += _SHARED_DETAILS
 
 
 class _EnumMapping(Generic[Member]):
@@ -101,6 +111,7 @@ def encode_run(run: Run) -> study_pb2.Run:
     message = study_pb2.Run(state=TRIAL_STATES.number[run.state], **fields)
     put_values(message.parameters, run.parameters)
     put_values(message.metrics, run.metrics)
+    put_values(message.sample, run.sample)
     return message
 
 
@@ -111,6 +122,7 @@ def decode_run(message: study_pb2.Run, problem: Problem) -> Run:
         state=TRIAL_STATES.member[message.state],
         parameters=decode_point(message.parameters, problem),
         metrics=get_known(message.metrics),
+        sample=get_known(message.sample),
         **fields,
     )
 

@@ -265,7 +265,7 @@ class DependencyWatch:
                 announced.add(run.trial)
                 names = ", ".join(list(changed)[:5])
                 logger.warning("%s changed, so trial %d is simulated again.", names, run.trial)
-            spec = RunSpec(run.parameters, run.key, run.seed, run.replicate)
+            spec = RunSpec(run.parameters, run.key, run.seed, run.replicate, run.sample)
             outcome = rerun(spec)
             if outcome.ending is Ending.RELEASED:
                 raise RunStoppedError

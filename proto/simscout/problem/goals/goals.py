@@ -14,7 +14,7 @@ from simscout.problem.goals.expression import (
     Values,
     is_condition,
 )
-from simscout.problem.goals.operations import difference
+from simscout.problem.goals.operations import MEAN, difference
 from simscout.problem.goals.scope import Bound, Scope
 from simscout.problem.trial import Value
 
@@ -159,6 +159,10 @@ def read_objective(text: str, sign: int, key: str, scope: Scope) -> Objective:
     expression = scope.parse(text, key)
     if not expression.names:
         raise SpecError(f'{key}: "{text}" never changes. Name a metric or a parameter.')
+    if scope.is_sampled:
+        bound = next(iter(scope.bind(expression, key).values()))
+        if scope.varies_by_run(bound):
+            expression = Call(MEAN, (expression,), f"{MEAN}({text.strip()})")
     costs = tuple(
         value if sign > 0 else Call("negative", (value,))
         for value in scope.bind(expression, key).values()

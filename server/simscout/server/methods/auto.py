@@ -11,6 +11,7 @@ from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import StopError
 from simscout.server.methods.method import Method, Staged
 from simscout.server.methods.nsga2.method import Nsga2
+from simscout.server.methods.robust.method import RobustOptimization
 from simscout.server.methods.space_filling import Sobol, Start
 from simscout.server.methods.structure.method import StructureSearch
 
@@ -35,6 +36,8 @@ class Auto(Staged, frozen=True, kw_only=True):
     def stages(self, problem: Problem) -> dict[str, Method]:
         if problem.map:
             return {"start": Start(), **LookAhead(stop_error=self.stop_error).stages(problem)}
+        if problem.is_sampled:
+            return {"optimizer": RobustOptimization()}
         is_searched = problem.objectives or any(limit.needs_simulation for limit in problem.limits)
         if is_searched and problem.networks:
             return {

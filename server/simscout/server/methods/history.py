@@ -1,8 +1,8 @@
 """What a method knows: the problem and its trials, as arrays with a row for each trial."""
 
 import math
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from simscout.problem.problem import Problem
 from simscout.problem.trial import Value
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
+from simscout.server.models.run_quantities import Samples
 
 
 class Status(IntEnum):
@@ -62,6 +63,23 @@ class Runs:
     """Whether each bench (row) reports each metric, or may, since it has not yet been measured."""
 
 
+class Testing(Enum):
+    """How a sampled design stands with its test."""
+
+    NONE = auto()
+    OPEN = auto()
+    PASSED = auto()
+    FAILED = auto()
+
+
+@dataclass(frozen=True)
+class SampledTrial:
+    samples: Samples
+    testing: Testing
+    has_surfaces: bool
+    """False if its test has shown that a response surface cannot serve."""
+
+
 @dataclass(frozen=True)
 class History:
     """Rows keep their order and new ones come last, so a method's state may hold row numbers.
@@ -107,6 +125,10 @@ class History:
     safety_margins: Floats | None = None
     """On a noisy simulator, how far inside each of `problem.limits` a design must lie to be
     confirmed. `violation` includes them."""
+    sampled: dict[int, SampledTrial] = field(default_factory=dict)
+    """By row, each measured design of a sampled study, if the method is to choose the samples."""
+    busy: frozenset[int] = frozenset()
+    """Likewise the rows that have samples pending, of their own or of their test."""
 
     def __len__(self) -> int:
         return len(self.points)

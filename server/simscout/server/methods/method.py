@@ -39,6 +39,10 @@ class Proposal:
     """Asks for a repeat now, while there is budget left to confirm a design despite noise."""
     runs: Sequence["RunRequest"] = ()
     """Only if `History.runs` is set. A new point that has none here gets all its runs."""
+    samples: Sequence["SampleRequest"] = ()
+    """In place of `runs`, in a sampled study."""
+    test: int | None = None
+    """In a sampled study, the row of a design to test on fresh samples."""
 
 
 class RunRequest(NamedTuple):
@@ -49,6 +53,17 @@ class RunRequest(NamedTuple):
     bench: int
     corner: int
     fidelity: int
+
+
+class SampleRequest(NamedTuple):
+    """A sample, in each bench that the goal needs."""
+
+    trial: int
+    """As in `RunRequest`."""
+    corners: Sequence[int]
+    draw: int
+    """The number of a random sample, or 0 for the one at `scores`."""
+    scores: Sequence[float] = ()
 
 
 class Method(msgspec.Struct, frozen=True, kw_only=True):
@@ -202,7 +217,8 @@ class Step:
 
     def waits(self, proposal: Proposal) -> bool:
         """Whether the method wants results first. Such a step is not counted."""
-        is_empty = not len(proposal.points) and not proposal.runs and not proposal.done
+        asks_for_runs = proposal.runs or proposal.samples or proposal.test is not None
+        is_empty = not len(proposal.points) and not asks_for_runs and not proposal.done
         return is_empty and self.memory_after(proposal, []).state == self.state
 
     def repair_job(self, proposal: Proposal, taken: Container[Key]) -> partial[list[Point]]:

@@ -11,7 +11,7 @@ from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Composite, Continuous, Parameter
 from simscout.problem.trial import Point, TrialState, Value
-from simscout.server.methods.history import Earlier, History, Runs, Status
+from simscout.server.methods.history import Earlier, History, Runs, SampledTrial, Status
 from simscout.server.models.cube import Cube, Floats
 
 _FEW, _PLACED_TOGETHER = 16, 500
@@ -45,6 +45,8 @@ class Recorder:
         self._classes: dict[Value, int] = {}
         self._outside = Outside(self._cube)
         self._runs: dict[int, Floats] = {}
+        self.samples: dict[int, SampledTrial] = {}
+        """By row."""
         self.ids: list[int] = []
         """The trial in each row."""
 
@@ -82,6 +84,9 @@ class Recorder:
         """Replace the runs of a recorded trial, by a table from `Designs.run_table`."""
         self._runs[self._rows[trial]] = table
 
+    def record_samples(self, trial: int, sampled: SampledTrial) -> None:
+        self.samples[self._rows[trial]] = sampled
+
     def runs(self, sources: Mapping[str, Collection[str]]) -> Runs:
         """`sources` gives the benches of each metric."""
         rows = sorted(self._runs)
@@ -95,6 +100,9 @@ class Recorder:
 
     def quantities(self, trial: int) -> list[float]:
         return list(self._table[self._rows[trial], self._edges[2] : self._edges[3]])
+
+    def costs(self, trial: int) -> list[float]:
+        return list(self._table[self._rows[trial], self._edges[3] :])
 
     def is_feasible(self, trial: int) -> bool:
         return trial in self._rows and bool(self._table[self._rows[trial], 1] == 0)

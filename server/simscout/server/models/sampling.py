@@ -66,6 +66,14 @@ def mean_interval(values: Floats, risk: float) -> Estimate:
     return Estimate(mean, mean - (t - min(shift, 0)) * error, mean + (t + max(shift, 0)) * error)
 
 
+def prediction_interval(values: Floats, risk: float) -> Estimate:
+    """For the next sample, if the values are normal."""
+    count, mean = len(values), float(values.mean())
+    spread = float(stdtrit(count - 1, 1 - risk) * (values - values[0]).std(ddof=1))
+    mean = mean if spread else float(values[0])
+    return Estimate(mean, *(mean + x * spread * math.sqrt(1 + 1 / count) for x in (-1, 1)))
+
+
 def deviation_interval(values: Floats, risk: float) -> Estimate:
     """The chi-squared interval, with fewer degrees of freedom where the tails are heavy."""
     if (count := len(values)) < 2:

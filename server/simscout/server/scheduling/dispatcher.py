@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from simscout.problem.errors import SpecError
 from simscout.problem.progress import StudyState
 from simscout.problem.run_plan import run_seed
 from simscout.problem.trial import Point, RunKey
@@ -31,6 +32,7 @@ class Task:
     key: RunKey
     replicate: int
     inputs: Point
+    sample: Point = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Dispatcher:
             return self._answer_with(held)
         is_waiting = not is_out_of_time and not request.is_for_runs
         holds_some = is_waiting and any(x.worker == request.worker for x in index.leased.values())
-        queue = Queue(study, Asker(request.is_for_runs, would_block_itself=holds_some))
+        queue = _queue_of(study, Asker(request.is_for_runs, would_block_itself=holds_some))
         if queue.is_by_runs and study.memory.ended and not study.memory.has_ended_for_runs:
             study.reopen()
         if probe := self._lease_probe(request, queue.is_by_runs):
@@ -129,7 +131,10 @@ class Dispatcher:
         trial = attempt if isinstance(attempt, TrialRecord) else self._trial_of(attempt)
         seed = run_seed(problem.table["seed"], trial.id, key, replicate)
         inputs = problem.plan.inputs(key) if trial is not attempt else {}
-        return Task(attempt.id, trial.id, trial.parameters, seed, key, replicate, inputs)
+        task = Task(attempt.id, trial.id, trial.parameters, seed, key, replicate, inputs)
+        if isinstance(attempt, RunRecord) and (sample := attempt.sample):
+            return replace(task, seed=sample["seed"], sample=dict(sample["inputs"]))
+        return task
 
     def _trial_of(self, run: Attempt) -> TrialRecord:
         return self.study.index.with_runs(trial_of(run.id))[0]
@@ -149,3 +154,16 @@ class Dispatcher:
             process = self.leases.local_process(request)
             outages.lease_probe(key, probe, request.lease, request.seconds, process)
         return replace(self._task(study.index.attempt(probe.trial)), id=probe.id)
+
+
+def _queue_of(study: Study, asker: Asker) -> Queue:
+    if not study.problem.is_sampled:
+        return Queue(study, asker)
+    if not asker.leases_runs:
+        raise SpecError(
+            f'runs: each design of "{study.name}" is simulated at many samples, so ask for single '
+            "runs: `for run in study.runs()` in Python, or `simscout ask --runs`."
+        )
+    from simscout.server.scheduling.sampled_queue import SampledQueue  # it loads SciPy
+
+    return SampledQueue(study, asker)

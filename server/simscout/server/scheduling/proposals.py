@@ -10,13 +10,12 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from simscout.problem.errors import UnavailableError
-from simscout.problem.run_plan import RunPlan
-from simscout.problem.trial import Point, RunKey
+from simscout.problem.trial import Point
 from simscout.server.logs import log
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Proposal, Step
@@ -25,7 +24,6 @@ from simscout.server.methods.repair import LongSearchError, key_of
 from simscout.server.methods.space_filling import LatinHypercube, Sobol
 from simscout.server.scheduling.pool import JobError, Pool
 from simscout.server.scheduling.queue import Queue
-from simscout.server.studies.runs import add_runs
 from simscout.server.studies.study import BUDGET_SPENT, Study
 from simscout.server.time_slicing import yield_to_loop
 
@@ -70,6 +68,7 @@ class ProposalScheduler:
         self._slow_steps = 0
         self._failed_searches = 0
         self._server_libraries = study.method.server_libraries(study.problem)
+        self._server_libraries += ("scipy.stats",) * bool(study.problem.variation)
         self._per_turn = study.trials_per_turn
 
     @property
@@ -124,8 +123,7 @@ class ProposalScheduler:
                 wanted = min(math.ceil(wanted / size), designs)
             history, last_id = self._history(), study.index.last_id
             if queue.is_chosen:
-                runs = study.index.runs()
-                history = replace(history, remaining=designs, runs=runs, runs_left=runs_left)
+                history = study.index.with_choices(history, designs, runs_left)
             count = min(wanted, self._per_turn)
             step = Step(study.method, history, study.memory, count, study.proposals_made)
             turn = _Turn(step, queue, situation, bool(ready or study.index.leased))
@@ -260,7 +258,7 @@ class ProposalScheduler:
         if is_waiting or self._empty_steps > _MAX_EMPTY_STEPS:
             self._fall_back(turn, "it proposed nothing, with nothing to wait for")
             return
-        queue = partial(self._queue, step, proposal)
+        queue = partial(self._queue, turn, proposal)
         tries = len(proposal.points) + min(_MAX_QUICK_TRIES, self._per_turn)
         try:
             queue(step.repair_job(proposal, index.taken)(tries))
@@ -276,20 +274,18 @@ class ProposalScheduler:
                 "parameters, or raise --proposal-timeout"
             )
 
-    def _queue(self, step: Step, proposal: Proposal, points: list[Point]) -> None:
-        study, self._failed_searches = self._study, 0
+    def _queue(self, turn: _Turn, proposal: Proposal, points: list[Point]) -> None:
+        study, step, self._failed_searches = self._study, turn.step, 0
         memory = step.memory_after(proposal, points)
         origin = proposal.origin or study.problem.table["method"]["name"]
         rows = len(step.history)
-        keys, new = _keys_by_row(study.problem.plan, proposal), {}
+        ids, new = study.index.recorder.ids, {}
         for row, point in enumerate(points, rows):
             if key_of(study.problem, point) not in study.index.taken:  # by a user, meanwhile
                 study.add(study.draft(point, origin))
                 new[row] = study.index.last_id
-        for row, own in keys.items():
-            trial = study.index.recorder.ids[row] if row < rows else new.get(row)
-            if trial and add_runs(study, trial, own):
-                self._empty_steps = 0
+        if turn.queue.add_requested(proposal, lambda row: ids[row] if row < rows else new.get(row)):
+            self._empty_steps = 0
         study.finish_proposal(memory)
 
     def _fall_back(self, turn: _Turn, cause: str) -> None:
@@ -300,12 +296,3 @@ class ProposalScheduler:
             return
         log(f'The study "{name}" takes a random point: {cause}', logging.WARNING, study=name)
         self._commit(turn, turn.step.fallback(cause))
-
-
-def _keys_by_row(plan: RunPlan, proposal: Proposal) -> dict[int, list[RunKey]]:
-    benches, corners, fidelities = list(plan.benches), list(plan.corners), list(plan.fidelities)
-    keys: dict[int, list[RunKey]] = {}
-    for run in proposal.runs:
-        key = RunKey(benches[run.bench], corners[run.corner], fidelities[run.fidelity])
-        keys.setdefault(int(run.trial), []).append(key)
-    return keys

@@ -6,11 +6,13 @@ the first kind reaches it, and goes whole to one of the second.
 
 import heapq
 import math
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from simscout.problem.trial import EARLY_REPEAT, REPEAT, TrialState
-from simscout.server.store.records import Attempt
+from simscout.problem.trial import EARLY_REPEAT, REPEAT, RunKey, TrialState
+from simscout.server.methods.method import Proposal
+from simscout.server.store.records import Attempt, TrialRecord
 from simscout.server.studies import runs
 from simscout.server.studies.study import Study
 
@@ -52,7 +54,7 @@ class Queue:
             if len(ready) >= count or (is_starting and not budget_left):
                 continue
             if number not in index.active:
-                runs.split(study, index.queued[number])
+                self._split(index.queued[number])
             if active := index.active.get(number):
                 ready += runs.startable(study, active, count - len(ready))
             budget_left -= is_starting
@@ -79,19 +81,26 @@ class Queue:
 
     def allowance(self, keeps_reserve: bool = True) -> tuple[int, float]:
         """How many new designs and how many runs the method may ask for."""
-        study, index = self._study, self._index
+        index = self._index
         if self._is_confirming:
             return 0, 0
-        reserve = index.claims.reserve
-        may_have_claim = self._asker.leases_runs and bool(index.leased or index.queued)
-        may_have_claim |= self.is_chosen and keeps_reserve and not study.problem.ends_when_feasible
-        trials = index.budget_left - len(index.queued)
+        reserve, trials = index.claims.reserve, index.budget_left - len(index.queued)
         if trials > reserve and math.isinf(index.runs_left):  # the usual case, kept quick
             return trials - reserve, math.inf
-        reserve *= may_have_claim or bool(study.index.design_to_repeat(is_last_chance=True))
+        reserve = self._reserve(keeps_reserve)
         runs_left = self._unqueued_runs - reserve * self._repeat_size
         fitting = runs_left if self.is_chosen else self._in_trials(runs_left)
         return int(max(min(trials - reserve, fitting), 0)), max(runs_left, 0)
+
+    def add_requested(self, proposal: Proposal, trial_at: Callable[[int], int | None]) -> bool:
+        """Queue the runs that a method has asked for, and return whether any was new."""
+        plan, by_row = self._study.problem.plan, defaultdict(list)
+        benches, corners, fidelities = list(plan.benches), list(plan.corners), list(plan.fidelities)
+        for run in proposal.runs:
+            key = RunKey(benches[run.bench], corners[run.corner], fidelities[run.fidelity])
+            by_row[int(run.trial)].append(key)
+        trials = ((trial_at(row), keys) for row, keys in by_row.items())
+        return bool(sum(runs.add_runs(self._study, n, keys) for n, keys in trials if n))
 
     @property
     def has_pending(self) -> bool:
@@ -105,6 +114,16 @@ class Queue:
             if has_started or active.trial.state is not TrialState.QUEUED:
                 self._study.drop_runs(list(active.queued.values()))
 
+    def _split(self, trial: TrialRecord) -> None:
+        runs.split(self._study, trial)
+
+    def _reserve(self, keeps_reserve: bool) -> int:
+        """How many trials to keep for repeats."""
+        index, problem = self._index, self._study.problem
+        may_have_claim = self._asker.leases_runs and bool(index.leased or index.queued)
+        may_have_claim |= self.is_chosen and keeps_reserve and not problem.ends_when_feasible
+        return index.claims.reserve * (may_have_claim or bool(index.design_to_repeat(True)))
+
     @property
     def _is_noise_test_due(self) -> bool:
         index = self._index
@@ -115,14 +134,18 @@ class Queue:
     @property
     def _is_confirming(self) -> bool:
         """Whether the pending repeat should end the study, so that other runs would be wasted."""
-        if not self._index.pending_repeats or self._asker.would_block_itself:
+        if not self._pending_repeats or self._asker.would_block_itself:
             return False
         return self._study.problem.ends_when_feasible and not self._index.claims.is_noisy
+
+    @property
+    def _pending_repeats(self) -> Collection[int]:
+        return self._index.pending_repeats
 
     def _in_order(self, numbers: Collection[int], count: int) -> list[int]:
         if self._study.goal_is_met:
             return [number for number in self._index.pending_by_hand() if number in numbers][:count]
-        repeats = [number for number in self._index.pending_repeats if number in numbers]
+        repeats = [number for number in self._pending_repeats if number in numbers]
         others = [] if self._is_confirming else heapq.nsmallest(count, numbers)
         return list(dict.fromkeys(repeats + others))[:count]
 

@@ -191,7 +191,8 @@ def _add_run(response: api.AskResponse, task: Task) -> None:
         fidelity=task.key.fidelity,
     )
     put_values(message.parameters, task.parameters)
-    put_values(message.inputs, task.inputs)
+    put_values(message.inputs, task.inputs | task.sample)
+    put_values(message.sample, task.sample)
 
 
 async def revise(

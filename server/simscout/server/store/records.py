@@ -1,7 +1,7 @@
 """The store's records: a class for each table, and for the JSON in `studies.outage`."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import msgspec
 
@@ -149,6 +149,10 @@ class TrialRecord(Attempt, gc=False):
     """Whether its runs are leased one by one. Its state then follows from theirs."""
     is_vouched: bool = False
     """Whether its result is from a release that repeated no design, and so keeps its verdict."""
+    planned_samples: int = 0
+    """Of a sampled design's test: how many random samples it takes, if no surrogate serves."""
+    test_number: int = 0
+    """How many designs the study had tested, with this one."""
 
     @property
     def simulated(self) -> Point:
@@ -159,6 +163,22 @@ class TrialRecord(Attempt, gc=False):
         return self.origin == VERIFIED and run.lease == self.lease
 
 
+class Sample(TypedDict):
+    """One specimen of a sampled design."""
+
+    draw: int
+    """The number of a random one, or 0 if it was chosen."""
+    seed: int
+    scores: list[float]
+    inputs: dict[str, float]
+
+
+class NewRun(NamedTuple):
+    key: RunKey
+    replicate: int
+    sample: Sample | None = None
+
+
 class RunRecord(Attempt, gc=False):
     """Its id is `run_id` of its trial and its number there. Its metrics have no prefix."""
 
@@ -166,6 +186,7 @@ class RunRecord(Attempt, gc=False):
     corner: str = ""
     fidelity: str = ""
     replicate: int = 1
+    sample: Sample | None = None
 
     @property
     def key(self) -> RunKey:

@@ -78,6 +78,7 @@ trials = Table(
     Column("finished_at", Double),
     *_with_default(Text, "", "host", "holders"),
     *_with_default(BigInteger, "0", "version", "repeats", "run_count"),
+    *_with_default(BigInteger, "0", "planned_samples", "test_number"),
     *_with_default(Boolean, false(), "is_split", "is_vouched"),
 )
 BY_VERSION = Index("ix_trials_by_version", trials.c.study, trials.c.version, sqlite_where=IS_SHARED)
@@ -90,7 +91,7 @@ runs = Table(
     *_required(Text, "bench", "corner", "fidelity"),
     *_required(Integer, "replicate", "losses", "pid"),
     *_required(Text, "state", "reason", "log", "worker", "lease", "host", "holders"),
-    *_required(JSON, "used", "metrics"),
+    *_required(JSON, "used", "metrics", "sample"),
     *_required(Double, "lease_seconds"),
     Column("leased_at", Double),
     Column("finished_at", Double),

@@ -40,6 +40,7 @@ class Claims:
         has_objective = not is_survey and any(x.needs_simulation for x in problem.objectives)
         self._needs_repeats = problem.has_goal and (self._has_specs or has_objective)
         self._needs_repeats &= not problem.table.get("deterministic")
+        self._needs_repeats |= problem.is_sampled
         self.has_early_repeat = False
 
     @property
@@ -52,7 +53,7 @@ class Claims:
         return self.has_early_repeat and not self.is_noisy
 
     def observe(self, trial: int, evidence: Evidence, is_vouched: bool) -> None:
-        if evidence.is_tested or evidence.repeats:
+        if evidence.is_tested or evidence.repeats or evidence.undecided:
             self._evidence[trial] = evidence
         else:
             self._evidence.pop(trial, None)

@@ -6,7 +6,7 @@ sample of each run that it covers. Any other trial has a record for each run.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +14,10 @@ import numpy as np
 from simscout.problem.assessment import Assessment, assess, combined, total_violation
 from simscout.problem.goals.goals import number
 from simscout.problem.goals.scope import flat_name
+from simscout.problem.goals.statistics import Estimate, SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import IMPORTED, Metrics, Point, RunKey, TrialState, Value
-from simscout.server.methods.history import NO_CORNER
+from simscout.server.methods.history import NO_CORNER, SampledTrial
 from simscout.server.methods.recorder import STATUS
 from simscout.server.models.cube import Floats
 from simscout.server.store.records import RunRecord, TrialRecord
@@ -52,13 +53,16 @@ class Design:
     promise: tuple[float, ...] | None = None
     """Set if runs that the goal needs can yet be made, and the design would be feasible should
     they be like its other corners. These are the costs that it would then have."""
+    sampled: SampledTrial | None = None
+    statistics: dict[str, dict[str, Estimate | SobolIndices]] = field(default_factory=dict)
+    """As `Progress.statistics`."""
 
 
 def state_of(runs: Iterable[RunRecord]) -> TrialState:
     """Of a trial that has no result of its own. A run that fails makes its replicates fail."""
-    keys: dict[TrialState, set[RunKey]] = defaultdict(set)
+    keys: dict[TrialState, set[object]] = defaultdict(set)
     for run in runs:
-        keys[run.state].add(run.key)
+        keys[run.state].add(run.id if run.sample else run.key)
     keys[TrialState.MEASURED] -= keys[TrialState.FAILED]
     order = TrialState.RUNNING, TrialState.QUEUED, *RESULT_STATES, TrialState.LOST
     return next((state for state in order if keys[state]), TrialState.QUEUED)

@@ -9,8 +9,8 @@ from collections.abc import Container, Iterable, Sequence
 import msgspec
 
 from simscout.problem.problem import Problem
-from simscout.problem.trial import BY_HAND, VERIFIED, RunKey, TrialState
-from simscout.server.store.records import RunRecord, TrialRecord, run_id
+from simscout.problem.trial import BY_HAND, VERIFIED, TrialState
+from simscout.server.store.records import NewRun, RunRecord, TrialRecord, run_id
 from simscout.server.store.store import Store
 from simscout.server.store.trial_sets import REQUEUED
 
@@ -60,7 +60,7 @@ def rerun_runs(
         if run.id in chosen and run.state is TrialState.MEASURED:
             run.state = TrialState.WITHDRAWN
             store.save(run)
-            copies.append((run.key, run.replicate))
+            copies.append(NewRun(run.key, run.replicate, run.sample))
         elif run.id in chosen or run.is_skipped or (is_dropped and run.key in keys):
             store.save(msgspec.structs.replace(run, **REQUEUED))
         else:
@@ -71,15 +71,15 @@ def rerun_runs(
         trial.state = TrialState.RUNNING if is_running else TrialState.QUEUED
 
 
-def append_runs(
-    store: Store, trial: TrialRecord, new: Iterable[tuple[RunKey, int]]
-) -> list[RunRecord]:
-    """Save the trial with a further queued run for each key and replicate."""
+def append_runs(store: Store, trial: TrialRecord, new: Iterable[NewRun]) -> list[RunRecord]:
+    """Save the trial with further queued runs."""
     runs = []
-    for key, replicate in new:
+    for key, replicate, sample in new:
         trial.run_count += 1
         number = run_id(trial.id, trial.run_count)
-        runs.append(RunRecord(trial.study, number, replicate=replicate, **key._asdict()))
+        runs.append(
+            RunRecord(trial.study, number, replicate=replicate, sample=sample, **key._asdict())
+        )
         store.save(runs[-1])
     store.save(trial)
     return runs

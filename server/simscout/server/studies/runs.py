@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from simscout.problem.errors import SpecError
 from simscout.problem.limits import MAX_RUNS_OF_A_TRIAL
 from simscout.problem.trial import RunKey, TrialState
-from simscout.server.store.records import RunRecord, TrialRecord
+from simscout.server.store.records import NewRun, RunRecord, TrialRecord
 from simscout.server.studies.designs import RESULT_STATES
 from simscout.server.studies.study import Study
 from simscout.server.studies.trial_index import ActiveTrial, TrialIndex
@@ -29,7 +29,7 @@ def add_runs(study: Study, number: int, keys: Iterable[RunKey]) -> int:
     asked = {(run.key, run.replicate) for run in runs if run.state is not TrialState.WITHDRAWN}
     wanted = (key for key in index.designs.with_prerequisites(keys) if key not in complete)
     pairs = itertools.product(wanted, range(1, study.problem.replicates + 1))
-    new = [pair for pair in pairs if pair not in asked]
+    new = [NewRun(*pair) for pair in pairs if pair not in asked]
     study.add_runs(trial, runs, new)
     return len(new)
 
@@ -40,7 +40,9 @@ def split(study: Study, trial: TrialRecord) -> None:
         add_runs(study, trial.id, study.problem.plan.keys)
         return
     replicates = range(1, _replicates_of_a_repeat(study) + 1)
-    new = list(itertools.product(_keys_to_repeat(study.index, trial.repeats), replicates))
+    new = [
+        NewRun(key, n) for key in _keys_to_repeat(study.index, trial.repeats) for n in replicates
+    ]
     study.add_runs(*study.index.with_runs(trial.id), new)
 
 

@@ -27,7 +27,6 @@ from simscout.problem.trial import (
     Metrics,
     Outcome,
     Point,
-    RunKey,
     TrialState,
 )
 from simscout.problem.units import converted_metrics
@@ -41,6 +40,7 @@ from simscout.server.store import case_bases, trial_sets
 from simscout.server.store.records import (
     Attempt,
     KeptRecord,
+    NewRun,
     Outage,
     RevisionRecord,
     RunRecord,
@@ -55,7 +55,6 @@ from simscout.server.studies.designs import (
     RESULT_STATES,
     UNMEASURED_STATES,
     Design,
-    Designs,
 )
 from simscout.server.studies.outages import OutageMonitor
 from simscout.server.studies.stored_trials import StoredTrials, read_trial
@@ -122,11 +121,9 @@ class Study:
         self.trials_per_turn = trials_per_turn(problem)
         self.on_remote_lease: Callable[[Attempt, bool], None] = lambda *_: None
         """Called with each leased trial or run, and whether another server has just written it."""
-        self.method_chooses_runs = (
-            problem.plan.has_choice
-            and not problem.table.get("every_run")
-            and self.method.chooses_runs(problem)
-        )
+        has_choice = problem.plan.has_choice and not problem.table.get("every_run")
+        may_choose = has_choice or problem.is_sampled
+        self.method_chooses_runs = may_choose and self.method.chooses_runs(problem)
         self._store = store
         self._record = record
         self._start_point = problem.start(revision.defaults)
@@ -341,6 +338,7 @@ class Study:
             incomplete=len(index.incomplete),
             run_counts=dict(+index.run_counts),
             is_noisy=index.claims.is_noisy,
+            statistics=index.best_statistics,
         )
 
     # Reading its history and revisions
@@ -384,9 +382,9 @@ class Study:
         self._add_to_case_base(trial, self.index.add(trial, is_in_range))
 
     def add_runs(
-        self, trial: TrialRecord, runs: Sequence[RunRecord], new: Sequence[tuple[RunKey, int]]
+        self, trial: TrialRecord, runs: Sequence[RunRecord], new: Sequence[NewRun]
     ) -> None:
-        """Queue a run for each key and replicate, after the `runs` that the trial has."""
+        """Queue the new runs, after the `runs` that the trial has."""
         if new:
             trial.is_split |= trial.state is TrialState.QUEUED
             self.index.enter_runs(trial, [*runs, *reruns.append_runs(self._writer, trial, new)])
@@ -443,7 +441,10 @@ class Study:
         if isinstance(attempt, TrialRecord):
             self.join_runs(attempt)  # a late result, after its runs went to other workers
         elif isinstance(attempt, RunRecord) and state is TrialState.FAILED:
-            queued = self.index.active[trial_of(attempt.id)].queued.values()
+            # The other samples of a sampled design still count, unlike other replicates.
+            queued = (
+                () if attempt.sample else self.index.active[trial_of(attempt.id)].queued.values()
+            )
             self.drop_runs([x for x in queued if x.key == attempt.key and x is not attempt])
         elif isinstance(attempt, RunRecord):
             self._note_reporter(attempt.bench, outcome.metrics)
@@ -537,7 +538,7 @@ class Study:
         """Derive every design again, if a run has shown that other benches give the metrics."""
         old, record = self.index.designs, self._record
         if record.reporters is not self._indexed_reporters and not self.is_stale:
-            new = Designs(self.problem, record.reporters, record.added_corners)
+            new = type(old)(self.problem, record.reporters, record.added_corners)
             self._indexed_reporters, self.index.designs = record.reporters, new
             if (new.shared, new.sources) != (old.shared, old.sources):
                 self.force_reload()

@@ -13,6 +13,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from simscout.problem.assessment import Assessment
+from simscout.problem.goals.statistics import Estimate, SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import (
     BY_HAND,
@@ -26,7 +27,7 @@ from simscout.problem.trial import (
     TrialState,
     Value,
 )
-from simscout.server.methods.history import Runs
+from simscout.server.methods.history import History, Runs
 from simscout.server.methods.recorder import Recorder
 from simscout.server.methods.repair import Key, key_of
 from simscout.server.store.records import (
@@ -92,7 +93,7 @@ class TrialIndex:
         self.problem = problem
         self.read = read
         self.recorder = Recorder(problem)
-        self.designs = Designs(problem, study.reporters, study.added_corners)
+        self.designs = _designs_class(problem)(problem, study.reporters, study.added_corners)
         self.claims = Claims(problem, self.recorder)
         self.startup = StartupCheck(problem, study.trusted, study.resumes)
         self.queued: dict[int, TrialRecord] = {}
@@ -112,6 +113,7 @@ class TrialIndex:
         self.run_counts: Counter[tuple[str, str]] = Counter()
         self.classes: Counter[Value] = Counter()
         self.best: Trial | None = None
+        self.best_statistics: dict[str, dict[str, Estimate | SobolIndices]] = {}
         self.last_id = 0
         self.fallbacks = 0
         self.imported: Counter[TrialState] = Counter()
@@ -335,7 +337,7 @@ class TrialIndex:
     def front(self) -> list[int]:
         """The ids of the feasible trials that no other beats in every objective."""
         history, ids = self.recorder.history(0), self.recorder.ids
-        if self.claims.is_noisy:
+        if self.claims.is_noisy or self.problem.is_sampled:
             holds = np.array(list(map(self.claims.is_feasible, ids)), dtype=bool)
             history = replace(history, violation=np.where(holds, 0, np.inf))
         return [ids[row] for row in history.front(keep_ties=True)]
@@ -344,6 +346,15 @@ class TrialIndex:
         for active in self.active.values():
             self._record_runs(active.trial, active.runs)
         return self.recorder.runs(self.designs.sources)
+
+    def with_choices(self, history: History, designs: int, runs_left: float) -> History:
+        """The history for a method that chooses the runs."""
+        history = replace(history, remaining=designs, runs_left=runs_left)
+        if not self.problem.is_sampled:
+            return replace(history, runs=self.runs())
+        busy = [x.trial.repeats or number for number, x in self.active.items()]
+        rows = np.flatnonzero(np.isin(self.recorder.ids, [*busy, *self.queued]))
+        return replace(history, sampled=dict(self.recorder.samples), busy=frozenset(rows.tolist()))
 
     def metric_count(self, attempt: Attempt, metrics: Metrics) -> int:
         """How many of the metrics that the study uses have a value."""
@@ -451,6 +462,8 @@ class TrialIndex:
             self._record_runs(trial, runs)
         if not design:
             return
+        if design.sampled:
+            self.recorder.record_samples(number, design.sampled)
         self.open.pop(number, None)
         if design.promise is not None and number not in self.active:
             self.open[number] = design.promise
@@ -470,9 +483,11 @@ class TrialIndex:
                 user_view.to_trial(self.problem, self.claims, trial, runs, design),
                 rank,
             )
+            self.best_statistics = design.statistics
 
     def _record_runs(self, trial: TrialRecord, runs: Sequence[RunRecord]) -> None:
-        if self.problem.plan.has_choice and not trial.repeats and trial.id not in self.out_of_range:
+        has_choice = self.problem.plan.has_choice and not self.problem.is_sampled
+        if has_choice and not trial.repeats and trial.id not in self.out_of_range:
             table = self.designs.run_table((trial, runs), self._repeats_of(trial))
             self.recorder.record_runs(trial.id, table)
 
@@ -497,6 +512,14 @@ class TrialIndex:
     def _repeats_of(self, trial: TrialRecord) -> list[TrialRuns]:
         numbers = self.repeats.get(trial.id, ())
         return [self.with_runs(n) for n in numbers if n not in self.pending_repeats]
+
+
+def _designs_class(problem: Problem) -> type[Designs]:
+    if not problem.is_sampled:
+        return Designs
+    from simscout.server.studies.sampled_designs import SampledDesigns  # it loads SciPy
+
+    return SampledDesigns
 
 
 def _is_faulty(run: RunRecord) -> bool:

@@ -52,6 +52,8 @@ def to_trial(
 def _verdict(problem: Problem, claims: Claims, number: int, design: Design) -> Verdict | None:
     assessment, evidence = design.assessment, design.evidence
     met = assessment.met
+    if design.sampled:
+        return Verdict(assessment.quantities, assessment.costs, met)
     if assessment.feasible and not evidence.is_tested and not claims.is_feasible(number):
         on_parameters = problem.parameter_requirements
         met = tuple(spec in on_parameters for spec in problem.requirements)
@@ -102,14 +104,16 @@ def runs_of(designs: Designs, trial: TrialRecord, runs: Sequence[RunRecord]) -> 
     is_withdrawn = trial.state is TrialState.WITHDRAWN
     for attempt, key, replicate, told in attempts:
         has_seed = attempt is not trial or (plan.is_single and not trial.is_vouched)
+        sample = attempt.sample if isinstance(attempt, RunRecord) else None
         stream = trial.lease if trial.is_verified_by(attempt) else trial.id
+        own_seed = sample["seed"] if sample else run_seed(seed, stream, key, replicate)
         yield Run(
             attempt.id,
             trial.id,
             trial.state if is_withdrawn else attempt.state,
             *key,
             replicate=replicate,
-            seed=run_seed(seed, stream, key, replicate) if has_seed else 0,
+            seed=own_seed if has_seed else 0,
             parameters=trial.parameters | attempt.used,
             metrics={name: value for name, value in told.items() if value is not None},
             reason=attempt.reason,
@@ -117,4 +121,6 @@ def runs_of(designs: Designs, trial: TrialRecord, runs: Sequence[RunRecord]) -> 
             worker=attempt.worker,
             started_at=attempt.leased_at,
             finished_at=attempt.finished_at,
+            sample=dict(sample["inputs"]) if sample else {},
+            is_random=bool(sample and sample["draw"]),
         )

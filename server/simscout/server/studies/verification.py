@@ -16,7 +16,7 @@ from simscout.problem.run_plan import run_seed
 from simscout.problem.trial import VERIFIED, Ending, Outcome, Point, RunKey, TrialState
 from simscout.problem.units import UnitError
 from simscout.server.methods.repair import key_of
-from simscout.server.store.records import TrialRecord
+from simscout.server.store.records import NewRun, TrialRecord
 from simscout.server.studies import results
 from simscout.server.studies.revisions import check_simulator
 from simscout.server.studies.study import Study
@@ -76,7 +76,7 @@ def store(study: Study, verification: Verification, told: Mapping[int, Outcome])
     trial, runs = study.index.with_runs(_trial_for(study, verification))
     for known in runs:
         outcomes.pop((known.key, known.replicate), None)
-    study.add_runs(trial, runs, list(outcomes))
+    study.add_runs(trial, runs, [NewRun(*place) for place in outcomes])
     for new in study.index.with_runs(trial.id)[1][len(runs) :]:
         if new.state is TrialState.QUEUED:  # or a replicate of it has failed
             new.lease, new.worker = verification.request_id, verification.worker

@@ -18,7 +18,7 @@ def upgrade() -> None:
     op.add_column("studies", sa.Column("members", sa.JSON, nullable=False, server_default="[]"))
     for name in "reporters", "added_corners":
         op.add_column("studies", sa.Column(name, sa.JSON, nullable=False, server_default="{}"))
-    for name in "repeats", "run_count":
+    for name in "repeats", "run_count", "planned_samples", "test_number":
         op.add_column("trials", sa.Column(name, sa.BigInteger, nullable=False, server_default="0"))
     for name in "is_split", "is_vouched":
         column = sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
@@ -34,7 +34,7 @@ def _create_runs() -> None:
         (sa.Text, "bench corner fidelity"),
         (sa.Integer, "replicate losses pid"),
         (sa.Text, "state reason log worker lease host holders"),
-        (sa.JSON, "used metrics"),
+        (sa.JSON, "used metrics sample"),
         (sa.Double, "lease_seconds"),
     )
     op.create_table(

@@ -1,0 +1,1 @@
+"""Design for yield: optimisation under requirements on statistics."""

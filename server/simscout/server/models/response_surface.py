@@ -1,0 +1,264 @@
+"""A polynomial response surface over one design's random inputs, and statistics sampled from it.
+
+Each part of a statistic is regressed on the inputs. Leave-one-out errors choose its terms, and
+decide whether it is good enough to use at all. A statistic is computed on importance samples
+around the parts' most probable failure points, once for each of many draws from the posterior:
+
+    coefficients    normal around their least-squares values
+    error variance  scaled inverse chi-squared around the leave-one-out error, or around that of
+                    the samples in the part's tail, if that is larger
+    bias            half of that error, in common for all points, since a misfit is not noise
+
+The spread of those values, with the error of the sampling itself, gives the interval.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
+
+from simscout.problem.goals.operations import MEAN, PROBABILITY, QUANTILE
+from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic
+from simscout.server.models.cube import Flags, Floats
+from simscout.server.models.normal_approximation import reliability_indices
+
+ToInputs = Callable[[Floats], Floats]
+"""The random inputs' values, from rows of independent scores."""
+
+MAX_ERROR_SHARE = 0.25
+"""Of a part's deviation. With more, the shape of the unexplained rest would decide the tail."""
+FAR = 7.0
+"""A part so many deviations inside its bound needs no surface."""
+_POINTS, _DRAWS = 4096, 64
+_LEAST_DEGREES = 8
+_EXTRAPOLATION = 0.5
+"""In deviations beyond the farthest sample, past which nothing is claimed."""
+_TAIL = 1.0
+_SOBOL_POINTS = 4096
+
+
+@dataclass(frozen=True)
+class _Fit:
+    terms: Callable[[Floats], Floats]
+    coefficients: Floats
+    covariance_factor: Floats
+    """Times the error's deviation, it gives that of the coefficients."""
+    residuals: Floats
+    """Leaving each sample out."""
+    share: float
+    """Their size over that of the targets."""
+    to_values: Callable[[Floats], Floats]
+
+    @property
+    def degrees(self) -> int:
+        return len(self.residuals) - len(self.coefficients)
+
+
+class ResponseSurface:
+    """For the parts of one statistic. `parts` has a row for each row of `scores`."""
+
+    def __init__(
+        self, statistic: Statistic, scores: Floats, parts: Floats, to_inputs: ToInputs
+    ) -> None:
+        self._statistic, self._scores, self._parts = statistic, scores, parts
+        self._to_inputs = to_inputs
+        is_known = ~np.isnan(parts).any(axis=1)
+        self.means, gradients, errors = linear_fit(scores[is_known], parts[is_known])
+        lengths = np.linalg.norm(gradients, axis=1)
+        self.sds = np.hypot(lengths, errors)
+        self.directions = gradients / np.maximum(lengths, 1e-300)[:, None]
+        """For each part, the unit vector of scores along which it rises fastest."""
+
+    @cached_property
+    def distances(self) -> Floats:
+        """For each part, how far along its direction the statistic is decided."""
+        if self._statistic.kind == PROBABILITY:
+            return reliability_indices(self.means, self.sds)
+        is_quantile = self._statistic.kind == QUANTILE
+        return np.full(len(self.sds), ndtri(self._statistic.level) if is_quantile else 0.0)
+
+    @cached_property
+    def is_adequate(self) -> bool:
+        """A failed run, or a flag or count that never changed, says nothing of a margin."""
+        parts, count = self._parts, len(self._parts)
+        if np.isnan(parts).any() or count < self._scores.shape[1] + 1 + _LEAST_DEGREES:
+            return False
+        raw = parts + [part.bound for part in self._statistic.parts]
+        if self._statistic.kind == PROBABILITY and (raw == raw.round()).all(axis=0).any():
+            return False
+        return all(fit.share <= MAX_ERROR_SHARE for fit in self._fits.values())
+
+    def estimate(self, risk: float) -> Estimate:
+        """Each end is a one-sided bound, which is wrong with a chance of `risk`."""
+        statistic, rng = self._statistic, np.random.default_rng(0)
+        scores, weights = self._importance_samples(rng)
+        inputs = self._standardised(scores)
+        is_probability = statistic.kind == PROBABILITY
+        others = [x for n, x in enumerate(self.means) if n not in self._fits]
+        maxima = np.full((_DRAWS + 1, _POINTS), max(others, default=-np.inf))
+        for part in self._fits:
+            np.maximum(maxima, self._drawn(part, inputs, rng), out=maxima)
+        degrees = min((fit.degrees for fit in self._fits.values()), default=len(self._parts))
+        factor = float(stdtrit(degrees, 1 - risk))
+        if is_probability:
+            return self._probability(maxima > 0, weights, factor)
+        values = _weighted(statistic, maxima, weights)
+        fourths = [_weighted(statistic, maxima[:1, i::4], weights[i::4])[0] for i in range(4)]
+        error = factor * math.hypot(values[1:].std(), np.std(fourths, ddof=1) / 2)
+        return Estimate(float(values[0]), float(values[0] - error), float(values[0] + error))
+
+    def sobol_indices(self, names: list[str]) -> SobolIndices:
+        """By Jansen's estimators (1999), on the surface."""
+
+        def response(scores: Floats) -> Floats:
+            inputs = self._standardised(scores)
+            fits = self._fits.values()
+            flat = np.full(len(scores), self.means.max() if not fits else -np.inf)
+            parts = [flat, *(x.to_values(x.terms(inputs) @ x.coefficients) for x in fits)]
+            return np.asarray(np.max(parts, axis=0))
+
+        first, second = np.random.default_rng(0).normal(size=(2, _SOBOL_POINTS, len(names)))
+        at_first, at_second = response(first), response(second)
+        variance = np.var([at_first, at_second]) or math.inf
+        indices = SobolIndices({}, {})
+        for name, is_swapped in zip(names, np.eye(len(names), dtype=bool), strict=True):
+            mixed = response(np.where(is_swapped, second, first))
+            total = np.mean((at_first - mixed) ** 2) / 2 / variance
+            alone = np.mean((at_second - at_second.mean()) * (mixed - at_first)) / variance
+            indices.total[name] = float(min(total, 1))
+            indices.first[name] = float(np.clip(alone, 0, indices.total[name]))
+        return indices
+
+    @cached_property
+    def _fits(self) -> dict[int, _Fit]:
+        """Of the parts that vary and matter."""
+        inputs, parts = self._standardised(self._scores), self._parts
+        matters = np.ptp(parts, axis=0) > 0
+        if self._statistic.kind == PROBABILITY:
+            seen = reliability_indices(self.means, np.abs(parts - self.means).max(axis=0))
+            matters &= (self.distances < FAR) | (seen < 2)
+        return {
+            int(n): _best_fit(inputs, parts[:, n], self._statistic.parts[n].bound)
+            for n in np.flatnonzero(matters)
+        }
+
+    @cached_property
+    def _input_moments(self) -> tuple[Floats, Floats]:
+        inputs = self._to_inputs(self._scores)
+        return inputs.mean(axis=0), inputs.std(axis=0)
+
+    def _standardised(self, scores: Floats) -> Floats:
+        means, sds = self._input_moments
+        return np.asarray((self._to_inputs(scores) - means) / np.where(sds, sds, 1))
+
+    def _importance_samples(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """From an even mixture of the distribution itself and its shifts to each part's tail."""
+        parts = [n for n in self._fits if abs(self.distances[n]) > _TAIL]
+        shifts = (np.clip(self.distances, -FAR, FAR)[:, None] * self.directions)[parts]
+        centres = np.vstack([np.zeros(self._scores.shape[1]), shifts])
+        scores = rng.normal(size=(_POINTS, centres.shape[1]))
+        scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
+        scores += centres[np.arange(_POINTS) * len(centres) // _POINTS]
+        ratios = np.exp(scores @ centres.T - np.square(centres).sum(axis=1) / 2).mean(axis=1)
+        return scores, np.asarray(1 / ratios / (1 / ratios).sum())
+
+    def _drawn(self, part: int, inputs: Floats, rng: np.random.Generator) -> Floats:
+        """The part at each point (column): by the fit itself, and then by each posterior draw."""
+        fit = self._fits[part]
+        along = self._scores @ self.directions[part] * (np.sign(self.distances[part]) or 1)
+        in_tail = fit.residuals[along >= min(_TAIL, np.median(along))]
+        error = math.sqrt(max(np.mean(fit.residuals**2), np.mean(in_tail**2)))
+        is_drawn = np.arange(_DRAWS + 1)[:, None] > 0
+        ratios = fit.degrees / rng.chisquare(fit.degrees, (_DRAWS + 1, 1))
+        errors = error * np.where(is_drawn, np.sqrt(ratios), 1)
+        moves = rng.normal(size=(_DRAWS + 1, len(fit.coefficients))) @ fit.covariance_factor.T
+        biases = is_drawn * rng.normal(size=(_DRAWS + 1, 1)) / 2
+        coefficients = fit.coefficients + is_drawn * errors * moves
+        noise = errors * (biases + rng.normal(size=len(inputs)))
+        return fit.to_values(coefficients @ fit.terms(inputs).T + noise)
+
+    def _probability(self, fails: Flags, weights: Floats, factor: float) -> Estimate:
+        """The interval is taken on the reliability index, whose error is nearer to normal."""
+        tiny = float(ndtr(-FAR))
+        failures = np.clip(fails @ weights, tiny, 1 - tiny)
+        indices = -ndtri(failures)
+        sampling = np.linalg.norm(weights * (fails[0] - failures[0])) * fails[0].any()
+        density = math.exp(-(indices[0] ** 2) / 2) / math.sqrt(2 * math.pi)
+        error = factor * math.hypot(indices[1:].std(), sampling / density)
+        along = [self._scores @ self.directions[part] for part in self._fits]
+        highest = min((x.max() + _EXTRAPOLATION for x in along), default=FAR)
+        lowest = min((x.min() - _EXTRAPOLATION for x in along), default=-FAR)
+        low, high = min(indices[0] - error, highest), max(indices[0] + error, lowest)
+        if self._statistic.is_complement:
+            return Estimate(float(failures[0]), float(ndtr(-high)), float(ndtr(-low)))
+        return Estimate(float(1 - failures[0]), float(ndtr(low)), float(ndtr(high)))
+
+
+def linear_fit(scores: Floats, values: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each column of `values`: its intercept, a row of its slopes, and its residual error."""
+    terms = np.column_stack([np.ones(len(scores)), scores])
+    offsets = values[0] if len(values) else 0  # so that a constant gets slopes of exactly 0
+    coefficients = np.linalg.lstsq(terms, values - offsets)[0]
+    squares = np.square(values - offsets - terms @ coefficients).sum(axis=0)
+    errors = np.sqrt(squares / max(len(terms) - terms.shape[1], 1))
+    return coefficients[0] + offsets, coefficients[1:].T, errors
+
+
+def _best_fit(inputs: Floats, values: Floats, bound: float) -> _Fit:
+    """The quantity itself or its logarithm, with the terms that predict it best."""
+    fits = list(_fits_to(inputs, values, lambda targets: targets))
+    quantities = values + bound
+    sizes, sign = np.abs(quantities), np.sign(quantities[0])
+    if (sign * quantities > 0).all() and sizes.max() > 1.5 * sizes.min():
+        fits += _fits_to(inputs, np.log(sizes), lambda x: sign * np.exp(x.clip(max=700)) - bound)
+    return min(fits, key=lambda fit: fit.share)
+
+
+def _fits_to(
+    inputs: Floats, targets: Floats, to_values: Callable[[Floats], Floats]
+) -> Iterator[_Fit]:
+    """Linear; cubic along the gradient; and that with squares, or products, of the inputs."""
+    slopes = linear_fit(inputs, targets[:, None])[1][0]
+    direction, width = slopes / (np.linalg.norm(slopes) or 1), inputs.shape[1]
+    pairs = np.array(list(itertools.combinations_with_replacement(range(min(width, 20)), 2))).T
+
+    def cubic(x: Floats) -> Floats:
+        return np.asarray((x @ direction)[:, None] ** [2, 3])
+
+    extras: list[Callable[[Floats], list[Floats]]] = [
+        lambda x: [],
+        lambda x: [cubic(x)],
+        lambda x: [cubic(x), x**2],
+        lambda x: [cubic(x), x * (x @ direction)[:, None]],
+        lambda x: [cubic(x), x[:, pairs[0]] * x[:, pairs[1]]],
+    ]
+    for place, extra in enumerate(extras):
+
+        def terms(x: Floats, extra: Callable[[Floats], list[Floats]] = extra) -> Floats:
+            return np.column_stack([np.ones(len(x)), x, *extra(x)])
+
+        matrix = terms(inputs)
+        if place and len(matrix) < 1.25 * matrix.shape[1] + _LEAST_DEGREES:
+            continue
+        inverse = np.linalg.pinv(matrix, rcond=1e-10)
+        coefficients, leverages = inverse @ targets, np.einsum("ij,ji->i", matrix, inverse)
+        residuals = (targets - matrix @ coefficients) / np.maximum(1 - leverages, 1e-9)
+        share = float(np.sqrt(np.mean(residuals**2)) / targets.std())
+        factor = np.linalg.qr(inverse.T).R.T
+        yield _Fit(terms, coefficients, factor, residuals, share, to_values)
+
+
+def _weighted(statistic: Statistic, values: Floats, weights: Floats) -> Floats:
+    """The statistic of each row."""
+    weights = weights / weights.sum()
+    if statistic.kind == QUANTILE:
+        repeated = np.broadcast_to(weights, values.shape)
+        found = np.quantile(values, statistic.level, 1, weights=repeated, method="inverted_cdf")
+        return np.asarray(found)
+    means = values @ weights
+    deviations = np.sqrt((values - means[:, None]) ** 2 @ weights)
+    return np.asarray(means if statistic.kind == MEAN else deviations)

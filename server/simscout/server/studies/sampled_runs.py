@@ -1,0 +1,224 @@
+"""Queueing the samples of a sampled study: those of its search, and those of a design's test.
+
+A search gives every design the same random samples (common random numbers), so that designs differ
+only by their parameters. A test draws its own.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy.special import bdtr, ndtri
+
+from simscout.problem.goals.expression import Name
+from simscout.problem.goals.goals import Limit
+from simscout.problem.goals.operations import PROBABILITY
+from simscout.problem.limits import MAX_RUNS_OF_A_TRIAL
+from simscout.problem.problem import Problem
+from simscout.problem.run_plan import run_seed
+from simscout.problem.sample_sizes import (
+    LEAST_SAMPLES,
+    least_samples,
+    share_to_prove,
+    surrogate_samples,
+)
+from simscout.problem.trial import REPEAT, RunKey, TrialState
+from simscout.server.methods.history import Testing
+from simscout.server.methods.method import SampleRequest
+from simscout.server.models.cube import Floats
+from simscout.server.models.response_surface import FAR
+from simscout.server.models.sampling import samples_to_prove
+from simscout.server.store.records import NewRun, Sample, TrialRecord
+from simscout.server.studies.sampled_designs import (
+    MAX_SURROGATE_FACTOR,
+    SampledDesign,
+    SampledDesigns,
+)
+from simscout.server.studies.study import Study
+
+_WIDE = 2.0
+"""The scale of the samples that look for failures in directions which a surface would not show."""
+_BEYOND = 1.5
+"""A surface is tested at most so many deviations beyond what the requirements ask."""
+_WANTED_POWER, _MAX_FAILURES = 0.85, 5
+_FIRST_BATCH, _MAX_BATCH = 16, 2000
+
+
+def add_samples(study: Study, number: int, requests: Iterable[SampleRequest]) -> int:
+    """Queue those runs of the samples that the trial lacks, and return how many."""
+    (trial, runs), designs = study.index.with_runs(number), _designs(study)
+    if trial.state in (TrialState.LOST, TrialState.WITHDRAWN):
+        return 0
+    corners = list(study.problem.plan.corners)
+    numbers = {(x.sample["draw"], *x.sample["scores"]): x.replicate for x in runs if x.sample}
+    asked = {(x.key, x.replicate) for x in runs if x.state is not TrialState.WITHDRAWN or x.reason}
+    new = []
+    for request in requests:
+        sample = _sample(study.problem, trial, request.draw, np.array(request.scores))
+        replicate = numbers.setdefault((request.draw, *sample["scores"]), len(numbers) + 1)
+        chosen = {corners[place] for place in request.corners}
+        keys = designs.with_prerequisites(sorted(x for x in designs.needed if x.corner in chosen))
+        new += [NewRun(key, replicate, sample) for key in keys if (key, replicate) not in asked]
+        asked |= {(key, replicate) for key in keys}
+    study.add_runs(trial, runs, new)
+    return len(new)
+
+
+def split(study: Study, trial: TrialRecord) -> None:
+    """Give a queued design the usual random samples, or a test its first."""
+    if trial.repeats:
+        _continue_test(study, trial, math.inf)
+        return
+    plan = study.problem.plan
+    corners = range(len(plan.corners))
+    draws = range(1, plan.replicates + 1)
+    add_samples(study, trial.id, [SampleRequest(0, corners, draw) for draw in draws])
+
+
+def test_size(study: Study) -> int:
+    """The fewest runs of a test."""
+    return least_samples(study.problem) * len(_designs(study).needed)
+
+
+def start_test(study: Study, number: int, runs_left: float) -> bool:
+    """Queue the design's test, if the budgets allow one that it can pass."""
+    index, problem = study.index, study.problem
+    trial, keys = index.with_runs(number)[0], len(_designs(study).needed)
+    if number in index.repeats or trial.state is not TrialState.MEASURED or not index.budget_left:
+        return False
+    repeat = study.draft(trial.parameters, REPEAT)
+    repeat.repeats, repeat.test_number = number, len(index.repeats) + 1
+    most = min(runs_left, MAX_RUNS_OF_A_TRIAL) // keys
+    risk = problem.risk / repeat.test_number**2
+    repeat.planned_samples = _planned_samples(problem, _design(study, number), risk, most)
+    if most < (surrogate_samples(problem) if problem.variation else repeat.planned_samples):
+        return False
+    study.add(repeat)
+    return _continue_test(study, repeat, runs_left)
+
+
+def continue_tests(study: Study, runs_left: float) -> bool:
+    """Queue the next samples of an undecided test. Returns whether there were any."""
+    index = study.index
+    for number in [number for number in index.open if number in index.repeats]:
+        repeats = [index.with_runs(x)[0] for x in index.repeats[number]]
+        is_idle = not any(x.id in index.active for x in repeats)
+        tests = [x for x in repeats if x.planned_samples and x.state is TrialState.MEASURED]
+        if is_idle and tests and _continue_test(study, tests[-1], runs_left):
+            return True
+    return False
+
+
+def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
+    problem, design = study.problem, _design(study, repeat.repeats)
+    runs = study.index.with_runs(repeat.id)[1]
+    runs_left = min(runs_left, MAX_RUNS_OF_A_TRIAL - len(runs))
+    assert design.sampled
+    if runs and design.sampled.testing is not Testing.OPEN:
+        return False
+    keys = _designs(study).with_prerequisites(sorted(design.wanted if runs else _all(study)))
+    ended = (x for x in runs if x.key in keys and x.state is not TrialState.WITHDRAWN)
+    made = {x.replicate: x.sample["draw"] for x in ended if x.sample}
+    last, drawn = max((x.replicate for x in runs), default=0), sum(map(bool, made.values()))
+    rng = np.random.default_rng([problem.table["seed"], repeat.id, last])
+    chosen = _chosen_scores(problem, design, len(made), rng)
+    if not chosen:
+        count = min(max(drawn // 2, _FIRST_BATCH), _MAX_BATCH // len(keys) + 1)
+        count = min(count, max(repeat.planned_samples - drawn, 1))
+        lacking = max(repeat.planned_samples - drawn, 1) * len(keys)
+        is_affordable = lacking <= runs_left
+        chosen = [None] * int(count * (is_affordable or not runs))
+    new = []
+    for replicate, scores in enumerate(chosen[: int(runs_left) // len(keys)], last + 1):
+        sample = _sample(problem, repeat, replicate * (scores is None), scores, replicate)
+        new += [NewRun(key, replicate, sample) for key in keys]
+    study.add_runs(repeat, runs, new)
+    return bool(new)
+
+
+def _chosen_scores(
+    problem: Problem, design: SampledDesign, made: int, rng: np.random.Generator
+) -> list[Floats | None]:
+    """The next samples that test the surfaces, with None for a random one.
+
+    The first are random or wide, and show each part's direction. Of the rest, half lie near the
+    parts' bounds.
+    """
+    width, least = len(problem.variation), surrogate_samples(problem)
+    if not width or (made and not design.surfaces):
+        return []
+    if made < width + 8:
+        count = width + 8 - made
+        return [None if n % 3 else _WIDE * rng.normal(size=width) for n in range(count)]
+    count = least - made if made < least else min(least // 2, MAX_SURROGATE_FACTOR * least - made)
+    asked = max((share_to_prove(problem, limit) for limit in problem.limits), default=0)
+    farthest = max(float(ndtri(max(asked, 0.5))), 1.0) + _BEYOND
+    tails = sorted(
+        (
+            (distance, direction)
+            for surface in design.surfaces
+            for distance, direction in zip(surface.distances, surface.directions, strict=True)
+            if 0 < abs(distance) < FAR
+        ),
+        key=lambda tail: abs(tail[0]),
+    )
+    chosen: list[Floats | None] = []
+    for place in range(count):
+        scores = rng.normal(size=width)
+        if place % 2 == 0 and tails:
+            distance, direction = tails[place // 2 % len(tails)]
+            along = np.clip(distance, -farthest, farthest) + 0.3 * rng.normal()
+            chosen.append(scores + (along - scores @ direction) * direction)
+        else:
+            chosen.append(_WIDE * scores if place % 6 == 5 else None)
+    return chosen
+
+
+def _planned_samples(problem: Problem, design: SampledDesign, risk: float, most: float) -> int:
+    """Enough that the design should pass, by its own estimates, on random samples alone."""
+    pairs = zip(problem.limits, design.assessment.quantities, strict=True)
+    needs = [_samples_for(problem, limit, quantity, risk, most) for limit, quantity in pairs]
+    return max(LEAST_SAMPLES, *needs, problem.replicates)
+
+
+def _samples_for(problem: Problem, limit: Limit, quantity: float, risk: float, most: float) -> int:
+    if not (share := share_to_prove(problem, limit)):
+        return 2 * LEAST_SAMPLES if most >= 2 * LEAST_SAMPLES and limit.needs_simulation else 0
+    assert isinstance(limit.quantity, Name)
+    is_probability = problem.statistics[limit.quantity.name].kind == PROBABILITY
+    is_known = is_probability and not math.isnan(quantity)
+    # The estimate flatters the design, so its failures are doubled.
+    rate = 2 * min(quantity, 1 - quantity) if is_known else (1 - share) / 5
+    counts = [samples_to_prove(share, risk, failures) for failures in range(_MAX_FAILURES + 1)]
+    allowed: Sequence[int] = [count for count in counts if count <= most] or counts[:1]
+    is_likely = (bdtr(n, count, min(rate, 1)) >= _WANTED_POWER for n, count in enumerate(allowed))
+    return next((count for count, x in zip(allowed, is_likely, strict=True) if x), allowed[-1])
+
+
+def _sample(
+    problem: Problem, trial: TrialRecord, draw: int, scores: Floats | None, number: int = 0
+) -> Sample:
+    """All runs of a sample share its seed, as they stand for one specimen."""
+    stream = trial.id if trial.repeats else 0
+    seed = run_seed(problem.table["seed"], stream, RunKey(), number or draw)
+    if draw or scores is None:
+        rng = np.random.default_rng([problem.table["seed"], stream, draw, 1])
+        scores = rng.normal(size=len(problem.variation))
+    values = problem.variation.values(list(scores), trial.parameters)
+    inputs = {name: float(value) for name, value in values.items()}
+    return {"draw": draw, "seed": seed, "scores": scores.tolist(), "inputs": inputs}
+
+
+def _all(study: Study) -> set[RunKey]:
+    return _designs(study).needed
+
+
+def _designs(study: Study) -> SampledDesigns:
+    assert isinstance(study.index.designs, SampledDesigns)
+    return study.index.designs
+
+
+def _design(study: Study, number: int) -> SampledDesign:
+    design = study.index.design_of(study.index.with_runs(number))
+    assert isinstance(design, SampledDesign)
+    return design

@@ -1,0 +1,184 @@
+"""Requirements on statistics, through the Python client and a real server.
+
+The device is a matched pair. Its offset is normal, with a deviation of √(1/a + 4/b), so the least
+a + b for a deviation s is 9 / s².
+"""
+
+import math
+import random
+
+import pytest
+from scipy.stats import binomtest, norm
+
+from simscout.client import SimscoutError, StudyState
+from simscout.problem.spec_results import Status, spec_results
+from tests.server.test_runs import work
+
+STORES = ["sqlite"]
+NORMAL = {"normal": {"mean": 0, "sd": 1}}
+SIZES = {name: {"low": 1, "high": 1000, "log": True} for name in "ab"}
+YIELD = "probability(abs(offset) <= 1)"
+
+
+def table(wanted=0.95, **keys):
+    return {
+        "name": "s",
+        "seed": 1,
+        "parameters": SIZES,
+        "variation": {"u": NORMAL, "v": NORMAL},
+        "require": f"{YIELD} >= {wanted}",
+    } | keys
+
+
+def fixed(size, wanted=0.95, **keys):
+    """With one design, whose deviation is √(5 / size)."""
+    parameters = {name: {"values": [size]} for name in "ab"}
+    return table(wanted, parameters=parameters, method="random", **keys)
+
+
+def pair(run):
+    x, hidden = run.inputs, random.Random(run.seed)
+    u, v = (x[name] if name in x else hidden.gauss() for name in "uv")
+    return {"offset": (u / x["a"] ** 0.5 + 2 * v / x["b"] ** 0.5) * x.get("heat", 1)}
+
+
+def true_yield(a, b, heat=1):
+    return 1 - 2 * norm.sf(1 / heat / math.sqrt(1 / a + 4 / b))
+
+
+def test_auto_finds_the_least_area_for_a_yield_without_overdesign(client):
+    study = client.study(table(0.99, minimize="a + b", max_runs=150))
+    made = work(study, pair)
+    progress, best = study.progress(), study.best()
+    assert len(made) == progress.runs <= 150 and not progress.fallbacks
+    assert best.feasible and best.confirmed
+    assert 0.99 <= (truth := true_yield(**best.parameters)) < 0.997
+    assert sum(best.parameters.values()) < 1.25 * 9 * norm.isf(0.005) ** 2
+    estimate = progress.statistics[YIELD][""]
+    assert estimate.low >= 0.99 and estimate.value == pytest.approx(truth, abs=0.002)
+    assert best.metrics[YIELD] == estimate.value
+
+
+def test_the_worst_corner_decides_and_the_search_leaves_out_the_others(client):
+    heats = [1, 0.8, 1.3, 0.9, 0.7]
+    study = client.study(table(minimize="a + b", budget=25, corner_axes={"heat": heats}))
+    made = work(study, pair)
+    best = study.best()
+    assert best.feasible and 0.95 <= true_yield(**best.parameters, heat=1.3) < 0.99
+    assert set(study.progress().statistics[YIELD]) == {f"heat{n}" for n in range(1, 6)}
+    assert {run.corner for run in made if run.trial == 8} == {"heat3"}
+
+
+def test_over_seeds_the_interval_is_the_exact_binomial_one_of_fresh_seeds(client):
+    study = client.study(fixed(60, variation={}))
+    made = work(study, pair)
+    own, fresh = ([run for run in made if run.trial == n] for n in (1, 2))
+    assert len(fresh) >= 59 and len({run.seed for run in made}) == len(own) + len(fresh)
+    passed = sum(abs(pair(run)["offset"]) <= 1 for run in fresh)
+    exact = binomtest(passed, len(fresh), alternative="greater").proportion_ci(0.95)
+    assert study.progress().statistics[YIELD][""].low == pytest.approx(exact.low)
+    assert study.best().feasible and study.progress().reason == "every requirement is met"
+
+
+def test_a_poor_design_is_dropped_long_before_its_test_is_complete(client):
+    study = client.study(fixed(200, 0.99, variation={}))
+    made = work(study, lambda run: {"offset": pair(run)["offset"] * (1 + 9 * (run.trial > 1))})
+    assert 0 < sum(run.trial == 2 for run in made) < 50
+    assert spec_results(study.problem, study.best())[0].status is Status.MISSED
+
+
+@pytest.mark.parametrize("variation", [{}, {"u": NORMAL, "v": NORMAL}])
+def test_a_design_just_below_the_yield_is_seldom_claimed(client, variation):
+    """Its first samples flatter it, as a search's would."""
+    size, claims = 5 * float(norm.isf(0.11 / 2)) ** 2, 0
+    for seed in range(10):
+        study = client.study(fixed(size, 0.9, variation=variation, name=f"s{seed}", seed=seed))
+        work(study, lambda run: {"offset": pair(run)["offset"] / (1 + (run.trial == 1))})
+        assert len(study.trials()) == 2
+        claims += study.best().feasible
+    assert claims <= 1
+
+
+def test_a_failure_that_the_surface_cannot_see_is_not_signed_off(client):
+    study = client.study(fixed(200, 0.99, max_runs=2000))
+    work(study, lambda run: {"offset": 5 if run.inputs["u"] > 2.1 and run.trial > 1 else 0.1})
+    assert not study.best().feasible
+    study = client.study(fixed(200, 0.99, max_runs=2000, name="fails"))
+    work(study, lambda run: "diverged" if run.inputs["u"] > 2.1 and run.trial > 1 else pair(run))
+    assert not study.best().feasible
+
+
+def test_a_flag_is_judged_by_counting(client):
+    study = client.study(fixed(200, require="probability(works) >= 0.95"))
+    made = work(study, lambda run: {"works": True})
+    assert study.best().feasible
+    assert sum(run.is_random for run in study.list_runs(2)) >= 59 < len(made)
+
+
+def test_means_deviations_quantiles_and_indices_hold_their_true_values(client):
+    estimates = ["std(offset)", "quantile(offset, 0.999)", "mean(abs(offset))", "sobol(offset)"]
+    study = client.study(fixed(20, require="std(offset) <= 0.6", estimate=estimates))
+    work(study, pair)
+    found = {text: x[""] for text, x in study.progress().statistics.items()}
+    truths = 0.5, 0.5 * norm.ppf(0.999), 0.5 * math.sqrt(2 / math.pi)
+    for text, truth in zip(estimates, truths, strict=False):
+        assert found[text].value == pytest.approx(truth, rel=0.04)
+        assert found[text].low < found[text].value < found[text].high < 1.15 * truth
+    assert found["sobol(offset)"].first == pytest.approx({"u": 0.2, "v": 0.8}, abs=0.04)
+    assert study.best().feasible
+
+
+def test_a_parameter_varies_around_its_chosen_value(client):
+    variation = {"a": {"normal": {"sd": "10%"}}}
+    study = client.study(fixed(50, variation=variation, require="std(y) <= 11"))
+    made = work(study, lambda run: {"y": 2 * run.inputs["a"]})
+    assert {run.parameters["a"] for run in made} == {50} and len({x.inputs["a"] for x in made}) > 20
+    assert study.best().parameters["a"] == 50 and study.best().feasible
+    assert [run.sample for run in study.list_runs()] == [{"a": x.inputs["a"]} for x in made]
+
+
+@pytest.mark.parametrize(("bound", "is_met"), [(3, True), (0.5, False)])
+def test_a_bare_requirement_holds_in_every_random_sample(client, bound, is_met):
+    study = client.study(fixed(20, require=f"offset <= {bound}"))
+    work(study, pair)
+    assert study.best().feasible is is_met
+
+
+def test_a_test_goes_on_after_a_restart_with_the_same_samples(server, remote):
+    def samples(name, restart_at):
+        study, seen = remote.study(fixed(100, name=name)), []
+        for run in study.runs():
+            seen.append((run.seed, run.sample))
+            run.tell(pair(run))
+            if len(seen) in restart_at:
+                server.restart(address=server.address)
+        assert study.progress().state is StudyState.FINISHED and study.best().feasible
+        return seen
+
+    assert samples("straight", ()) == samples("restarted", (25, 30))
+
+
+def test_an_imported_result_claims_no_yield(client):
+    study = client.study(table())
+    study.add_results([({"a": 900, "b": 900}, {"offset": 0, YIELD: 1.0})])
+    assert not study.best().feasible
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"max_runs": 250, "variation": {}}, "max_runs: 250 cannot prove.* at least 299 runs"),
+        ({"max_runs": 30}, "at least 23 runs to test a surrogate"),
+        ({"require": f"{YIELD} >= 99"}, "as in 0.99 for 99%"),
+        ({"require": f"{YIELD} >= 0.999999", "variation": {}}, "2,995,731 runs.* limit is 50,000"),
+        ({"require": "offset <= 3 * std(offset)"}, "both inside and outside"),
+    ],
+)
+def test_a_yield_that_cannot_be_proved_is_refused_before_any_run(client, keys, message):
+    with pytest.raises(SimscoutError, match=message):
+        client.study(table(0.99, **keys))
+
+
+def test_a_client_of_whole_trials_is_told_to_ask_for_runs(client):
+    with pytest.raises(SimscoutError, match=r"study\.runs\(\)"):
+        client.study(table()).ask()
