@@ -36,6 +36,7 @@ READ_ONLY = [
 _OTHERS = [
     "run study.toml",
     "verify study.toml",
+    "explain",
     "ask sink --count 10",
     "queue --like 2 speed=1",
     "withdraw 2",

@@ -23,7 +23,7 @@ from simscout.wire.values import encode_columns
 
 READING = {"GetStudy", "ListStudies", "ListTrials", "Predict", "ListMethods", "ListCaseBases"}
 READING |= {"ListCases", "CheckToken", "GetMetrics", "ListRuns"}
-READING |= {"ListFiles", "FetchFile", "ListContenders", "ListLog"}
+READING |= {"ListFiles", "FetchFile", "ListContenders", "ListLog", "Explain"}
 WORKING = READING | {"CreateStudy", "Ask", "Heartbeat", "Tell", "AddResults", "MergeDependencies"}
 WORKING |= {"StoreFile"}
 CONTROLLING = {"UpdateStudy", "PauseStudy", "ResumeStudy", "StopStudy", "CapStudy", "RetryTrials"}

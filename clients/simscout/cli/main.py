@@ -24,6 +24,7 @@ COMMANDS = {
     "list": "list the studies",
     "status": "show how far a study has come, and what went wrong",
     "best": "show a study's best design and its margins",
+    "explain": "show the best design's sensitivities, and which spec to ease by how much",
     "export": "print a study's trials as CSV or JSON",
     "files": "list or fetch the files that runs have kept",
     "predict": "add predicted metrics, or a map's class, to a CSV of points",

@@ -20,6 +20,7 @@ from simscout.client.outbox import LeasedOutcome, Outbox, tell_requests
 from simscout.client.uploads import AnyPath, Uploader
 from simscout.client.verification import Verification
 from simscout.problem.errors import ConflictError, SimscoutError, SpecError
+from simscout.problem.explanation import Explanation
 from simscout.problem.flattening import flatten
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added, Forecast, Prediction, Progress
@@ -27,6 +28,7 @@ from simscout.problem.run_files import Contenders, RunFile
 from simscout.problem.trial import Ending, Outcome, Point, Receipt, Run, Trial
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
+from simscout.wire.explanations import decode_explanation
 from simscout.wire.trials import (
     MAX_REASON,
     RECEIPTS,
@@ -323,6 +325,12 @@ class Study:
         )
         put_values(wanted.parameters, given)
         return Verification(self.connection, self.name, self.problem, wanted)
+
+    def explain(self, trial: int = 0, metrics: Sequence[str] = ()) -> Explanation:
+        """The sensitivities at the best design, or that trial's, and what easing specs would do."""
+        request = api.ExplainRequest(study=self.name, trial=trial, metrics=metrics)
+        reply = self.connection.call("Explain", request, timeout=900)
+        return decode_explanation(reply, self.problem)
 
     def withdraw(self, trials: Iterable[int]) -> int:
         """Withdraw the trials of these ids, and say how many were not withdrawn already."""

@@ -48,6 +48,8 @@ class Progress:
     """The measured and failed runs of each bench and fidelity."""
     is_noisy: bool = False
     """Whether two runs with the same inputs have given different values to the goal."""
+    blocked_by: tuple[str, ...] = ()
+    """While the best trial misses a spec: the specs that stand in the way, judged by all trials."""
     statistics: dict[str, dict[str, Estimate | SobolIndices]] = field(default_factory=dict)
     """For each of `problem.estimates` that has a value, by its text, and then by corner or ""."""
 

@@ -1768,6 +1768,267 @@ class Estimate(_message.Message):
 Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
 
 @_typing.final
+class ExplainRequest(_message.Message):
+    """Asks about one measured design."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    TRIAL_FIELD_NUMBER: _builtins.int
+    METRICS_FIELD_NUMBER: _builtins.int
+    study: _builtins.str
+    """The study's name."""
+    trial: _builtins.int
+    """Its trial's id; by default the best's."""
+    @_builtins.property
+    def metrics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Give only these metrics' sensitivities, named without a corner; by default the goal's and
+        others, up to 40.
+        """
+
+    def __init__(
+        self,
+        *,
+        study: _builtins.str = ...,
+        trial: _builtins.int = ...,
+        metrics: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["metrics", b"metrics", "study", b"study", "trial", b"trial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainRequest: _TypeAlias = ExplainRequest  # noqa: Y015
+
+@_typing.final
+class ExplainResponse(_message.Message):
+    """What the model behind Predict says of the design."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIAL_FIELD_NUMBER: _builtins.int
+    SENSITIVITIES_FIELD_NUMBER: _builtins.int
+    EASINGS_FIELD_NUMBER: _builtins.int
+    BINDING_FIELD_NUMBER: _builtins.int
+    trial: _builtins.int
+    """The design's trial."""
+    @_builtins.property
+    def sensitivities(self) -> _containers.RepeatedCompositeFieldContainer[Global___Sensitivity]:
+        """The goal's metrics come first."""
+
+    @_builtins.property
+    def easings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Easing]:
+        """If no design is feasible: the least in total, and then those that ease other specs."""
+
+    @_builtins.property
+    def binding(self) -> _containers.RepeatedCompositeFieldContainer[Global___BindingSpec]:
+        """If the design is feasible and there is an objective; the largest gain comes first."""
+
+    def __init__(
+        self,
+        *,
+        trial: _builtins.int = ...,
+        sensitivities: _abc.Iterable[Global___Sensitivity] | None = ...,
+        easings: _abc.Iterable[Global___Easing] | None = ...,
+        binding: _abc.Iterable[Global___BindingSpec] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["binding", b"binding", "easings", b"easings", "sensitivities", b"sensitivities", "trial", b"trial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExplainResponse: _TypeAlias = ExplainResponse  # noqa: Y015
+
+@_typing.final
+class Sensitivity(_message.Message):
+    """How one metric changes with the parameters."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    METRIC_FIELD_NUMBER: _builtins.int
+    CORNER_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    SLOPES_FIELD_NUMBER: _builtins.int
+    metric: _builtins.str
+    """Its name, without a corner."""
+    corner: _builtins.str
+    """The worst for the goal, or else the nominal one; empty if the metric is the same in all."""
+    value: _builtins.float
+    """The model's, at the design."""
+    @_builtins.property
+    def slopes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Slope]:
+        """For each numeric parameter; the largest change for a step comes first."""
+
+    def __init__(
+        self,
+        *,
+        metric: _builtins.str = ...,
+        corner: _builtins.str = ...,
+        value: _builtins.float = ...,
+        slopes: _abc.Iterable[Global___Slope] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corner", b"corner", "metric", b"metric", "slopes", b"slopes", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sensitivity: _TypeAlias = Sensitivity  # noqa: Y015
+
+@_typing.final
+class Slope(_message.Message):
+    """A metric's derivative with respect to one parameter."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARAMETER_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    parameter: _builtins.str
+    """The parameter's name."""
+    step: _builtins.float
+    """1% of the parameter's value, or of its range if that is wide on a linear scale."""
+    value: _builtins.float
+    """The median."""
+    low: _builtins.float
+    """With `high`, its 95% interval."""
+    high: _builtins.float
+    """The other end of that interval."""
+    def __init__(
+        self,
+        *,
+        parameter: _builtins.str = ...,
+        step: _builtins.float = ...,
+        value: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low", "parameter", b"parameter", "step", b"step", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Slope: _TypeAlias = Slope  # noqa: Y015
+
+@_typing.final
+class EasedSpec(_message.Message):
+    """A requirement with wider bounds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPEC_FIELD_NUMBER: _builtins.int
+    EASED_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    spec: _builtins.str
+    """As it is written."""
+    eased: _builtins.str
+    """With its new bounds; empty if they are no plain numbers in it."""
+    share: _builtins.float
+    """How far its bounds move, as a share of the bound's size or of a window's width."""
+    def __init__(
+        self,
+        *,
+        spec: _builtins.str = ...,
+        eased: _builtins.str = ...,
+        share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["eased", b"eased", "share", b"share", "spec", b"spec"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EasedSpec: _TypeAlias = EasedSpec  # noqa: Y015
+
+@_typing.final
+class Easing(_message.Message):
+    """Eased specs, and a design that the model expects to meet them and all the others."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _spec_pb2.Value: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _spec_pb2.Value | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SPECS_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    TRIAL_FIELD_NUMBER: _builtins.int
+    trial: _builtins.int
+    """Not 0 if the design is that trial's, and so is known to meet them."""
+    @_builtins.property
+    def specs(self) -> _containers.RepeatedCompositeFieldContainer[Global___EasedSpec]:
+        """None if it expects that the specs can be met as they are."""
+
+    @_builtins.property
+    def parameters(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
+        """The design."""
+
+    def __init__(
+        self,
+        *,
+        specs: _abc.Iterable[Global___EasedSpec] | None = ...,
+        parameters: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
+        trial: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["parameters", b"parameters", "specs", b"specs", "trial", b"trial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Easing: _TypeAlias = Easing  # noqa: Y015
+
+@_typing.final
+class BindingSpec(_message.Message):
+    """A requirement that holds the first objective back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPEC_FIELD_NUMBER: _builtins.int
+    GAIN_FIELD_NUMBER: _builtins.int
+    gain: _builtins.float
+    """By how much the objective would then improve, in its own units."""
+    @_builtins.property
+    def spec(self) -> Global___EasedSpec:
+        """Eased a little."""
+
+    def __init__(
+        self,
+        *,
+        spec: Global___EasedSpec | None = ...,
+        gain: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["spec", b"spec"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gain", b"gain", "spec", b"spec"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BindingSpec: _TypeAlias = BindingSpec  # noqa: Y015
+
+@_typing.final
 class ListMethodsRequest(_message.Message):
     """Has no fields."""
 

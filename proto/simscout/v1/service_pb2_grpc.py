@@ -189,6 +189,11 @@ class StudyServiceStub:
                 request_serializer=simscout_dot_v1_dot_service__pb2.PredictRequest.SerializeToString,
                 response_deserializer=simscout_dot_v1_dot_service__pb2.PredictResponse.FromString,
                 _registered_method=True)
+        self.Explain = channel.unary_unary(
+                '/simscout.v1.StudyService/Explain',
+                request_serializer=simscout_dot_v1_dot_service__pb2.ExplainRequest.SerializeToString,
+                response_deserializer=simscout_dot_v1_dot_service__pb2.ExplainResponse.FromString,
+                _registered_method=True)
         self.ListMethods = channel.unary_unary(
                 '/simscout.v1.StudyService/ListMethods',
                 request_serializer=simscout_dot_v1_dot_service__pb2.ListMethodsRequest.SerializeToString,
@@ -487,6 +492,13 @@ class StudyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Explain(self, request, context):
+        """Gives a design's sensitivities, and what easing the specs would do. It may take some seconds.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListMethods(self, request, context):
         """Gives the methods and their options.
         """
@@ -717,6 +729,11 @@ def add_StudyServiceServicer_to_server(servicer, server):
                     servicer.Predict,
                     request_deserializer=simscout_dot_v1_dot_service__pb2.PredictRequest.FromString,
                     response_serializer=simscout_dot_v1_dot_service__pb2.PredictResponse.SerializeToString,
+            ),
+            'Explain': grpc.unary_unary_rpc_method_handler(
+                    servicer.Explain,
+                    request_deserializer=simscout_dot_v1_dot_service__pb2.ExplainRequest.FromString,
+                    response_serializer=simscout_dot_v1_dot_service__pb2.ExplainResponse.SerializeToString,
             ),
             'ListMethods': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMethods,
@@ -1516,6 +1533,33 @@ class StudyService:
             '/simscout.v1.StudyService/Predict',
             simscout_dot_v1_dot_service__pb2.PredictRequest.SerializeToString,
             simscout_dot_v1_dot_service__pb2.PredictResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Explain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/simscout.v1.StudyService/Explain',
+            simscout_dot_v1_dot_service__pb2.ExplainRequest.SerializeToString,
+            simscout_dot_v1_dot_service__pb2.ExplainResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -133,6 +133,8 @@ class StudyServiceStub:
     """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
     Predict: _grpc.UnaryUnaryMultiCallable[_service_pb2.PredictRequest, _service_pb2.PredictResponse]
     """Says what a study's trials imply about other points. It may take some seconds."""
+    Explain: _grpc.UnaryUnaryMultiCallable[_service_pb2.ExplainRequest, _service_pb2.ExplainResponse]
+    """Gives a design's sensitivities, and what easing the specs would do. It may take some seconds."""
     ListMethods: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]
     """Gives the methods and their options."""
     ListCaseBases: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListCaseBasesRequest, _service_pb2.ListCaseBasesResponse]
@@ -267,6 +269,8 @@ class StudyServiceAsyncStub(StudyServiceStub):
     """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
     Predict: _aio.UnaryUnaryMultiCallable[_service_pb2.PredictRequest, _service_pb2.PredictResponse]  # type: ignore[assignment]
     """Says what a study's trials imply about other points. It may take some seconds."""
+    Explain: _aio.UnaryUnaryMultiCallable[_service_pb2.ExplainRequest, _service_pb2.ExplainResponse]  # type: ignore[assignment]
+    """Gives a design's sensitivities, and what easing the specs would do. It may take some seconds."""
     ListMethods: _aio.UnaryUnaryMultiCallable[_service_pb2.ListMethodsRequest, _service_pb2.ListMethodsResponse]  # type: ignore[assignment]
     """Gives the methods and their options."""
     ListCaseBases: _aio.UnaryUnaryMultiCallable[_service_pb2.ListCaseBasesRequest, _service_pb2.ListCaseBasesResponse]  # type: ignore[assignment]
@@ -554,6 +558,14 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.PredictResponse, _abc.Awaitable[_service_pb2.PredictResponse]]:
         """Says what a study's trials imply about other points. It may take some seconds."""
+
+    @_abc_1.abstractmethod
+    def Explain(
+        self,
+        request: _service_pb2.ExplainRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ExplainResponse, _abc.Awaitable[_service_pb2.ExplainResponse]]:
+        """Gives a design's sensitivities, and what easing the specs would do. It may take some seconds."""
 
     @_abc_1.abstractmethod
     def ListMethods(

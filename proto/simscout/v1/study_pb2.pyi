@@ -241,6 +241,7 @@ class Study(_message.Message):
     NOISY_FIELD_NUMBER: _builtins.int
     METRIC_BENCHES_FIELD_NUMBER: _builtins.int
     STATISTICS_FIELD_NUMBER: _builtins.int
+    BLOCKED_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Chosen by its creator."""
     revision: _builtins.int
@@ -309,6 +310,10 @@ class Study(_message.Message):
     def statistics(self) -> _containers.RepeatedCompositeFieldContainer[Global___Statistic]:
         """Those of `estimate` and of the goal. With parameters, they are the best trial's."""
 
+    @_builtins.property
+    def blocked_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """While the best trial misses a spec: the specs that stand in the way, judged by all trials."""
+
     def __init__(
         self,
         *,
@@ -333,10 +338,11 @@ class Study(_message.Message):
         noisy: _builtins.bool = ...,
         metric_benches: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         statistics: _abc.Iterable[Global___Statistic] | None = ...,
+        blocked_by: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "incomplete", b"incomplete", "metric_benches", b"metric_benches", "name", b"name", "noisy", b"noisy", "reason", b"reason", "revision", b"revision", "run_counts", b"run_counts", "simulations", b"simulations", "spec", b"spec", "state", b"state", "statistics", b"statistics", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "blocked_by", b"blocked_by", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "incomplete", b"incomplete", "metric_benches", b"metric_benches", "name", b"name", "noisy", b"noisy", "reason", b"reason", "revision", b"revision", "run_counts", b"run_counts", "simulations", b"simulations", "spec", b"spec", "state", b"state", "statistics", b"statistics", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -182,6 +182,7 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         units=progress.units,
         incomplete=progress.incomplete,
         noisy=progress.is_noisy,
+        blocked_by=progress.blocked_by,
         metric_benches={name: " ".join(x) for name, x in progress.problem.metric_benches.items()},
     )
     for (bench, fidelity), runs in progress.run_counts.items():
@@ -222,6 +223,7 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         incomplete=message.incomplete,
         run_counts={(entry.bench, entry.fidelity): entry.runs for entry in message.run_counts},
         is_noisy=message.noisy,
+        blocked_by=tuple(message.blocked_by),
         statistics=_decode_statistics(message, problem),
     )
 

@@ -84,6 +84,7 @@ class Summary:
             "feasible": progress.feasible,
             "confirmed": bool(best and best.confirmed),
             "noisy": progress.is_noisy,
+            "blocked_by": progress.blocked_by,
             "best": best and _trial(best),
         }
         if best:
@@ -140,7 +141,7 @@ class Summary:
         results = spec_results(problem, nearest)
         limit = "max_runs" if "max_runs" in progress.reason else "the budget"
         if unmet := blocking(results):
-            cause = f"Blocked by: {'; '.join(unmet)}"
+            cause = f"Blocked by: {'; '.join(progress.blocked_by or unmet)}"
             names = list(wording.at_bounds(problem, nearest.parameters))[:5]
             widen = f", widen the range of {' or '.join(names)}," * bool(names)
             way_on = f"raise {limit}{widen} or ease a spec, and run it again."
@@ -155,6 +156,7 @@ class Summary:
         lines = [opening, *self._design(nearest), cause]
         if progress.state is StudyState.FINISHED:
             lines.append(f"To go on, {way_on}")
+            lines += ["`simscout explain` says which spec to ease, and by how much."] * bool(unmet)
             if progress.is_noisy and not problem.scope.takes_means:
                 lines.append("If a spec need only hold on average, write its metric as mean(NAME).")
         return lines

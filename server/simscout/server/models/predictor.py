@@ -43,6 +43,11 @@ class ScaledProcess:
         inputs = project(features, self.origin, self.basis)
         return self.offset + self.y_scale * self.process.mean(inputs)
 
+    def posterior(self, features: Floats) -> tuple[Floats, Floats]:
+        """The means and the variances."""
+        means, variances = self.process.predict(project(features, self.origin, self.basis))
+        return self.offset + self.y_scale * means, self.amplitude**2 * variances
+
     def joint_posterior(self, features: Floats) -> tuple[Floats, Floats]:
         """The means and the covariance matrix, for each set of points along the first axis."""
         means, covariances = self.process.predict_jointly(

@@ -61,6 +61,10 @@ class InputTransform:
         logs = self._lows + self._spans * features[..., : len(self._axes)]
         return np.asarray(np.exp(logs, where=self._is_log, out=logs))
 
+    def typical_sizes(self, features: Floats) -> Floats:
+        """Each ordered parameter's value if its axis is logarithmic, and else its range."""
+        return np.where(self._is_log, self.values(features), self._spans)
+
     def snap(self, features: Floats, shifts: Floats | float = 0.0) -> Floats:
         """Move the features by `shifts` levels, and round them to the nearest level."""
         values = self.values(features)

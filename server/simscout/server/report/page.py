@@ -246,7 +246,9 @@ def verdict(progress: Progress) -> str:
             standing = "passed every run so far, but they are too few"
         else:
             standing = f"misses no spec so far, but {runs_left_out(problem, best)}"
-        return f"{no_answer(results)} The nearest, trial {best.id}, {standing}."
+        is_news = set(progress.blocked_by) != set(blocking(results))
+        blocked = f" Blocked by: {'; '.join(progress.blocked_by)}." * is_news
+        return f"{no_answer(results)} The nearest, trial {best.id}, {standing}.{blocked}"
     texts = [objective.text for objective in problem.objectives]
     if len(texts) > 1:
         return f"The front trades {texts[0]} against {' and '.join(texts[1:])}."

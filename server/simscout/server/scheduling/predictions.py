@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from simscout.problem.errors import (
     UnavailableError,
     choices,
 )
+from simscout.problem.explanation import Explanation
 from simscout.problem.problem import Problem
 from simscout.problem.progress import MAX_POINTS, Forecast, Prediction
 from simscout.problem.trial import Point
@@ -30,6 +32,7 @@ from simscout.server.time_slicing import in_slices
 _MAX_LEARNT = 400
 _MAX_METRICS = 2000
 """Without their corners."""
+_MAX_EXPLAINED = 40
 _MAX_ESTIMATES = 2_000_000
 _MAX_SURROGATE_BYTES = 60 << 20
 """Clients take replies of up to 64 MiB."""
@@ -69,6 +72,48 @@ async def fit_surrogate_file(study: Study, pool: Pool, metrics: Sequence[str]) -
             f"metrics: the surrogate is over {_MAX_SURROGATE_BYTES >> 20} MiB. {advice}"
         )
     return content
+
+
+async def explain(study: Study, pool: Pool, trial: int, metrics: Sequence[str]) -> Explanation:
+    """For that trial, or with 0 for the best. Any `metrics` replace the default ones."""
+    problem, ids = study.problem, list(study.index.recorder.ids)
+    if not problem.parameters:
+        raise SpecError(
+            f'"{study.name}" has no parameters. For what drives a metric\'s spread, add '
+            'estimate = ["sobol(METRIC)"], or see `simscout report`.'
+        )
+    if not (best := study.index.best):
+        raise ConflictError(f'The study "{study.name}" has no result to learn from. Run it first.')
+    if not trial and not problem.has_goal:
+        raise SpecError(f'trial: "{study.name}" has no goal, and so no best design. Name a trial.')
+    trial = study.stored.trials([trial])[trial].repeats or trial if trial else best.id
+    history = _without(study, ())
+    if trial not in ids or not history.measured[row := ids.index(trial)]:
+        raise SpecError(f"trial: {trial} is no measured design within the ranges. Name another.")
+    learnt = _rows_to_learn_from(history, row)
+    values = _explained(problem, await _metrics(study, learnt, ()), metrics)
+    job = partial(_explain, history, ids, row, learnt, values, metrics, study.blocked_by())
+    return await _submit(study, pool, job, (BACKEND,))
+
+
+def _explained(
+    problem: Problem, values: dict[str, Floats], wanted: Sequence[str]
+) -> dict[str, Floats]:
+    """The metrics that the goal and formulas read, with those `wanted` or else some others."""
+    key, names = problem.unit_key, dict.fromkeys(map(problem.unit_key, values))
+    for name in wanted:
+        if name.lower() not in names:
+            raise SpecError(f'metrics: no trial has a number for "{name}". {choices(name, names)}')
+    kept = {*map(key, [*problem.scope.measured, *problem.scope.derived, *wanted])}
+    others = [] if wanted else [name for name in names if name not in kept]
+    kept.update(others[: max(_MAX_EXPLAINED - len(kept), 0)])
+    return {name: own for name, own in values.items() if key(name) in kept}
+
+
+def _explain(*arguments: Any) -> Explanation:
+    from simscout.server.methods import explanation
+
+    return explanation.explain(*arguments)
 
 
 async def _submit(
@@ -141,14 +186,13 @@ def _without(study: Study, trials: Sequence[int]) -> History:
     )
 
 
-def _rows_to_learn_from(history: History) -> Indices:
+def _rows_to_learn_from(history: History, focus: int | None = None) -> Indices:
     """All finished trials or, of too many, those around the best and an even share of the rest."""
     rows = np.flatnonzero(history.measured | history.failed)
     if len(rows) <= _MAX_LEARNT:
         return rows
-    near = local_subset(
-        history.points[rows], history.points[best_row(history, rows)], _MAX_LEARNT // 4
-    )
+    focus = best_row(history, rows) if focus is None else focus
+    near = local_subset(history.points[rows], history.points[focus], _MAX_LEARNT // 4)
     return rows[np.union1d(near, even_subset(len(rows), _MAX_LEARNT - len(near)))]
 
 

@@ -17,7 +17,7 @@ from simscout.problem.trial import Run, Trial
 from simscout.server.case_bases import membership
 from simscout.server.methods.registry import METHODS
 from simscout.server.names import name_of, owner_of, shown
-from simscout.server.scheduling.predictions import fit_surrogate_file, predict
+from simscout.server.scheduling.predictions import explain, fit_surrogate_file, predict
 from simscout.server.service import run_files
 from simscout.server.service.catalog import Catalog, NoSuchStudyError
 from simscout.server.service.metrics import Metrics
@@ -26,6 +26,7 @@ from simscout.server.store import case_bases, events, files, tokens, users
 from simscout.server.studies.contenders import contenders
 from simscout.v1 import service_pb2 as api
 from simscout.v1 import study_pb2
+from simscout.wire.explanations import encode_explanation
 from simscout.wire.trials import (
     ROLES,
     encode_base,
@@ -170,6 +171,12 @@ class ReadOperations:
                 list(request.without),
             )
         return encode_forecast(forecast)
+
+    async def Explain(self, caller: Caller, request: api.ExplainRequest) -> api.ExplainResponse:
+        async with self._predicting[owner_of(request.study)]:
+            study, pool = await self._catalog.study(request.study), self._catalog.pool
+            explanation = await explain(study, pool, request.trial, list(request.metrics))
+        return encode_explanation(explanation)
 
     async def ListMethods(
         self, caller: Caller, request: api.ListMethodsRequest

@@ -21,6 +21,7 @@ from simscout.problem.errors import SimscoutError, UnavailableError
 from simscout.problem.limits import MAX_METRICS
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Progress, StudyState
+from simscout.problem.spec_results import blocking, spec_results
 from simscout.problem.tables import Table
 from simscout.problem.trial import (
     IMPORTED,
@@ -51,6 +52,7 @@ from simscout.server.store.records import (
 )
 from simscout.server.store.store import Store
 from simscout.server.studies import reruns
+from simscout.server.studies.blocking import blocking_specs
 from simscout.server.studies.designs import (
     RESULT_STATES,
     UNMEASURED_STATES,
@@ -68,6 +70,7 @@ PAUSED, STOPPED = "paused", "stopped"
 WITHDRAWN_BY_HAND = "withdrawn by hand"
 BUDGET_SPENT = "the budget is spent"
 MAX_LOSSES = 5
+_REVISIONS_COMPARED = 20
 
 
 class StaleStudyError(UnavailableError):
@@ -131,6 +134,7 @@ class Study:
         self._earlier: tuple[Earlier, ...] | None = None
         self._indexed_reporters = record.reporters
         self._failures_at_load = store.failures
+        self._blocked_by: tuple[object, tuple[str, ...]] = None, ()
         self._is_marked_stale = False
         self._is_in_transaction = False
         self._changed = asyncio.Event()
@@ -338,8 +342,27 @@ class Study:
             incomplete=len(index.incomplete),
             run_counts=dict(+index.run_counts),
             is_noisy=index.claims.is_noisy,
+            blocked_by=self.blocked_by(),
             statistics=index.best_statistics,
         )
+
+    def blocked_by(self) -> tuple[str, ...]:
+        index, best = self.index, self.index.best
+        if not best or best.feasible or not self.problem.requirements:
+            return ()
+        # Progress is read often, so the answer is kept until a result comes.
+        results = best, index.counts[TrialState.MEASURED], index.run_counts.total()
+        if results != self._blocked_by[0]:
+            missed = tuple(blocking(spec_results(self.problem, best)))
+            specs = missed and blocking_specs(index.recorder.history(0), self._earlier_requirements)
+            self._blocked_by = results, specs or missed
+        return self._blocked_by[1]
+
+    @cached_property
+    def _earlier_requirements(self) -> list[list[str]]:
+        """Those of the last revisions, the latest first."""
+        numbers = range(self.revision.number - 1, 0, -1)[:_REVISIONS_COMPARED]
+        return [self._store.revision(self.name, n).spec["require"] for n in numbers]
 
     # Reading its history and revisions
 

@@ -1,0 +1,110 @@
+"""What a study's model says of one design: its sensitivities, and what easing specs would do."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from simscout.problem.numbers import NUMBER, parse_number
+from simscout.problem.trial import Point
+from simscout.problem.wording import exact
+
+_OPERAND = rf"-?\s*{NUMBER}[a-zA-Zµμ]*"
+_BOUND = re.compile(
+    rf"(?:^|(?<=[<>(])|(?<=[<>]=)|(?<=\band ))\s*(?P<number>{_OPERAND})\s*(?=$|[<>]|\)|and\b)"
+)
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A metric's derivative with respect to one parameter, and its 95% interval."""
+
+    parameter: str
+    step: float
+    """1% of the parameter's value, or of its range if that is wide on a linear scale."""
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    metric: str
+    corner: str
+    """The worst for the goal, or else the nominal one; "" if the metric is the same in all."""
+    value: float
+    slopes: list[Slope] = field(default_factory=list)
+    """The largest change for a step comes first."""
+
+
+@dataclass(frozen=True)
+class EasedSpec:
+    spec: str
+    eased: str
+    """The spec with its new bounds; "" if they are no plain numbers in it."""
+    share: float
+    """How far its bounds move, as a share of the bound's size or of a window's width."""
+
+
+@dataclass(frozen=True)
+class Easing:
+    """Eased specs, and a design that the model expects to meet them and all the others."""
+
+    specs: list[EasedSpec] = field(default_factory=list)
+    parameters: Point = field(default_factory=dict)
+    trial: int = 0
+    """Not 0 if the design is that trial's, and so is known to meet them."""
+
+    @property
+    def total(self) -> float:
+        return sum(spec.share for spec in self.specs)
+
+
+@dataclass(frozen=True)
+class BindingSpec:
+    spec: EasedSpec
+    gain: float
+    """By how much the first objective would improve, in its own units."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    trial: int
+    sensitivities: list[Sensitivity] = field(default_factory=list)
+    easings: list[Easing] = field(default_factory=list)
+    """If no design is feasible: the least in total, and then those that ease other specs."""
+    binding: list[BindingSpec] = field(default_factory=list)
+    """If the design is feasible and there is an objective; the largest gain comes first."""
+
+
+def moved_bound(bound: float, by: float) -> float:
+    """At least so far, and rounded to the fewest digits that go at most a tenth further."""
+    unit = 10.0 ** math.floor(math.log10(abs(by) / 10))
+    steps = (bound + by) / unit
+    return float(f"{unit * (math.ceil if by > 0 else math.floor)(round(steps, 6)):.15g}")
+
+
+def with_bounds(spec: str, bounds: dict[float, float]) -> str:
+    """The spec with new bounds for old ones, or "" unless each stands once beside a comparison.
+
+    >>> with_bounds("-50u <= offset <= 50u", {50e-6: 62e-6})
+    '-50u <= offset <= 62u'
+    """
+    for old, new in bounds.items():
+        found = [x for x in _BOUND.finditer(spec) if _is_compared(x) and _number(x) == old]
+        if len(found) != 1:
+            return ""
+        start, end = found[0].span("number")
+        spec = spec[:start] + exact(new) + spec[end:]
+    return spec
+
+
+def _is_compared(match: re.Match[str]) -> bool:
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    return before.endswith(("<", ">", "=")) or after.startswith(("<", ">"))
+
+
+def _number(match: re.Match[str]) -> float:
+    try:
+        return parse_number("".join(match["number"].split()))
+    except ValueError:
+        return math.nan

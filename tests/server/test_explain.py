@@ -1,0 +1,81 @@
+"""`explain` and `blocked_by` through the Python client, on models whose answers are known."""
+
+import pytest
+
+from simscout.problem.errors import ConflictError, SpecError
+
+STORES = ["sqlite"]
+RANGE = {"low": 1, "high": 4}
+TABLE = {"name": "s", "seed": 1, "budget": 48, "method": "sobol", "deterministic": True}
+TABLE |= {"parameters": {"a": RANGE, "b": RANGE}}
+
+
+def amplifier(a, b, k=1, **_):
+    return {"gain": a * b / k, "power": a + b, "slew": a * a * k}
+
+
+def finished(client, revise=False, **keys):
+    study = client.study(TABLE | keys, revise=revise)
+    for run in study.runs():
+        run.tell(amplifier(**run.inputs))
+    return study
+
+
+def test_sensitivities_and_gains_are_the_derivatives_in_the_worst_corner(client):
+    keys = {"require": ["gain >= 2", "slew <= 30"], "minimize": "power"}
+    study = finished(client, corner_axes={"k": [1, 2]}, metrics={"area": "a / b"}, **keys)
+    explanation, (a, b) = study.explain(), study.best().parameters.values()
+    found = {x.metric: x for x in explanation.sensitivities}
+    assert (found["gain"].corner, found["slew"].corner, found["area"].corner) == ("k2", "k2", "")
+    truths = {"gain": (b / 2, a / 2), "slew": (4 * a, 0), "area": (1 / b, -a / b**2)}
+    for metric, truth in truths.items():
+        slopes = sorted(found[metric].slopes, key=lambda slope: slope.parameter)
+        assert [x.value for x in slopes] == pytest.approx(truth, abs=0.02)
+        assert all(x.low - 1e-3 <= y <= x.high + 1e-3 for x, y in zip(slopes, truth, strict=True))
+    [binding] = explanation.binding
+    assert (binding.spec.spec, binding.spec.eased) == ("gain >= 2", "gain >= 1.96")
+    assert binding.gain == pytest.approx(4 - 2 * 3.92**0.5, rel=0.1)
+    assert [x.metric for x in study.explain(3, ["Power"]).sensitivities] == ["power"]
+
+
+def test_the_least_easing_is_near_the_true_one_and_its_design_meets_it(client):
+    parameters = {"a": RANGE, "b": RANGE, "n": {"categories": ["p", "q"]}}
+    study = finished(client, require=["gain >= 9", "power <= 4", "a <= 3.5"], parameters=parameters)
+    least, other = study.explain().easings
+    # Power must rise by half, to 6. Gain would have to fall by more, to 4.
+    assert [x.spec for x in (*least.specs, *other.specs)] == ["power <= 4", "gain >= 9"]
+    assert 0.5 <= least.total <= 0.53
+    assert 5 / 9 <= other.total <= 0.59
+    metrics = amplifier(**least.parameters)
+    assert metrics["gain"] >= 9 * 0.999
+    assert metrics["power"] <= float(least.specs[0].eased.removeprefix("power <= "))
+
+
+def test_a_formula_with_steps_is_eased_too(client):
+    [easing] = finished(client, require=["floor(gain) >= 30"]).explain().easings
+    assert 10 <= float(easing.specs[0].eased.removeprefix("floor(gain) >= ")) <= 16
+
+
+def test_it_is_blocked_by_the_spec_that_was_tightened_and_not_by_the_nearest_miss(client):
+    specs = ["gain >= 3.9", "power <= 4.3"]
+    finished(client, require=[*specs, "slew >= 1"], minimize="power")
+    study = finished(client, True, require=[*specs, "slew >= 15"], minimize="power")
+    assert study.best().metrics["power"] > 4.3
+    assert study.progress().blocked_by == ("slew >= 15",)
+
+
+def test_with_no_earlier_revision_it_is_blocked_by_what_no_design_meets_together(client):
+    study = finished(client, require=["slew >= 1", "gain >= 9", "power <= 4"])
+    assert set(study.progress().blocked_by) == {"gain >= 9", "power <= 4"}
+    study = finished(client, name="t", require=["power <= 3", "gain >= 99"])
+    assert study.progress().blocked_by == ("gain >= 99",)
+
+
+def test_what_cannot_be_explained_is_refused_with_the_way_out(client):
+    with pytest.raises(ConflictError, match="Run it first"):
+        client.study(TABLE).explain()
+    study = finished(client)
+    with pytest.raises(SpecError, match="Name a trial"):
+        study.explain()
+    with pytest.raises(SpecError, match='Did you mean "gain"'):
+        study.explain(1, ["gian"])
