@@ -130,3 +130,19 @@ def test_a_run_from_before_the_corners_keeps_its_fidelitys_inputs(client):
     run_by_run(client, "s", table, lambda run: {"gain": 1})
     revised = client.study({"name": "s", "corner_axes": {"vdd": [1, 2]}} | table, revise=True)
     assert run_columns(revised.problem, revised.list_runs())["run.mesh"][0] == 80
+
+
+def test_a_list_survives_the_store_an_export_and_an_import(shell):
+    shell.write("model.py", "def f(x):\n    return {'y': x, 'wave': [x, float('nan'), 1e-300]}\n")
+    shell.write(
+        "wave.toml",
+        'budget = 2\n[parameters]\nx = { values = [1.5, 2.5] }\n[simulator]\nkind = "python"\n'
+        'file = "model.py"\nfunction = "f"\n',
+    )
+    shell.run("run", "wave.toml")
+    exported = shell.run("export", "wave").stdout
+    assert '"[1.5,null,1e-300]"' in exported
+    shell.write("old.csv", exported)
+    shell.write("copy.toml", (shell.folder / "wave.toml").read_text())
+    shell.run("import", "copy.toml", "old.csv")
+    assert shell.run("export", "copy").stdout == exported

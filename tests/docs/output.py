@@ -21,6 +21,11 @@ MIN_POWER = BEST_TRIAL | VALUES | MARGINS | {"^power #": 0.1}  # seeds 1 to 5 sp
 TOLERANCES = {
     ("README.md", "run"): MIN_POWER,
     ("docs/tutorials/best-design.md", "run"): MIN_POWER | {"has # designs": 0.5, "^# # #$": ANY},
+    ("docs/tutorials/calibration.md", "run"): {
+        "^misfit #": 0.001,
+        r"^(?:isat|n|rs) # # \(#%\)": 0.1,
+        r"isat and n \(#\)": 0.002,
+    },
     ("docs/tutorials/earlier-results.md", "run"): TRIALS_TO_SPECS,
     ("docs/tutorials/earlier-results.md", "cases"): {"^amplifiers 2 # #": ANY},
     ("docs/tutorials/legacy-program.md", "run"): (

@@ -22,6 +22,7 @@ from simscout.adapters.processes.child import check_disk_errors, check_disk_spac
 from simscout.adapters.simulator import Measurement, RunFailedError, SimulatorBrokenError
 from simscout.adapters.values import limit_metrics
 from simscout.problem.errors import SpecError
+from simscout.problem.fits import SWEEP
 from simscout.problem.run_files import check_pattern
 from simscout.problem.space.parameters import accepts
 from simscout.problem.tables import check_distinct, check_names, read_inputs
@@ -71,6 +72,7 @@ class Adapter(ABC):
             "kind": settings.kind.lower(),
             "constants": constants,
             "outputs": settings.outputs,
+            "fit": {name: x.decisive for name, x in study.own_signals.items() if x.decisive},
         }
         """The settings that affect the results, which go into the fingerprint."""
         self.own_values: dict[str, Value | None] = {}
@@ -198,7 +200,10 @@ class Adapter(ABC):
     @cached_property
     def metrics_wanted(self) -> set[str]:
         """The metrics that the study uses or declares as outputs, in lower case."""
-        return {name.lower() for name in (*self.metrics_used(), *self.decisive["outputs"])}
+        names = [*self.metrics_used(), *self.decisive["outputs"]]
+        for name, signal in self.study.own_signals.items():
+            names += filter(None, [name + SWEEP, signal.against])
+        return {name.lower() for name in (*names, *self.study.problem.scope.companions)}
 
     def default_metric_name(self) -> str:
         """The name for an unnamed result: the study's metric if it uses only one, else "value"."""

@@ -15,6 +15,17 @@ _KEY = re.compile(r"(?<![\w./-])simulator\.(\w+)(\.\w+|\[\d+\])?|^simulator(?=:)
 
 
 @dataclass(frozen=True)
+class FittedSignal:
+    """Where the simulator has the curve of a `[fit.*]` table."""
+
+    against: str
+    sweep_unit: str
+    """That of the data's sweep, if it is known."""
+    decisive: Table
+    """The table's keys such as `of` and `file`."""
+
+
+@dataclass(frozen=True)
 class BenchStudy(StudyFile):
     """The study as one adapter sees it: `simulator` is the merged table."""
 
@@ -35,6 +46,19 @@ class BenchStudy(StudyFile):
             return set()
         found = (re.search(r"\bsimulator\.outputs\.(.*)", key) for key in self.keys.values())
         return {entry[1].lower() for entry in found if entry}
+
+    @property
+    def own_signals(self) -> dict[str, FittedSignal]:
+        """Those that this bench may give, by its own names for them."""
+        own = {n.lower(): x for n, x in self.problem.scope.metrics_of(self.bench).items()}
+        found = {}
+        for name, table in self.signals.items():
+            if name.lower() in own:
+                keys = dict(table)
+                found[own[name.lower()]] = FittedSignal(
+                    keys.pop("against"), keys.pop("sweep_unit"), keys
+                )
+        return found
 
     def with_real_keys(self, message: str) -> str:
         """An adapter's message, with each `simulator.KEY` as the study file has it."""

@@ -69,7 +69,7 @@ def simulate_run(
                 inputs |= problem.relations.computed(inputs)
             measured = simulator.run(inputs, folder, stop, run.key, run.seed)
             told = Outcome(Ending.MEASURED, measured.metrics, measured.reason)
-            told = with_checked_lists(problem, told)
+            told = with_checked_lists(problem, told, run.key)
             measured = replace(measured, metrics=told.metrics, reason=told.reason)
             ending, fault = Ending.MEASURED, _missing_metrics(problem, run.key, measured)
         except RunFailedError as error:

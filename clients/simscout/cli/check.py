@@ -52,6 +52,12 @@ def run(arguments: argparse.Namespace) -> int:
         lines = [*checked.design_lines(), *checked.coarse_lines(), *checked.missing_lines(reasons)]
         lines += checked.sameness_lines() + checked.left_out_lines(simulator.unused_inputs)
     lines += [f"It {took}" if count == 1 else f"Its {count} runs {took}"]
+    for fit in problem.fits:
+        gaps = fit.values.count(None)
+        rows = plural(len(fit.values) - gaps, "measured point")
+        lines += [
+            f"It fits {fit.name} to {rows}" + f", without {plural(gaps, 'gap')}" * bool(gaps) + "."
+        ]
     lines += [f"Its data holds {plural(earlier, 'earlier result')}."] * bool(file.data)
     if arguments.keep or any(x.reason for x in (*final.values(), *coarse.values())):
         lines += [f"The run's files are in {folder}"] * folder.exists()

@@ -26,6 +26,8 @@ MAX_METRIC_TEXT = 1_000_000
 """Characters in the names and the texts of one trial's metrics."""
 MAX_LIST_NUMBERS = 200_000
 """In all the lists of one result, which then still fits in a message."""
+MAX_FIT_POINTS = 100_000
+"""Rows of measured data, over all fits. They travel with the spec."""
 MAX_FILE_BYTES = 2**30
 MAX_FILES_OF_A_RUN = 1000
 MAX_RUN_BYTES = 4 * 2**30

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from simscout.problem.errors import SpecError
+from simscout.problem.fits import Fit
 from simscout.problem.goals.expression import Expression
 from simscout.problem.goals.goals import (
     Limit,
@@ -34,7 +35,7 @@ from simscout.problem.space.relations import Relations
 from simscout.problem.tables import (
     Table,
 )
-from simscout.problem.trial import Point, Value
+from simscout.problem.trial import Numbers, Point, Value
 from simscout.problem.variation import Variation
 
 
@@ -57,6 +58,8 @@ class Problem:
     variation: Variation = field(default_factory=Variation)
     estimates: tuple[Estimand, ...] = ()
     """Those of `estimate`, and then the statistics that the goal names."""
+
+    fits: tuple[Fit, ...] = ()
 
     @property
     def budget(self) -> int:
@@ -120,8 +123,22 @@ class Problem:
         varied = set(self.parameter_names), formulas, self.variation, self.is_sampled
         return varied, self.corners, set(self.plan.benches), inputs
 
+    @property
+    def sweeps(self) -> dict[str, tuple[int, Numbers]]:
+        """Where each fitted curve is sampled. Results hold only for the same rows."""
+        return {fit.name.lower(): (len(fit.values), fit.points) for fit in self.fits}
+
+    @cached_property
+    def distances(self) -> list[str]:
+        """The metrics of the only objective, if it may be a sum of distances between curves."""
+        if len(self.objectives) != 1 or self.fits or self.plan.has_choice or self.scope.is_sampled:
+            return []
+        return self.scope.measured_behind(self.objectives[0].cost)
+
     def extends(self, old: "Problem") -> bool:
         """Whether the old problem's results hold in this one: its shape, or more corners."""
+        if self.sweeps != old.sweeps:
+            return False
         return self.shape[0] == old.shape[0] and self.plan.extends(old.plan)
 
     @cached_property
@@ -259,6 +276,8 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = ""
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
             lines += differences(before, after, f"{prefix}{key}.")
+        elif before != after and f"{prefix}{key}.".startswith("fit."):  # its lists are long
+            lines.append(f"{prefix}{key}: changed")
         elif before != after:
             was, now = (
                 "unset" if x is None else msgspec.json.encode(x).decode() for x in (before, after)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from simscout.problem.errors import SpecError
+from simscout.problem.fits import CURVE, TARGET, read_fits
 from simscout.problem.goals.expression import Name
 from simscout.problem.goals.goals import (
     Objective,
@@ -45,7 +46,7 @@ from simscout.problem.variation import read_variation
 
 MAX_UNIT_TEXT = 60
 _LEFT_OUT_IF_UNSET = "max_runs every_run deterministic cases corner_axes benches fidelities units"
-_LEFT_OUT_IF_UNSET += " variation estimate confidence"
+_LEFT_OUT_IF_UNSET += " variation estimate confidence fit"
 _NEEDS_SAMPLES = re.compile(r"\b(probability|quantile|sobol|std)\s*\(", re.IGNORECASE)
 
 
@@ -73,6 +74,7 @@ class Written(msgspec.Struct, kw_only=True):
     fidelities: dict[str, Any] = {}
     metrics: dict[str, Any] = {}
     units: dict[str, str] = {}
+    fit: dict[str, Any] = {}
     method: dict[str, Any] | str = {}
 
 
@@ -88,7 +90,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     goal.append(written.map or "")
     written.benches = read_benches(written.benches)
     written.fidelities = read_fidelities(written.fidelities)
-    corners, titles = _read_corners(written)
+    corners, titles = read_corners(written)
     goal += [bench.get("only_if", "") for bench in written.benches.values()]
     declared = read_parameters(written.parameters)
     written.parameters = {name: own.table for name, own in declared.items()}
@@ -99,10 +101,13 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     ranges = {parameter.name: ends_of(parameter) for parameter in parameters}
     variation, written.variation = read_variation(written.variation, ranges)
     _check_inputs(written, ranges, corners)
+    inputs = (name for own in corners.values() for name in own)
+    taken = {*written.parameters, *written.metrics, *written.variation, *inputs}
+    fits, written.fit = read_fits(written.fit, corners, taken)
     method = {"name": written.method} if isinstance(written.method, str) else written.method
     written.method = {"name": "auto"} | {key.lower(): value for key, value in method.items()}
     written.method["name"] = str(written.method["name"]).lower()
-    if written.map is not None and (written.minimize or written.maximize):
+    if written.map is not None and (written.minimize or written.maximize or fits):
         raise SpecError("map: a study either maps or optimises. Remove `map` or the objectives.")
 
     spelt = msgspec.structs.asdict(written)
@@ -132,6 +137,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         is_sampled=bool(variation or written.estimate or has_statistics or not written.parameters),
         formulas=formulas,
         elements=elements_in_expressions(declared),
+        fits=fits,
     )
     relations = read_relations(declared, scope)
     reader = RuleReader(parameters, relations, scope)
@@ -146,6 +152,8 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         for key, sign, texts in goals
         for index, text in enumerate(texts)
     )
+    if fits and not any(scope.misfit in x.cost.names for x in objectives):
+        objectives = read_objective(scope.misfit, 1, "fit", scope), *objectives
     estimates = {x.text: x for x in _statistics_of_the_goal(requirements, objectives, scope)}
     listed = (read_estimand(x, f"estimate[{i}]", scope) for i, x in enumerate(written.estimate))
     estimates = {x.text: x for x in listed} | estimates
@@ -161,9 +169,12 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         units={name.lower(): unit for name, unit in written.units.items()},
         relations=relations,
         variation=variation,
+        fits=fits,
         estimates=tuple(estimates.values()),
     )
     _check_units(problem)
+    _check_curves(problem)
+    scope.companions += [name + end for name in problem.distances for end in (CURVE, TARGET)]
     _check_statistics(problem)
     if problem.max_runs < problem.plan.size:
         raise SpecError(
@@ -217,7 +228,7 @@ def _check_statistics(problem: Problem) -> None:
         check_provable(problem)
 
 
-def _read_corners(written: Written) -> tuple[dict[str, Point], dict[str, str]]:
+def read_corners(written: Written) -> tuple[dict[str, Point], dict[str, str]]:
     """All corners and their titles. `written` keeps only those that the axes do not make."""
     written.corner_axes = read_axes(written.corner_axes)
     of_axes, titles = corners_of(written.corner_axes)
@@ -251,6 +262,17 @@ def _check_inputs(
                 if name.lower() in taken:
                     check_distinct([taken[name.lower()], name], key)
         taken |= {name.lower(): name for inputs in tables.values() for name in inputs}
+
+
+def _check_curves(problem: Problem) -> None:
+    scope = problem.scope
+    used = [x.quantity for x in problem.limits] + [x.cost for x in problem.objectives]
+    used += [x for name, x in scope.derived.items() if name != scope.misfit]
+    for name in {name for expression in used for name in expression.names} & {*scope.curves}:
+        raise SpecError(
+            f"fit.{name}: it is a list, and an expression uses it as one number. Have the "
+            "simulator report that number under another name."
+        )
 
 
 def _check_units(problem: Problem) -> None:

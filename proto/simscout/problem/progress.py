@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from simscout.problem.fits import FitErrors
 from simscout.problem.goals.statistics import Estimate as Estimate
 from simscout.problem.goals.statistics import SobolIndices
 from simscout.problem.problem import Problem
@@ -52,6 +53,9 @@ class Progress:
     """While the best trial misses a spec: the specs that stand in the way, judged by all trials."""
     statistics: dict[str, dict[str, Estimate | SobolIndices]] = field(default_factory=dict)
     """For each of `problem.estimates` that has a value, by its text, and then by corner or ""."""
+
+    fit_errors: FitErrors | None = None
+    """For a study with fits, once it has a best trial."""
 
     @property
     def runs(self) -> int:

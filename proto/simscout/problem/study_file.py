@@ -12,7 +12,7 @@ import msgspec
 
 from simscout.problem.errors import AccessError, SimscoutError, SpecError, UnavailableError
 from simscout.problem.problem import Problem
-from simscout.problem.problem_table import Written, read_problem
+from simscout.problem.problem_table import Written, read_corners, read_problem
 from simscout.problem.run_plan import WrittenBench
 from simscout.problem.tables import Table, check_title, read_inputs, read_table
 from simscout.problem.trial import Value
@@ -54,6 +54,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 _KEYS_OF_THE_STUDY = "budget max_runs every_run deterministic replicates require minimize maximize"
 _KEYS_OF_THE_STUDY += " estimate confidence"
 
+_KINDS_IN_SI = {"ngspice", "oommf", "mumax3"}
+
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 
 
@@ -87,6 +89,8 @@ class StudyFile:
     """Each bench's own keys of [simulator]."""
     fidelities: dict[str, Table] = field(default_factory=dict)
     """Each fidelity's `simulator` table."""
+    signals: dict[str, Table] = field(default_factory=dict)
+    """For each fitted metric, the keys of its table that say where the simulator has it."""
 
 
 def read_study(source: StudySource) -> StudyFile:
@@ -120,6 +124,8 @@ def _read(table: Mapping[str, Any], stem: str | None, folder: Path, source: str)
         _check_bench_keys(benches)
         taken = _take_keys(written.fidelities, lambda key: key == "simulator")
         fidelities: Table = {name: next(iter(own.values()), {}) for name, own in taken.items()}
+        kinds = {str(x.get("kind")).lower() for x in (written.simulator, *benches.values())}
+        signals = _read_measured_curves(written, folder, kinds - {"none"}) if written.fit else {}
         problem = read_problem({key: getattr(written, key) for key in Written.__struct_fields__})
         if constants := _constants_used(problem, written.simulator, benches, fidelities):
             problem = read_problem(
@@ -128,7 +134,22 @@ def _read(table: Mapping[str, Any], stem: str | None, folder: Path, source: str)
         name = check_study_name(stem if written.name is None else written.name)
         entries = written.data if isinstance(written.data, list) else [written.data]
         data = tuple(_read_data(entry, folder) for entry in entries)
-    return StudyFile(name, problem, written.simulator, folder, source, data, benches, fidelities)
+    return StudyFile(
+        name, problem, written.simulator, folder, source, data, benches, fidelities, signals
+    )
+
+
+def _read_measured_curves(written: Written, folder: Path, kinds: set[str]) -> dict[str, Table]:
+    """Put the data in place of each `[fit.*]` table, and return what only workers read."""
+    # The readers of tables build on this package, and only a study with fits needs them.
+    from simscout.tabular.measured_curves import MeasuredCurves
+
+    corners, _ = read_corners(msgspec.structs.replace(written))
+    is_in_si = bool(kinds) and kinds <= _KINDS_IN_SI
+    curves = MeasuredCurves(folder, corners, written.benches, dict(written.units), is_in_si)
+    curves.read(written.fit)
+    written.fit, written.units = curves.fits, curves.units
+    return curves.signals
 
 
 def _check_bench_keys(benches: dict[str, Table]) -> None:

@@ -62,7 +62,7 @@ def _read_rows(sheet: Sheet, data: DataFile, problem: Problem, remarks: list[str
     texts = {
         x.lower() for p in problem.table["parameters"].values() for x in p.get("categories", ())
     }
-    sheet = _without_summaries(sheet.padded(), texts, remarks)
+    sheet = without_summaries(sheet.padded(), texts, remarks)
     numeric = parameter_columns(inputs, problem)
     numeric |= {index: metric_column(name, problem) for name, index in used.items()}
     for index in numeric.keys() & units.keys():
@@ -203,7 +203,7 @@ _SUMMARY = re.compile(
 _STATES = {state.value for state in TrialState}
 
 
-def _without_summaries(sheet: Sheet, texts: Collection[str], remarks: list[str]) -> Sheet:
+def without_summaries(sheet: Sheet, texts: Collection[str], remarks: list[str]) -> Sheet:
     """An average of designs looks like a design. `texts` are the study's categories."""
     labels = {line: cells[0] or next(filter(None, cells)) for line, cells in sheet.rows}
     found = {line: x.lower() not in texts and _SUMMARY.fullmatch(x) for line, x in labels.items()}

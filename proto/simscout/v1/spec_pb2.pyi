@@ -141,6 +141,7 @@ class StudySpec(_message.Message):
     VARIATION_FIELD_NUMBER: _builtins.int
     ESTIMATE_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
+    FIT_FIELD_NUMBER: _builtins.int
     map: _builtins.str
     """An expression whose values, the classes, are text, booleans or whole numbers."""
     budget: _builtins.int
@@ -219,6 +220,10 @@ class StudySpec(_message.Message):
     def estimate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Statistics to report, such as "probability(stress > 300meg)" or "sobol(gain)"."""
 
+    @_builtins.property
+    def fit(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fit]:
+        """Measured curves. The first objective is then "misfit", their weighted sum of squares."""
+
     def __init__(
         self,
         *,
@@ -244,10 +249,11 @@ class StudySpec(_message.Message):
         variation: _abc.Iterable[Global___RandomInput] | None = ...,
         estimate: _abc.Iterable[_builtins.str] | None = ...,
         confidence: _builtins.float | None = ...,
+        fit: _abc.Iterable[Global___Fit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_confidence", b"_confidence", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "budget", b"budget", "cases", b"cases", "confidence", b"confidence", "deterministic", b"deterministic", "every_run", b"every_run", "map", b"map", "max_runs", b"max_runs", "method", b"method", "replicates", b"replicates", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_confidence", b"_confidence", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "benches", b"benches", "budget", b"budget", "cases", b"cases", "confidence", b"confidence", "corner_axes", b"corner_axes", "corners", b"corners", "deterministic", b"deterministic", "estimate", b"estimate", "every_run", b"every_run", "fidelities", b"fidelities", "map", b"map", "max_runs", b"max_runs", "maximize", b"maximize", "method", b"method", "metrics", b"metrics", "minimize", b"minimize", "parameters", b"parameters", "replicates", b"replicates", "require", b"require", "seed", b"seed", "units", b"units", "variation", b"variation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_cases", b"_cases", "_confidence", b"_confidence", "_deterministic", b"_deterministic", "_every_run", b"_every_run", "_map", b"_map", "_max_runs", b"_max_runs", "_replicates", b"_replicates", "_seed", b"_seed", "benches", b"benches", "budget", b"budget", "cases", b"cases", "confidence", b"confidence", "corner_axes", b"corner_axes", "corners", b"corners", "deterministic", b"deterministic", "estimate", b"estimate", "every_run", b"every_run", "fidelities", b"fidelities", "fit", b"fit", "map", b"map", "max_runs", b"max_runs", "maximize", b"maximize", "method", b"method", "metrics", b"metrics", "minimize", b"minimize", "parameters", b"parameters", "replicates", b"replicates", "require", b"require", "seed", b"seed", "units", b"units", "variation", b"variation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
     _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
@@ -864,6 +870,52 @@ class Fidelity(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
 
 Global___Fidelity: _TypeAlias = Fidelity  # noqa: Y015
+
+@_typing.final
+class Fit(_message.Message):
+    """Measurements that a metric, which is a list, should match. All fits may have 100,000 values."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    AGAINST_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The metric, with its corner if the study has corners, as in "hot.current"."""
+    against: _builtins.str
+    """The name of the sweep. If a result has such a list too, its curve is interpolated at `points`.
+    Otherwise its curve has a number for each value.
+    """
+    @_builtins.property
+    def values(self) -> Global___Numbers:
+        """A gap leaves its row out."""
+
+    @_builtins.property
+    def points(self) -> Global___Numbers:
+        """Optional: where each value lies in the sweep."""
+
+    @_builtins.property
+    def sigma(self) -> Global___Numbers:
+        """Optional: the standard deviation of each value."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        values: Global___Numbers | None = ...,
+        points: Global___Numbers | None = ...,
+        against: _builtins.str = ...,
+        sigma: Global___Numbers | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["points", b"points", "sigma", b"sigma", "values", b"values"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "name", b"name", "points", b"points", "sigma", b"sigma", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Fit: _TypeAlias = Fit  # noqa: Y015
 
 @_typing.final
 class DerivedMetric(_message.Message):

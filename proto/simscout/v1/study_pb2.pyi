@@ -242,6 +242,7 @@ class Study(_message.Message):
     METRIC_BENCHES_FIELD_NUMBER: _builtins.int
     STATISTICS_FIELD_NUMBER: _builtins.int
     BLOCKED_BY_FIELD_NUMBER: _builtins.int
+    FIT_ERRORS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Chosen by its creator."""
     revision: _builtins.int
@@ -314,6 +315,10 @@ class Study(_message.Message):
     def blocked_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """While the best trial misses a spec: the specs that stand in the way, judged by all trials."""
 
+    @_builtins.property
+    def fit_errors(self) -> Global___FitErrors:
+        """For a study with `fit`, once it has a best trial."""
+
     def __init__(
         self,
         *,
@@ -339,10 +344,11 @@ class Study(_message.Message):
         metric_benches: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         statistics: _abc.Iterable[Global___Statistic] | None = ...,
         blocked_by: _abc.Iterable[_builtins.str] | None = ...,
+        fit_errors: Global___FitErrors | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "spec", b"spec"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "fit_errors", b"fit_errors", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "blocked_by", b"blocked_by", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "imported", b"imported", "incomplete", b"incomplete", "metric_benches", b"metric_benches", "name", b"name", "noisy", b"noisy", "reason", b"reason", "revision", b"revision", "run_counts", b"run_counts", "simulations", b"simulations", "spec", b"spec", "state", b"state", "statistics", b"statistics", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "blocked_by", b"blocked_by", "cap", b"cap", "classes", b"classes", "counts", b"counts", "earlier_studies", b"earlier_studies", "estimates", b"estimates", "fallbacks", b"fallbacks", "fingerprint", b"fingerprint", "fit_errors", b"fit_errors", "imported", b"imported", "incomplete", b"incomplete", "metric_benches", b"metric_benches", "name", b"name", "noisy", b"noisy", "reason", b"reason", "revision", b"revision", "run_counts", b"run_counts", "simulations", b"simulations", "spec", b"spec", "state", b"state", "statistics", b"statistics", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -437,6 +443,52 @@ class Statistic(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Statistic: _TypeAlias = Statistic  # noqa: Y015
+
+@_typing.final
+class FitErrors(_message.Message):
+    """How well the data determine the parameters of the best trial."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    SD_FIELD_NUMBER: _builtins.int
+    CORRELATION_FIELD_NUMBER: _builtins.int
+    UNDETERMINED_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """Why there are no standard errors at all, if there are none."""
+    @_builtins.property
+    def parameters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that have a standard error."""
+
+    @_builtins.property
+    def sd(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each of `parameters`, in its own units."""
+
+    @_builtins.property
+    def correlation(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Their correlation matrix, row by row."""
+
+    @_builtins.property
+    def undetermined(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The parameters that the data cannot determine within their ranges."""
+
+    def __init__(
+        self,
+        *,
+        parameters: _abc.Iterable[_builtins.str] | None = ...,
+        sd: _abc.Iterable[_builtins.float] | None = ...,
+        correlation: _abc.Iterable[_builtins.float] | None = ...,
+        undetermined: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["correlation", b"correlation", "parameters", b"parameters", "reason", b"reason", "sd", b"sd", "undetermined", b"undetermined"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FitErrors: _TypeAlias = FitErrors  # noqa: Y015
 
 @_typing.final
 class RunCount(_message.Message):

@@ -9,10 +9,18 @@ from simscout.problem.problem import Problem
 from simscout.problem.problem_table import read_problem
 from simscout.problem.tables import Table, check_distinct
 from simscout.v1 import spec_pb2
-from simscout.wire.values import get_value, get_values, put_value, put_values
+from simscout.wire.values import (
+    decode_numbers,
+    encode_numbers,
+    get_value,
+    get_values,
+    put_value,
+    put_values,
+)
 
-_NAMED = "parameters variation corners corner_axes benches fidelities metrics"
 _RELATIONS = "size", "increasing", "when", "formula"
+_NAMED = "parameters variation corners corner_axes benches fidelities metrics fit"
+_COLUMNS_OF_A_FIT = "values", "points", "sigma"
 _LISTS = "require", "minimize", "maximize", "estimate"
 _OPTIONAL = (
     "map",
@@ -54,6 +62,9 @@ def encode_spec(problem: Problem) -> spec_pb2.StudySpec:
         put_values(entry.inputs, fidelity.get("inputs", {}))
     for name, expression in table["metrics"].items():
         spec.metrics.add(name=name, expression=expression)
+    for fit in problem.fits:
+        lists = {key: encode_numbers(getattr(fit, key)) for key in _COLUMNS_OF_A_FIT}
+        spec.fit.add(name=fit.name, against=fit.against, **lists)
     spec.units.update(table.get("units", {}))
     options = dict(table["method"])
     spec.method.name = options.pop("name")
@@ -88,6 +99,7 @@ def _decode(serialized: bytes) -> Problem:
                 for entry in spec.fidelities
             },
             "metrics": {entry.name: entry.expression for entry in spec.metrics},
+            "fit": {entry.name: _get_fit(entry) for entry in spec.fit},
             "units": dict(sorted(spec.units.items())),
             "method": options | {"name": spec.method.name or "auto"},
         }
@@ -100,6 +112,11 @@ def _get_random_input(message: spec_pb2.RandomInput) -> Table:
         message.distribution: get_values(message.arguments),
         "correlation": dict(sorted(message.correlation.items())),
     } | {end: value for end, value in ends.items() if value is not None}
+
+
+def _get_fit(message: spec_pb2.Fit) -> Table:
+    lists = {key: decode_numbers(getattr(message, key)) for key in _COLUMNS_OF_A_FIT}
+    return {"against": message.against} | {key: list(x) for key, x in lists.items() if x}
 
 
 def _get_levels(axis: spec_pb2.CornerAxis) -> object:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 from simscout.problem.errors import SpecError
+from simscout.problem.fits import FitErrors
 from simscout.problem.goals.statistics import SobolIndices
 from simscout.problem.limits import check_metrics
 from simscout.problem.problem import Problem
@@ -185,6 +186,16 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         blocked_by=progress.blocked_by,
         metric_benches={name: " ".join(x) for name, x in progress.problem.metric_benches.items()},
     )
+    if errors := progress.fit_errors:
+        message.fit_errors.CopyFrom(
+            study_pb2.FitErrors(
+                parameters=errors.sd,
+                sd=errors.sd.values(),
+                correlation=[x for row in errors.correlation.values() for x in row.values()],
+                undetermined=errors.undetermined,
+                reason=errors.reason,
+            )
+        )
     for (bench, fidelity), runs in progress.run_counts.items():
         message.run_counts.add(bench=bench, fidelity=fidelity, runs=runs)
     for text, corners in progress.statistics.items():
@@ -224,6 +235,7 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         run_counts={(entry.bench, entry.fidelity): entry.runs for entry in message.run_counts},
         is_noisy=message.noisy,
         blocked_by=tuple(message.blocked_by),
+        fit_errors=_decode_errors(message.fit_errors) if message.HasField("fit_errors") else None,
         statistics=_decode_statistics(message, problem),
     )
 
@@ -239,6 +251,16 @@ def _decode_statistics(
             SobolIndices(*shares) if entry.total else Estimate(entry.value, entry.low, entry.high)
         )
     return statistics
+
+
+def _decode_errors(message: study_pb2.FitErrors) -> FitErrors:
+    names, entries = message.parameters, iter(message.correlation)
+    return FitErrors(
+        dict(zip(names, message.sd, strict=True)),
+        {row: {name: next(entries) for name in names} for row in names},
+        tuple(message.undetermined),
+        message.reason,
+    )
 
 
 def encode_forecast(forecast: Forecast) -> service_pb2.PredictResponse:

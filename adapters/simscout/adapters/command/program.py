@@ -59,7 +59,7 @@ class Program(Adapter):
     def __init__(self, study: BenchStudy) -> None:
         settings = read_table(_Settings, study.simulator, "simulator")
         super().__init__(study, settings)
-        self._measures = Measures(settings.outputs, self.files)
+        self._measures = Measures(settings.outputs, self.files, study)
         self._declared = {name: read_declared(name, x) for name, x in self._measures.others.items()}
         self._checks = read_checks(settings.invalid, "simulator.invalid", must_match=False)
         self._checks += read_checks(settings.valid, "simulator.valid", must_match=True)

@@ -78,7 +78,7 @@ class Mumax3(Adapter):
         refuse_lookalikes(self._script.uncommented, path.name)
         # Keep the script's name and output folder, since it may load files that it has saved.
         self._name, self._results = f"./{path.stem}.mx3", f"{path.stem}.out"
-        self._measures = Measures(settings.outputs, self.files)
+        self._measures = Measures(settings.outputs, self.files, study)
         self.results = {f"{self._results}/{file}" for file in ("table.txt", *self._measures.files)}
         self._outputs = read_output_names(self._measures.others, "m.region1y")
         self._check_inputs(path.name)

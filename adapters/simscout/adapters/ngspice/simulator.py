@@ -62,7 +62,7 @@ class Ngspice(Adapter):
         path = self._path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = path.suffix
         self.decisive |= {key: getattr(settings, key) for key in ("parts", "regions", "elements")}
-        self._measures = Measures(settings.outputs, self.files)
+        self._measures = Measures(settings.outputs, self.files, study)
         self.results |= self._measures.files
         self._hosts = None
         if settings.engine.lower() == "pyspice":
@@ -77,7 +77,9 @@ class Ngspice(Adapter):
             self.inputs,
             settings.parts,
             settings.elements,
-            edits_commands=bool(settings.outputs),  # they are read just before a `quit`
+            edits_commands=bool(
+                settings.outputs or study.own_signals
+            ),  # they are read just before a `quit`
             edits_seeds=self.replaces_seeds,
         )
         self.check_text_inputs()
@@ -157,7 +159,7 @@ class Ngspice(Adapter):
         reason = measured.reason or (self._meas_hint if None in measured.metrics.values() else "")
         measured = replace(measured, metrics=regions | dict(measured.metrics), reason=reason)
         if any_aborted(output):  # half a waveform looks like a whole one
-            unknown = dict.fromkeys(self._measures.declared)
+            unknown = dict.fromkeys([*self._measures.declared, *self._measures.fitted])
             return replace(measured, metrics={**measured.metrics, **unknown})
         measured = self._measures.add_to(measured, folder, partial(read_captured, folder))
         if not measured.metrics:

@@ -49,7 +49,7 @@ class Oommf(Adapter):
         self._path = self.files.add(settings.file, "simulator.file")
         self.design_suffix = self._path.suffix
         self._text = read_script(self._path, "simulator.file")
-        self._measures = Measures(settings.outputs, self.files)
+        self._measures = Measures(settings.outputs, self.files, study)
         self.results = {f"{_RESULTS}/{file}" for file in ("**/*.odt", *self._measures.files)}
         self._outputs = read_output_names(self._measures.others, "Oxs_TimeDriver::my")
         code = mif.without_comments(self._text)

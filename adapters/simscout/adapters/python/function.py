@@ -29,7 +29,11 @@ class Function(Adapter):
     def __init__(self, study: BenchStudy) -> None:
         settings = read_table(_Settings, study.simulator, "simulator")
         super().__init__(study, settings)
-        self._outputs = read_output_names(settings.outputs, "gain")
+        self._outputs = read_output_names(settings.outputs, "gain") | {
+            name: str(signal.decisive["of"])
+            for name, signal in study.own_signals.items()
+            if "of" in signal.decisive
+        }
         self._name = self.decisive["function"] = settings.function
         path = self.files.add(settings.file, "simulator.file")
         self._relations = study.problem.relations

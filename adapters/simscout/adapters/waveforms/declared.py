@@ -4,6 +4,7 @@ import inspect
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,10 +13,12 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from simscout.adapters.bench_tables import BenchStudy, FittedSignal
 from simscout.adapters.formats.general import is_number
 from simscout.adapters.formats.readers import check_format, read_plots
 from simscout.adapters.input_files import InputFiles, check_inside_run, find_output
 from simscout.adapters.simulator import Measurement, TableError
+from simscout.adapters.values import look_up
 from simscout.adapters.waveforms.curve import (
     AC_MEASURES,
     MEASURES,
@@ -25,11 +28,13 @@ from simscout.adapters.waveforms.curve import (
 )
 from simscout.adapters.waveforms.plot import IN_DB, Plot, Signal, label_plots, spice_unit
 from simscout.problem.errors import SpecError, choices
+from simscout.problem.fits import CURVE, SWEEP, TARGET
 from simscout.problem.goals.goals import number
+from simscout.problem.limits import MAX_FIT_POINTS
 from simscout.problem.study_file import naming
 from simscout.problem.tables import read_number, read_table
-from simscout.problem.trial import Value
-from simscout.problem.units import UnitError, convert, is_unit, read_unit, split_header
+from simscout.problem.trial import Numbers, Value
+from simscout.problem.units import UnitError, convert, convert_all, is_unit, read_unit, split_header
 from simscout.tabular.cells import Cells
 from simscout.tabular.sheet import Sheet, fold, read_sheet, without_unit
 
@@ -73,8 +78,10 @@ class Measure:
         named = self.written.of, self.written.against, self.written.phase
         return [name for name in named if name is not None]
 
-    def evaluate(self, plots: Sequence[Plot]) -> tuple[float, str]:
-        """The value, and its unit if that is known."""
+    def evaluate(
+        self, plots: Sequence[Plot], sides: dict[str, Numbers] | None = None
+    ) -> tuple[float, str]:
+        """The value, and its unit if that is known. A distance puts what it compared in `sides`."""
         written, name = self.written, self.written.measure
         plot = self._choose(plots).step(written.step)
         signal = plot.signal(written.of)
@@ -96,8 +103,27 @@ class Measure:
             in_si = plot.kind not in ("", "run") and not sweep.names[0].startswith("column ")
             axes = replace(sweep, unit=units[1]), replace(signal, unit=units[0])
             options = options | {"target": target.points(*axes, in_si)}
-        value = MEASURES[name](curve.between(written.start, written.end), **options)
+        curve = curve.between(written.start, written.end)
+        value = MEASURES[name](curve, **options)
+        if target and sides is not None:
+            xs, wanted = zip(*options["target"], strict=True)
+            sides |= {CURVE: tuple(map(curve.at, xs)), TARGET: wanted}
         return value, unit_of_measure(name, *units)
+
+    def whole(self, plots: Sequence[Plot], fitted: FittedSignal) -> tuple[Numbers, Numbers, str]:
+        """The signal, its sweep in the unit of the data, and its own unit."""
+        written = self.written
+        plot = self._choose(plots).step(written.step)
+        signal = plot.signal(written.of)
+        sweep = self._sweep(plot, signal)
+        if written.against is None and fitted.against and plot.length is not None:
+            with suppress(TableError):  # a table may have a column named as the data's sweep
+                sweep = plot.signal(fitted.against)
+        curve = Curve.of(sweep.values, signal.values, False, signal.is_complex)
+        xs: Numbers = tuple(curve.xs)
+        if fitted.sweep_unit and (unit := _unit(plot, sweep)):
+            xs = convert_all(xs, unit, fitted.sweep_unit)
+        return tuple(curve.ys), xs, _unit(plot, signal)
 
     def _sweep(self, plot: Plot, signal: Signal) -> Signal:
         against = self.written.against
@@ -141,14 +167,30 @@ class Measure:
 
 
 class Measures:
-    def __init__(self, outputs: Mapping[str, Any], files: InputFiles) -> None:
+    def __init__(
+        self, outputs: Mapping[str, Any], files: InputFiles, study: BenchStudy | None = None
+    ) -> None:
+        self._wanted = study.own_signals if study else {}
+        self._distances = {x.lower(): x for x in study.problem.distances} if study else {}
+        entries = {metric.lower(): entry for metric, entry in outputs.items()}
+        self.fitted = {
+            metric: measure
+            for metric, signal in self._wanted.items()
+            if (measure := _read_signal(metric, signal, entries.get(metric.lower()), files))
+        }
+        """The signals of `[fit.*]`. An entry of `outputs` with that name says where one is."""
+        outputs = {n: x for n, x in outputs.items() if n.lower() not in map(str.lower, self.fitted)}
         self.declared = {
             metric: _read_measure(entry, f"simulator.outputs.{metric}", files)
             for metric, entry in outputs.items()
             if isinstance(entry, Mapping) and {"measure", "of"} & {*map(str.lower, entry)}
         }
         self.others = {metric: x for metric, x in outputs.items() if metric not in self.declared}
-        self.files = {file for x in self.declared.values() if (file := x.written.file)}
+        self.files = {file for x in self._all if (file := x.written.file)}
+
+    @property
+    def _all(self) -> list[Measure]:
+        return [*self.declared.values(), *self.fitted.values()]
 
     def signals(self, file: str | None) -> list[str]:
         """The names wanted from `file`, or with None from the simulator's own results."""
@@ -156,7 +198,7 @@ class Measures:
 
     def _columns(self, file: str | None) -> list[str | int]:
         """The columns wanted from `file`: first those given by name, then by number."""
-        measures = [measure for measure in self.declared.values() if measure.written.file == file]
+        measures = [measure for measure in self._all if measure.written.file == file]
         named = dict.fromkeys(name for measure in measures for name in measure.columns)
         return sorted(named, key=lambda name: isinstance(name, int))
 
@@ -164,16 +206,17 @@ class Measures:
         self, measured: Measurement, folder: Path, read_default: Callable[[list[Any]], list[Plot]]
     ) -> Measurement:
         """Add each measurement. `read_default` gives the plots for those that name no file."""
+        sweeps = [signal.against for signal in self._wanted.values() if signal.against]
 
         @cache
         def plots_in(file: str | None, format: str | None) -> list[Plot]:
             if file is None:
-                return read_default(self._columns(None))
+                return read_default([*self._columns(None), *sweeps])
             try:
                 path = find_output(folder, file)
             except LookupError as error:
                 raise TableError(f"{file} {error}") from None
-            return read_plots(path, self._columns(file), format)
+            return read_plots(path, [*self._columns(file), *sweeps], format)
 
         overridden = set(map(str.lower, self.declared))
         metrics: dict[str, Value | None] = {
@@ -182,16 +225,53 @@ class Measures:
         units = {name: unit for name, unit in measured.units.items() if name in metrics}
         reasons = []
         for metric, measure in self.declared.items():
+            sides: dict[str, Numbers] = {}
             try:
                 metrics[metric], units[metric] = measure.evaluate(
-                    plots_in(measure.written.file, measure.written.format)
+                    plots_in(measure.written.file, measure.written.format),
+                    sides if metric.lower() in self._distances else None,
                 )
+                if len(sides.get(CURVE, ())) * len(self._distances) <= MAX_FIT_POINTS // 2:
+                    metrics |= {self._distances[metric.lower()] + n: x for n, x in sides.items()}
             except (TableError, OverflowError) as error:
                 metrics[metric] = None
                 reasons.append(f"{metric}, of {measure.written.of}: {str(error).rstrip('.')}")
+        for metric, measure in self.fitted.items():
+            written = measure.written
+            if written.file is None and isinstance(x := look_up(str(written.of), metrics), tuple):
+                metrics = _without(metric, metrics) | {metric: x}  # the simulator printed a list
+                continue
+            metrics = _without(metric, metrics)
+            try:
+                metrics[metric], metrics[metric + SWEEP], units[metric] = measure.whole(
+                    plots_in(written.file, written.format), self._wanted[metric]
+                )
+            except (TableError, UnitError) as error:
+                metrics[metric] = None
+                reasons.append(f"{metric}, of {written.of}: {str(error).rstrip('.')}")
         reason = "; ".join(filter(None, [*reasons, measured.reason]))
         units = {name: unit for name, unit in units.items() if unit}
         return replace(measured, metrics=metrics, reason=reason, units=units)
+
+
+def _without(metric: str, metrics: Mapping[str, Value | None]) -> dict[str, Value | None]:
+    return {name: value for name, value in metrics.items() if name.lower() != metric.lower()}
+
+
+def _read_signal(
+    metric: str, signal: FittedSignal, output: object, files: InputFiles
+) -> Measure | None:
+    """None if its entry of `outputs` reads a list in another way, as by a name in a file."""
+    entry: dict[str, Any] = {"of": metric}
+    if isinstance(output, Mapping):
+        own = {"of" if key.lower() == "column" else key.lower(): x for key, x in output.items()}
+        if "of" not in own or "measure" in own:
+            return None
+        entry |= own
+    elif output is not None:
+        entry["of"] = output
+    entry |= {"against" if key == "sweep" else key: x for key, x in signal.decisive.items()}
+    return _read_measure(entry | {"measure": "value"}, f"fit.{metric}", files)
 
 
 def _unit(plot: Plot, signal: Signal) -> str:

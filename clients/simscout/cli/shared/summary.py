@@ -8,11 +8,12 @@ from typing import Any
 
 from simscout.cli.shared import wording
 from simscout.cli.shared.corner_table import corner_table
-from simscout.cli.shared.estimates import estimate_lines
+from simscout.cli.shared.estimates import estimate_lines, estimates_json
 from simscout.cli.shared.terminal import present
 from simscout.cli.shared.wording import columns
 from simscout.client import Progress, Study, StudyState, Trial, TrialState
 from simscout.problem.assessment import assess_trial, tightest
+from simscout.problem.fit_wording import error_table, fit_as_json, fit_remarks
 from simscout.problem.goals.goals import Limit
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
@@ -60,7 +61,7 @@ class Summary:
         elif progress.best is None:
             lines.append("Nothing is measured.")
         elif problem.has_goal:
-            lines += self._best(progress.best)
+            lines += self._best(progress.best) + self._fit()
         else:
             lines.append("It has no goal. `simscout report` and `simscout export` show the trials.")
         lines += estimate_lines(progress) + wording.where_kept(self.folders)
@@ -90,6 +91,10 @@ class Summary:
         if best:
             answer["at_bounds"] = wording.at_bounds(problem, best.parameters)
             answer["specs"] = specs_json(problem, best)
+        if problem.estimates:
+            answer["estimates"] = estimates_json(progress)
+        if problem.fits:
+            answer["fit"] = fit_as_json(progress)
         if self.front is not None:
             answer["front"] = [_trial(trial) for trial in self.front]
         if problem.map:
@@ -160,6 +165,11 @@ class Summary:
             if progress.is_noisy and not problem.scope.takes_means:
                 lines.append("If a spec need only hold on average, write its metric as mean(NAME).")
         return lines
+
+    def _fit(self) -> list[str]:
+        table = error_table(self.progress)
+        remarks = [line for x in fit_remarks(self.progress) for line in textwrap.wrap(x, 100)]
+        return ["Fit", *columns(table)] * bool(table) + remarks
 
     def _map(self) -> list[str]:
         classes = self.progress.classes

@@ -6,6 +6,7 @@ value belongs is missing too, so that `converged = no` never passes for true.
 """
 
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -20,6 +21,8 @@ STATISTICS = {MEAN: 1, PROBABILITY: 1, QUANTILE: 2, SOBOL: 1, "std": 1}
 SUM = "sum"
 SNAPPED = "snapped"
 """Of the sides of an equality and a tolerance: the right side if they agree, else the left."""
+SUM_OF_SQUARES = "sum of squares"
+"""It takes three lists for each curve: the simulated values, the measured ones, and any sigmas."""
 _OF_ONE_NUMBER = (
     "sqrt exp log10 log2 sin cos tan asin acos atan sinh cosh tanh floor ceil degrees radians erf"
 )
@@ -76,10 +79,27 @@ def difference(a: float, b: float) -> float:
     return 0.0 if math.isclose(a, b, rel_tol=4e-15) else a - b
 
 
+def _sum_of_squares(arguments: Sequence[Any]) -> float | None:
+    total = 0.0
+    for curve, values, sigma in zip(*(arguments[start::3] for start in range(3)), strict=True):
+        if not isinstance(curve, tuple) or len(curve) != len(values):
+            return None
+        rows = zip(curve, values, sigma or itertools.repeat(1), strict=False)
+        try:
+            total += (
+                math.hypot(*[(y - value) / s for y, value, s in rows if value is not None]) ** 2
+            )
+        except (TypeError, OverflowError):  # as for a gap in the curve
+            return None
+    return total if math.isfinite(total) else None
+
+
 def apply(operation: str, arguments: Sequence[Value | None]) -> Value | None:
     """The result, or None if it is unknown or not a finite number."""
     if operation in ("==", "!=") and all(isinstance(x, str) for x in arguments):
         return (arguments[0] == arguments[1]) == (operation == "==")
+    if operation == SUM_OF_SQUARES:
+        return _sum_of_squares(arguments)
     if operation == "network figure":
         try:
             return figure_of(*map(str, arguments))

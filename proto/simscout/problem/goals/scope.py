@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from simscout.problem.errors import SpecError, choices, closest
+from simscout.problem.fits import Fit, misfit_name
 from simscout.problem.goals.expression import (
     Call,
     Constant,
@@ -19,7 +20,7 @@ from simscout.problem.goals.expression import (
     parse_expression,
     substitute,
 )
-from simscout.problem.goals.operations import MEAN, SOBOL, STATISTICS
+from simscout.problem.goals.operations import MEAN, SOBOL, STATISTICS, SUM_OF_SQUARES
 from simscout.problem.limits import MAX_EXPRESSION_TEXT
 from simscout.problem.space.network import Network
 from simscout.problem.trial import Metrics, Point, Value
@@ -40,6 +41,7 @@ class Scope:
         is_sampled: bool = False,
         formulas: Mapping[str, str] = {},
         elements: Mapping[str, Sequence[Expression]] = {},
+        fits: Sequence[Fit] = (),
     ) -> None:
         """In a study that `is_sampled`, each statistic gets a name, and is read like a metric.
 
@@ -73,6 +75,16 @@ class Scope:
         """Those of `derived` that count or sum parts: the network, what, and of which type."""
         for network in self._networks.values():
             self._figure(network, "parts", "")
+        self.misfit = (
+            misfit_name([*self._parameters, *derived, *formulas, *elements]) if fits else ""
+        )
+        """The name of the derived metric that sums the fits' squares."""
+        self.curves = [self._resolve(fit.name, "", f"fit.{fit.name}").names[0] for fit in fits]
+        """The flat name of each fit's metric."""
+        self.companions: list[str] = []
+        """Lists that no expression reads, but a method does if the simulator gives them."""
+        if fits:
+            self._derive_misfit(fits)
         self._derive({**derived, **formulas})
 
     def redefined(self, derived: Mapping[str, Expression]) -> "Scope":
@@ -169,6 +181,9 @@ class Scope:
         if self.is_sampled:
             for name in *self.statistics, *self._random_inputs.values():
                 values.setdefault(name, metrics.get(name))
+        for name in self.companions:
+            if name in metrics:
+                values[name] = metrics[name]
         for name, expression in derived.items():
             values[name] = expression.evaluate(values)
         return values
@@ -225,6 +240,14 @@ class Scope:
             elif name not in found:
                 waiting += [(name, True), *((inner, False) for inner in meaning.names)]
         return list(found)
+
+    def _derive_misfit(self, fits: Sequence[Fit]) -> None:
+        parts: list[Expression] = []
+        for name, fit in zip(self.curves, fits, strict=True):
+            parts += Name(name), Constant(fit.values), Constant(fit.sigma)
+        self.derived[self.misfit] = Call(SUM_OF_SQUARES, tuple(parts))
+        self._derived_names[self.misfit] = {"": self.misfit}
+        self._from_measurements.add(self.misfit)
 
     def _derive(self, derived: Mapping[str, str]) -> None:
         spellings = {name.lower(): name for name in derived}

@@ -1,15 +1,20 @@
 """The default method, which picks by the study's goal."""
 
+from dataclasses import replace
 from typing import ClassVar
+
+from numpy.random import Generator
 
 from simscout.problem.errors import SpecError
 from simscout.problem.problem import Problem
 from simscout.problem.space.scalars import Bits
 from simscout.server.methods.bayesopt.fidelity import MultiFidelity
 from simscout.server.methods.bayesopt.method import BayesianOptimization
+from simscout.server.methods.calibration.method import Calibration, suits
+from simscout.server.methods.history import History
 from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import StopError
-from simscout.server.methods.method import Method, Staged
+from simscout.server.methods.method import Method, Proposal, Staged, State
 from simscout.server.methods.nsga2.method import Nsga2
 from simscout.server.methods.robust.method import RobustOptimization
 from simscout.server.methods.space_filling import Sobol, Start
@@ -33,11 +38,22 @@ class Auto(Staged, frozen=True, kw_only=True):
     def chooses_runs(self, problem: Problem) -> bool:
         return any(stage.chooses_runs(problem) for stage in self.stages(problem).values())
 
+    def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
+        problem = history.problem
+        if history.curves is None or problem.fits or not suits(problem):
+            return super().propose(history, state, count, rng)
+        # Only a result shows that the objective is a distance between curves.
+        proposal = Calibration().propose(history, state.get("calibration", {}), count, rng)
+        state = state | {"stage": 1, "inner": {}, "heavy": True, "calibration": proposal.state}
+        return replace(proposal, state=state, origin="calibration")
+
     def stages(self, problem: Problem) -> dict[str, Method]:
         if problem.map:
             return {"start": Start(), **LookAhead(stop_error=self.stop_error).stages(problem)}
         if problem.is_sampled:
             return {"optimizer": RobustOptimization()}
+        if problem.fits and suits(problem):
+            return {"start": Start(), "calibration": Calibration()}
         is_searched = problem.objectives or any(limit.needs_simulation for limit in problem.limits)
         if is_searched and problem.networks:
             return {

@@ -81,6 +81,24 @@ class SampledTrial:
 
 
 @dataclass(frozen=True)
+class Curves:
+    """The curves of the best and the latest trials, each with all fits or distances end to end."""
+
+    rows: Indices
+    """Of the History, in order."""
+    simulated: tuple[Floats, ...]
+    data: Floats
+    """Without its gaps, whose places the other arrays leave out too."""
+    sigma: Floats
+    """1 where none is given."""
+    groups: Indices
+    """The number of each point's fit or distance."""
+
+    def of(self, row: int) -> Floats:
+        return self.simulated[int(np.searchsorted(self.rows, row))]
+
+
+@dataclass(frozen=True)
 class History:
     """Rows keep their order and new ones come last, so a method's state may hold row numbers.
 
@@ -129,6 +147,9 @@ class History:
     """By row, each measured design of a sampled study, if the method is to choose the samples."""
     busy: frozenset[int] = frozenset()
     """Likewise the rows that have samples pending, of their own or of their test."""
+
+    curves: Curves | None = None
+    """Set once a trial has given the curves of the study's fits, or of its distances."""
 
     def __len__(self) -> int:
         return len(self.points)

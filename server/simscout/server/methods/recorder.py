@@ -11,6 +11,7 @@ from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Composite, Continuous, Parameter
 from simscout.problem.trial import Point, TrialState, Value
+from simscout.server.methods.calibration.curves import CurveRecorder
 from simscout.server.methods.history import Earlier, History, Runs, SampledTrial, Status
 from simscout.server.models.cube import Cube, Floats
 
@@ -44,6 +45,7 @@ class Recorder:
         """Rows whose place is yet to be found, which is quicker for many at once."""
         self._classes: dict[Value, int] = {}
         self._outside = Outside(self._cube)
+        self._curves = CurveRecorder(problem)
         self._runs: dict[int, Floats] = {}
         self.samples: dict[int, SampledTrial] = {}
         """By row."""
@@ -59,6 +61,7 @@ class Recorder:
             self.ids.append(trial)
             if row == len(self._table):
                 self._table = np.concatenate([self._table, np.empty_like(self._table)])
+        self._curves.record(row, assessment)
         entry, (first, second, *_) = self._table[row], self._edges
         if self._pending.pop(trial, None) is not point:
             self._unplaced[row] = self._problem.relations.at_rest(point)
@@ -133,6 +136,7 @@ class Recorder:
             remaining=remaining,
             start=None if start is None else np.array(self._cube.to_row(start)),
             earlier=earlier,
+            curves=self._curves.curves(),
         )
 
     def results_outside(self) -> tuple[Earlier, ...]:

@@ -17,6 +17,7 @@ from simscout.server.report.results import Results
 from simscout.server.report.views.corners import corners
 from simscout.server.report.views.cost import cost
 from simscout.server.report.views.design import design, front, network
+from simscout.server.report.views.fit import fit
 from simscout.server.report.views.progress import progress as progress_view
 from simscout.server.report.views.runs import failures, workers
 from simscout.server.report.views.sensitivity import Predictor, analyse, sensitivity
@@ -71,6 +72,7 @@ def make_report(study: Source, until_plot: str = "") -> Report:
         "Operating map": (),
         "Pareto front": front(results),
         results.best_title: design(results, progress.is_noisy),
+        "Fit": fit(progress),
         "Corners": corners(results),
         "Network found": network(results),
         "Progress": progress_view(results),
@@ -101,7 +103,8 @@ def make_report(study: Source, until_plot: str = "") -> Report:
 def _definition(progress: Progress) -> list[Block]:
     """What it takes to repeat the study."""
     lines = []
-    for key, value in progress.problem.table.items():
+    rows = {fit.name: f"{len(fit.values):,} rows" for fit in progress.problem.fits}
+    for key, value in (progress.problem.table | {"fit": rows}).items():
         if value or value == 0:
             entries = value.items() if isinstance(value, dict) else [("", value)]
             for name, entry in entries:

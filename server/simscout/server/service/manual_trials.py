@@ -9,6 +9,7 @@ from functools import partial
 from simscout.problem.errors import ConflictError, SpecError
 from simscout.problem.goals import goals
 from simscout.problem.limits import check_metrics
+from simscout.problem.lists import with_checked_lists
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Added
@@ -21,7 +22,16 @@ from simscout.problem.space.parameters import (
     read_value,
 )
 from simscout.problem.tables import read_number
-from simscout.problem.trial import BY_HAND, IMPORTED, Point, Trial, TrialState, Value
+from simscout.problem.trial import (
+    BY_HAND,
+    IMPORTED,
+    Ending,
+    Outcome,
+    Point,
+    Trial,
+    TrialState,
+    Value,
+)
 from simscout.problem.wording import plural
 from simscout.server.methods.repair import key_of
 from simscout.server.service.catalog import Catalog
@@ -143,7 +153,9 @@ async def add_results(
         if row.failure is None:
             check_metrics(row.metrics, key)
             trial.state = TrialState.MEASURED
-            trial.metrics = {n: x for n, x in row.metrics.items() if n.lower() not in computed}
+            told = with_checked_lists(problem, Outcome(Ending.MEASURED, row.metrics))
+            trial.reason = told.reason
+            trial.metrics = {n: x for n, x in told.metrics.items() if n.lower() not in computed}
         if (digest := _result_hash(problem, trial)) not in seen:
             new.setdefault(digest, trial)
     if new and study.halt == STOPPED and not caller.role.covers(Role.USER):

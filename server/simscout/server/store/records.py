@@ -135,6 +135,12 @@ class Attempt(msgspec.Struct, gc=False):
     version: int = 0
     """The study's version when it was last written."""
 
+    def __post_init__(self) -> None:
+        """JSON gives a list back where a tuple was stored."""
+        if list in map(type, self.metrics.values()):
+            stored: Any = self.metrics.items()
+            self.metrics = {name: tuple(x) if type(x) is list else x for name, x in stored}
+
 
 class TrialRecord(Attempt, gc=False):
     revision: int = 0

@@ -77,7 +77,8 @@ def _store_result(study: Study, trial: Attempt, told: ToldResult) -> Receipt:
             outcome, units = converted(study.problem, units, outcome)
         except UnitError as error:
             mismatch = f"trial {trial_of(trial.id)}: {error}"
-    outcome = with_checked_lists(study.problem, outcome)
+    key = trial.key if isinstance(trial, RunRecord) else None
+    outcome = with_checked_lists(study.problem, outcome, key)
     if trial.state in RESULT_STATES:
         stored = trial.state.value, trial.metrics, trial.used
         is_same = stored == (outcome.ending.value, outcome.metrics, outcome.used)

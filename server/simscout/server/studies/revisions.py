@@ -178,6 +178,11 @@ def _plan(
 def _check_comparable(study: Study, wanted: StudyRequest, keep_results: bool) -> None:
     """Refuse a revision under which the trusted results would mean something else."""
     old, new = study.problem, wanted.problem
+    if moved := [x for x in old.sweeps | new.sweeps if old.sweeps.get(x) != new.sweeps.get(x)]:
+        raise ConflictError(
+            f'fit.{moved[0]}: the curves of "{study.name}" are stored for other rows of data. '
+            f"Only the measured values and sigma may change.\nUndo that, or {NEW_NAME}."
+        )
     if not new.extends(old):
         changes = differences(old.table, new.table)
         raise ConflictError(

@@ -344,6 +344,7 @@ class Study:
             is_noisy=index.claims.is_noisy,
             blocked_by=self.blocked_by(),
             statistics=index.best_statistics,
+            fit_errors=index.fit_errors(),
         )
 
     def blocked_by(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from simscout.problem.assessment import Assessment
+from simscout.problem.fits import FitErrors
 from simscout.problem.goals.statistics import Estimate, SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import (
@@ -27,7 +28,8 @@ from simscout.problem.trial import (
     TrialState,
     Value,
 )
-from simscout.server.methods.history import History, Runs
+from simscout.server.methods.calibration.errors import fit_errors
+from simscout.server.methods.history import Curves, History, Runs
 from simscout.server.methods.recorder import Recorder
 from simscout.server.methods.repair import Key, key_of
 from simscout.server.store.records import (
@@ -132,6 +134,7 @@ class TrialIndex:
         self.trusted = study.trusted
         self._revision = study.revision
         self._good_after = study.outage.get("good_after", 0)
+        self._fit_errors: tuple[Curves | None, int, FitErrors] = None, 0, FitErrors()
         self._best_rank: tuple[float, ...] = ()
         self._known_runs: dict[int, int] = {}
         """How many of each trial's runs have been entered."""
@@ -333,6 +336,17 @@ class TrialIndex:
             runs,
             self.design_of((trial, runs)) if needs_design else None,
         )
+
+    def fit_errors(self) -> FitErrors | None:
+        """Computed again only once a curve or the best trial has changed."""
+        if not (self.problem.fits and self.best):
+            return None
+        history = self.recorder.history(0)
+        curves, best, errors = self._fit_errors
+        if curves is not history.curves or best != self.best.id:
+            errors = fit_errors(history, self.recorder.ids.index(self.best.id))
+            self._fit_errors = history.curves, self.best.id, errors
+        return errors
 
     def front(self) -> list[int]:
         """The ids of the feasible trials that no other beats in every objective."""

@@ -1,0 +1,255 @@
+"""The `[fit.*]` tables of a study file, with their data files read as imports are."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from simscout.problem.errors import SpecError, choices
+from simscout.problem.fits import is_share
+from simscout.problem.goals.scope import flat_name
+from simscout.problem.numbers import parse_number
+from simscout.problem.tables import Table, is_name, read_table
+from simscout.problem.trial import Numbers, Point
+from simscout.problem.units import Unit, read_unit, split_header
+from simscout.tabular.cells import Cells
+from simscout.tabular.column_units import Column, converted
+from simscout.tabular.results_file import without_summaries
+from simscout.tabular.sheet import Sheet, fold, read_sheet
+
+_SIGNAL_KEYS = "of", "sweep", "analysis", "step", "file", "format"
+
+
+class _FitTable(msgspec.Struct):
+    data: Any = None
+    column: str | None = None
+    against: str = ""
+    sigma: Any = None
+    sheet: str | None = None
+    corner: str = ""
+    bench: str = ""
+    of: str | int | None = None
+    sweep: str | int | None = None
+    analysis: str | None = None
+    step: int | None = None
+    file: str | None = None
+    format: str | None = None
+    values: list[Any] | None = None
+    points: list[Any] = []
+
+
+@dataclass
+class MeasuredCurves:
+    """Reads the tables of one study."""
+
+    folder: Path
+    corners: Mapping[str, Point]
+    benches: Collection[str]
+    units: dict[str, str]
+    """Those of `[units]`. A fitted metric that has none gains that of its data."""
+    is_in_si: bool
+    """Whether the simulator is known to give volts, and never millivolts."""
+    fits: Table = field(default_factory=dict)
+    """As the server takes them."""
+    signals: dict[str, Table] = field(default_factory=dict)
+    """Where a worker finds each fitted metric, by its name within a corner."""
+
+    def read(self, tables: Mapping[str, Any]) -> None:
+        for name, table in _flattened(tables):
+            self._read(name, read_table(_FitTable, table, f"fit.{name}"))
+
+    def _read(self, written: str, table: _FitTable) -> None:
+        key = f"fit.{written}"
+        corner, rest = _take_prefix(written, table.corner, self.corners, f"{key}.corner")
+        bench, own = _take_prefix(rest, table.bench, self.benches, f"{key}.bench")
+        signal = {name: x for name in _SIGNAL_KEYS if (x := getattr(table, name)) is not None}
+        metric = own
+        if not all(map(is_name, own.split("."))):  # as in [fit."v(out)"]
+            metric, signal = re.sub(r"\W+", "_", own).strip("_"), {"of": own} | signal
+        if (table.data is None) == (table.values is None):
+            raise SpecError(f'{key}: give either `data = "measured.csv"` or a list of `values`.')
+        corner = corner or (next(iter(self.corners)) if len(self.corners) == 1 else "")
+        against, unit = _bare(table.against), ""
+        if table.data is None:
+            by_corner = {corner: {key: getattr(table, key) for key in ("values", "points")}}
+        else:
+            try:
+                by_corner, unit = self._read_file(table, table.column or own, metric, corner)
+            except SpecError as error:
+                raise SpecError(f"{key}: {table.data}: {error}") from None
+        signal |= {"against": against, "sweep_unit": unit}
+        if self.signals.setdefault(flat_name(bench, metric), signal) != signal:
+            raise SpecError(f'{key}: another table reads "{metric}" in another way. Rename one.')
+        for each, columns in by_corner.items():
+            if (name := flat_name(each, flat_name(bench, metric))) in self.fits:
+                raise SpecError(f'{key}: another table fits "{name}". Rename one, and give `of`.')
+            self.fits[name] = {"against": against, "sigma": table.sigma} | columns
+
+    def _read_file(
+        self, table: _FitTable, column: str, metric: str, corner: str
+    ) -> tuple[dict[str, Table], str]:
+        """Each corner's columns, and the unit of the sweep."""
+        names = {"values": column} | ({"points": table.against} if table.against else {})
+        if isinstance(table.sigma, str) and not _is_quantity(table.sigma):
+            names["sigma"] = table.sigma
+        path = self.folder / Path(str(table.data)).expanduser()
+        sheet = without_summaries(read_sheet(path, names.values(), table.sheet).padded(), (), [])
+        indices = {key: _index(sheet, name) for key, name in names.items()}
+        header = sheet.header.copy()
+        for key, index in indices.items():
+            bare, text = split_header(header[index])
+            if text and not _unit_in(header[index]) and fold(names[key]) == fold(header[index]):
+                header[index] = f"{bare}_{text}"  # named in full, as v(a) is, so taken as written
+        sheet = Sheet(header, sheet.rows, sheet.separator)
+        units = {"values": self._unit_for(metric, sheet.header[indices["values"]])}
+        if units["values"] and metric.lower() not in map(str.lower, self.units):
+            self.units[metric] = units["values"]
+        if "points" in indices:
+            units["points"] = self._unit_for(_bare(table.against), sheet.header[indices["points"]])
+        is_relative = "sigma" in indices and _is_in_percent(sheet, indices["sigma"])
+        if "sigma" in indices:
+            if not is_relative and not split_header(header[indices["sigma"]])[1]:
+                sheet = _with_unit_of(sheet, indices["sigma"], indices["values"])
+            elif not is_relative:
+                self._unit_for(metric, header[indices["sigma"]])
+            units["sigma"] = "%" if is_relative else units["values"]
+        cells = converted(sheet, {indices[key]: Column((), unit) for key, unit in units.items()})
+        columns = {key: _numbers(cells, index) for key, index in indices.items()}
+        if is_relative:
+            pairs = zip(columns["sigma"], columns["values"], strict=True)
+            columns["sigma"] = tuple([s and y and s * abs(y) / 100 for s, y in pairs])
+        rows = self._rows_by_corner(sheet, corner, set(indices.values()))
+        return {
+            each: {key: [values[row] for row in own] for key, values in columns.items()}
+            for each, own in rows.items()
+        }, units.get("points", "")
+
+    def _unit_for(self, name: str, header: str) -> str:
+        """The unit in which the simulator's values and the column are compared."""
+        declared = {known.lower(): unit for known, unit in self.units.items()}.get(name.lower())
+        if declared or not split_header(header)[1]:
+            return declared or ""
+        if not (unit := _unit_in(header)):
+            raise SpecError(
+                f'the column "{header}" has a unit that simscout does not know. Declare the '
+                f'simulator\'s under [units], or take it as written by its full name: "{header}".'
+            )
+        if unit.power and not self.is_in_si:
+            raise SpecError(
+                f'the column "{header}" is in {unit.text}, and the study does not say which unit '
+                f'the simulator has for it. Declare that under [units]: {name} = "{unit.base}".'
+            )
+        return unit.base
+
+    def _rows_by_corner(self, sheet: Sheet, corner: str, taken: set[int]) -> dict[str, list[int]]:
+        """A column called `corner`, or columns for the corners' inputs, may place each row."""
+        inputs = dict.fromkeys(name for own in self.corners.values() for name in own)
+        found = {x: sheet.index(x) for x in ["corner", *inputs] if set(sheet.find(x)) - taken}
+        if not self.corners or not found:
+            return {corner: list(range(len(sheet.rows)))}
+        if "corner" in found:
+            found = {"corner": found["corner"]}
+        typical = {
+            index: [x for own in self.corners.values() if isinstance(x := own.get(n), int | float)]
+            for n, index in found.items()
+        }
+        cells = converted(sheet, {index: Column(x) for index, x in typical.items() if x})
+        columns = [cells.metric(index, may_be_text=True) for index in found.values()]
+        rows: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        for row, place in enumerate(zip(*columns, strict=True)):
+            rows[place].append(row)
+        by_corner: dict[str, list[int]] = defaultdict(list)
+        for place, own_rows in rows.items():
+            fitting = [
+                name
+                for name, own in self.corners.items()
+                if corner in ("", name)
+                and all(map(_is_equal, place, map(({"corner": name} | own).get, found)))
+            ]
+            if len(fitting) == 1:
+                by_corner[fitting[0]] += own_rows
+            elif not corner:
+                values = ", ".join(f"{n} = {x}" for n, x in zip(found, place, strict=True))
+                raise SpecError(
+                    f"{sheet.place(sheet.rows[own_rows[0]][0])} has {values}, as do "
+                    f"{len(fitting)} of the corners. Give each row exactly one, or set `corner`."
+                )
+        if not by_corner:
+            raise SpecError(f"no row is for the corner {corner}. Check {', '.join(found)}.")
+        return {name: sorted(own) for name, own in by_corner.items()}
+
+
+def _flattened(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads [fit.hot.current] as one table inside another."""
+    for name, table in tables.items():
+        if not isinstance(table, Mapping):
+            raise SpecError(f"fit.{name}: give each curve a table of its own, as in [fit.current].")
+        if table and all(isinstance(inner, Mapping) for inner in table.values()):
+            yield from _flattened(table, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", table
+
+
+def _take_prefix(name: str, given: str, known: Collection[str], key: str) -> tuple[str, str]:
+    spellings = {each.lower(): each for each in known}
+    head, dot, rest = name.partition(".")
+    if dot and head.lower() in spellings and given.lower() in ("", head.lower()):
+        return spellings[head.lower()], rest
+    if given and given.lower() not in spellings:
+        raise SpecError(f'{key}: the study has no "{given}". {choices(given, known, "It has")}')
+    return spellings.get(given.lower(), ""), name
+
+
+def _index(sheet: Sheet, name: str) -> int:
+    """A column may have a unit that only Pint knows."""
+    return sheet.index(name if sheet.find(name) else sheet.annotated(name) or name)
+
+
+def _unit_in(header: str) -> Unit | None:
+    """In SPICE's v(a), the brackets hold a node."""
+    if re.fullmatch(r"[vi](?:db|[mpri])?\([^()]*\)", header):
+        return None
+    return read_unit(text) if (text := split_header(header)[1]) else None
+
+
+def _bare(header: str) -> str:
+    return split_header(header)[0] if _unit_in(header) else header
+
+
+def _with_unit_of(sheet: Sheet, index: int, other: int) -> Sheet:
+    """A column of deviations that names no unit is in that of its values."""
+    header = sheet.header.copy()
+    if unit := split_header(header[other])[1]:
+        header[index] += f" ({unit})"
+    return Sheet(header, sheet.rows, sheet.separator)
+
+
+def _is_in_percent(sheet: Sheet, index: int) -> bool:
+    in_cells = any(cells[index].endswith("%") for _, cells in sheet.rows)
+    return in_cells or split_header(sheet.header[index])[1] == "%"
+
+
+def _is_quantity(text: str) -> bool:
+    try:
+        return is_share(text) or math.isfinite(parse_number(text))
+    except ValueError:
+        return False
+
+
+def _numbers(cells: Cells, index: int) -> Numbers:
+    values = cells.metric(index)
+    for (line, row), value in zip(cells.sheet.rows, values, strict=True):
+        if isinstance(value, bool | tuple):
+            raise SpecError(f'{cells.sheet.place(line)}: "{row[index][:40]}" is not one number.')
+    return tuple([float(x) if isinstance(x, int | float) else None for x in values])
+
+
+def _is_equal(cell: object, value: object) -> bool:
+    if isinstance(cell, int | float) and isinstance(value, int | float):
+        return math.isclose(cell, value, rel_tol=1e-6)
+    return str(cell).lower() == str(value).lower()

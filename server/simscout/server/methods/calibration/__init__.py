@@ -1,0 +1,1 @@
+"""Fitting simulated curves to measured ones. `method` has the algorithm."""
