@@ -1,0 +1,1 @@
+"""A Functional Mock-up Unit, simulated by FMPy."""
