@@ -1,6 +1,7 @@
 """The base class of all kinds of simulator: inputs, input files, fingerprint and design file."""
 
 import hashlib
+import importlib.util
 import inspect
 import json
 import re
@@ -223,6 +224,14 @@ def read_output_names(outputs: dict[str, Any], example: str) -> dict[str, str]:
         if not isinstance(name, str) or not name.strip() or not name.isprintable():
             raise SpecError(f'simulator.outputs.{metric}: expected a name such as "{example}".')
     return outputs
+
+
+def require_extra(module: str, extra: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise SimulatorBrokenError(
+            f'kind = "{extra}" needs the package {module}. Install simscout with the extra '
+            f"[{extra}], or run: pip install {module}"
+        )
 
 
 def find_program(name: str, folder: Path, installing: str) -> str:

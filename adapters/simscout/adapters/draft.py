@@ -1,5 +1,6 @@
 """What a simulator's file offers a study: values that could vary, and results to measure."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +20,8 @@ class Candidate:
     """It may be at the process's minimum size, as a channel length often is."""
     has_priority: bool = False
     """It is chosen first when there are too many candidates, as a compensation capacitor is."""
+    limits: tuple[float, float] = -math.inf, math.inf
+    """What the simulator allows."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Draft:
     """Entries for [simulator.outputs]. Those that give a value in a test run are kept."""
     likely_metrics: tuple[str, ...] = ()
     """The most useful of the metrics that this kind of simulator always reports."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Further keys for [simulator]."""
 
 
 def first_reason(reasons: Mapping[str, object]) -> str:

@@ -13,17 +13,21 @@ from simscout.problem.study_file import StudyFile
 
 KINDS = {
     "command": "simscout.adapters.command.program:Program",
+    "fmu": "simscout.adapters.fmu.simulator:Fmu",
     "mumax3": "simscout.adapters.mumax3.simulator:Mumax3",
     "ngspice": "simscout.adapters.ngspice.simulator:Ngspice",
     "oommf": "simscout.adapters.oommf.simulator:Oommf",
     "python": "simscout.adapters.python.function:Function",
+    "umbridge": "simscout.adapters.umbridge.simulator:Umbridge",
 }
 DRAFTS = {
+    "fmu": "simscout.adapters.fmu.model:draft_fmu",
     "mumax3": "simscout.adapters.mumax3.script:draft_script",
     "ngspice": "simscout.adapters.ngspice.drafting:draft_netlist",
     "oommf": "simscout.adapters.oommf.mif:draft_mif",
 }
 _SUFFIXES = {
+    "fmu": ".fmu",
     "mumax3": ".mx3",
     "ngspice": ".cir .sp .spi .spice .net .ckt .deck .ngspice .asc .sch .kicad_sch",
     "oommf": ".mif .mif2",

@@ -21,7 +21,7 @@ from simscout.adapters.simulator import RunFailedError, SimulatorBrokenError
 from simscout.cli.shared import options
 from simscout.cli.shared.study_text import range_around, study_text
 from simscout.cli.shared.terminal import present, say
-from simscout.cli.shared.wording import last_lines
+from simscout.cli.shared.wording import file_stem, last_lines
 from simscout.problem.errors import SimscoutError, SpecError
 from simscout.problem.goals.scope import flat_name
 from simscout.problem.study_file import read_study
@@ -39,12 +39,13 @@ _HOW_TO_NAME = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
-        type=Path,
         nargs="+",
         metavar="FILE",
-        help="a netlist, MIF or mx3 script; several that share parameters become benches",
+        help="a netlist, MIF, mx3 script or FMU, or a UM-Bridge server's URL; several files that "
+        "share parameters become benches",
     )
     parser.add_argument("--kind", choices=DRAFTS, help="if the file's ending does not tell")
+    parser.add_argument("--model", default="", help="which model of a UM-Bridge server")
     parser.add_argument("--program", metavar="PATH", help="the simulator, if it is not on PATH")
     parser.add_argument(
         "--timeout",
@@ -56,15 +57,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    paths: list[Path] = arguments.file
+    if any(re.match(r"(?i)https?://", name) for name in arguments.file):
+        return _draft_from_server(arguments)
+    paths = list(map(Path, arguments.file))
     tables = {path: _simulator_table(path, paths[0].parent, arguments) for path in paths}
     if len({path.resolve() for path in paths}) < len(paths):
         raise SpecError("FILE: a file stands twice. Name each once.")
     target = paths[0].with_suffix(".toml")
-    if target.exists():
-        raise SpecError(
-            f"{target} exists already, and init overwrites nothing. Edit it, or move it."
-        )
+    _refuse_existing(target)
     with _without_key():
         drafts = {
             path: draft_study(table["kind"], path.absolute(), table.get("program"))
@@ -74,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         measured, obstacles = {}, []
         for path, table in tables.items():
             draft = drafts[path]
+            table |= draft.settings
             table["outputs"] = {name: x for name, x in draft.outputs.items() if is_name(name)}
             known = {candidate.name.lower() for candidate in draft.candidates}
             own = [candidate for candidate in varied if candidate.name.lower() in known]
@@ -104,6 +105,32 @@ def run(arguments: argparse.Namespace) -> int:
         f"Say what you want in it, then: simscout run {shlex.quote(str(target))}",
     )
     return 0
+
+
+def _draft_from_server(arguments: argparse.Namespace) -> int:
+    from simscout.adapters.umbridge.simulator import draft_server
+
+    if len(arguments.file) > 1:
+        raise SpecError("FILE: a server's address must stand alone. Add other benches by hand.")
+    draft = draft_server(arguments.file[0], arguments.model, arguments.timeout)
+    target = Path(f"{file_stem(draft.settings['model'])}.toml")
+    _refuse_existing(target)
+    metrics = dict.fromkeys(draft.likely_metrics)
+    with target.open("x", encoding="utf-8") as file:
+        file.write(study_text({"": draft.settings}, draft.candidates, [], metrics, []))
+    counted = plural(len(draft.candidates), "parameter"), plural(len(metrics), "metric")
+    present(
+        f"Wrote {target}: {', '.join(counted)}. The server tells no names or ranges.",
+        f"Set those, and say what you want, then: simscout run {target}",
+    )
+    return 0
+
+
+def _refuse_existing(target: Path) -> None:
+    if target.exists():
+        raise SpecError(
+            f"{target} exists already, and init overwrites nothing. Edit it, or move it."
+        )
 
 
 @contextmanager
@@ -198,6 +225,8 @@ def _run_once(
     except RunFailedError as error:
         if error.reason.startswith("timed out"):
             return {}, f"the run {error.reason}. Allow it longer with --timeout."
+        if "may_terminate" in error.reason:
+            return {}, error.reason
         failure = f"{path}: the run failed: {error.reason}{last_lines(error.log)}"
         raise SimscoutError(failure) from None
     taken = {name.lower() for name in point}

@@ -16,7 +16,7 @@ COMMANDS = {
     "run": "run a study to its end, or resume it; needs no server",
     "check": "simulate once, and show what went in and what came out",
     "verify": "simulate the best design in every corner, and say whether it passes",
-    "init": "draft a study file from a netlist, MIF or mx3 script",
+    "init": "draft a study file from a netlist, MIF, mx3 script, FMU or UM-Bridge server",
     "serve": "serve a store to workers over gRPC and HTTP",
     "work": "simulate trials for a server's study",
     "ask": "print the next trial as JSON, for a script to simulate",

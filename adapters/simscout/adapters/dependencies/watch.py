@@ -21,6 +21,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from simscout.adapters.bench_tables import bench_studies
 from simscout.adapters.dependencies.discovery import (
     Evidence,
     discover,
@@ -128,6 +129,14 @@ class DependencyWatch:
             file, [*simulator.input_files, *(x.path for x in self._files.values() if x.evidence)]
         )
         self._compare_with_stored(keep_results)
+        tables = (bench.simulator for bench in bench_studies(file))
+        # No file shows that a server's model has changed, unless the user tracks its version.
+        self._unseen = [
+            f'the model "{table.get("model")}"'
+            for table in tables
+            if table["kind"].lower() == "umbridge" and not (table.get("version") or keep_results)
+        ]
+        self._needs_recheck |= bool(self._unseen)
         self.publish()
 
     def before_run(self, rerun: Rerun) -> RunStart:
@@ -263,7 +272,7 @@ class DependencyWatch:
         for run in self._reference_runs(3 if is_certain else 1):
             if run.trial not in announced:
                 announced.add(run.trial)
-                names = ", ".join(list(changed)[:5])
+                names = ", ".join(list(changed)[:5]) or f"{self._unseen[0]} may have"
                 logger.warning("%s changed, so trial %d is simulated again.", names, run.trial)
             spec = RunSpec(run.parameters, run.key, run.seed, run.replicate, run.sample)
             outcome = rerun(spec)
@@ -343,7 +352,7 @@ class DependencyWatch:
     def _change_message(self, labels: Collection[str]) -> str:
         return (
             f'simulator: it is not the one that gave the results of "{self._study.name}": '
-            f"{', '.join(sorted(labels)[:10])} changed"
+            f"{', '.join(sorted(labels or self._unseen)[:10])} changed"
         )
 
     def _label(self, path: Path) -> str:

@@ -86,7 +86,9 @@ def _progress_check() -> Callable[[float, object], bool]:
         nonlocal last, repeats
         last, repeats = time, repeats + 1 if time == last else 0
         if repeats > _MAX_STEPS_IN_PLACE:
-            raise RuntimeError(f"the FMU makes no progress at {time:g} s. Try a shorter `interval`.")
+            raise RuntimeError(
+                f"the FMU makes no progress at {time:g} s. Try a shorter `interval`."
+            )
         return True
 
     return check

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,7 +13,12 @@ from simscout.adapters.bench_tables import BenchStudy
 from simscout.adapters.fmu.model import Model, Variable, signal_of
 from simscout.adapters.inputs import UnusedInputError
 from simscout.adapters.processes.hosts import HostProcessPool
-from simscout.adapters.simulator import Measurement, RunFailedError, SimulatorBrokenError, TableError
+from simscout.adapters.simulator import (
+    Measurement,
+    RunFailedError,
+    SimulatorBrokenError,
+    TableError,
+)
 from simscout.adapters.waveforms.declared import Measures
 from simscout.adapters.waveforms.plot import Plot, Signal
 from simscout.problem.errors import SpecError, choices
@@ -73,7 +77,7 @@ class Fmu(Adapter):
         if "broken" in reply:
             raise SimulatorBrokenError(f"{self._name} cannot be loaded: {reply['broken']}")
         if "failed" in reply:
-            errors = [x for x in output.stdout.splitlines() if x.startswith(("[ERROR", "[FATAL"))]
+            errors = [x for x in output.log.splitlines() if x.startswith(("[ERROR", "[FATAL"))]
             raise RunFailedError(" ".join([reply["failed"], *errors[:1]])[:500], output.log)
         finals = reply["finals"]
         metrics = {metric: finals[x.name] for metric, x in self._finals.items()}
@@ -135,7 +139,9 @@ class Fmu(Adapter):
             own = renamed.get(name.lower(), name)
             if not (variable := self._find(own, key)):
                 known = [x.alias for x in self._model.variables if x.is_settable]
-                refusals[name] = f'{key}: {self._name} has no "{own}". {choices(own, known, "It has")}'
+                refusals[name] = (
+                    f'{key}: {self._name} has no "{own}". {choices(own, known, "It has")}'
+                )
             elif not variable.is_settable:
                 raise SpecError(
                     f"{key}: {self._name} computes or fixes {variable.name}, so it cannot be set. "
@@ -164,7 +170,9 @@ class Fmu(Adapter):
             if isinstance(p, Choice):
                 yield from ((p.name, level) for level in p.levels)
             elif isinstance(p, Continuous | Stepped):
-                inner = min(p.low + p.step, p.high) if isinstance(p, Stepped) else p.from_unit(0.371)
+                inner = (
+                    min(p.low + p.step, p.high) if isinstance(p, Stepped) else p.from_unit(0.371)
+                )
                 yield from ((p.name, x) for x in (p.low, inner, p.from_unit(1)))
 
     def _final_values(self, outputs: dict[str, str]) -> dict[str, Variable]:
@@ -196,12 +204,16 @@ class Fmu(Adapter):
                 except TableError as error:
                     cause = str(error).replace("the table has no column", f"{self._name} has no")
                     raise SpecError(f"simulator.outputs.{metric}: {cause}") from None
-        return [readable[i - 1] for i in sorted(every.columns_for(self._measures.signals(None))) if i]
+        return [
+            readable[i - 1] for i in sorted(every.columns_for(self._measures.signals(None))) if i
+        ]
 
 
 def _read_experiment(settings: _Settings, model: Model) -> dict[str, Any]:
     start, stop, interval = (
-        None if (given := getattr(settings, key)) is None else read_number(given, f"simulator.{key}")
+        None
+        if (given := getattr(settings, key)) is None
+        else read_number(given, f"simulator.{key}")
         for key in ("start_time", "stop_time", "interval")
     )
     start = model.start_time if start is None else start

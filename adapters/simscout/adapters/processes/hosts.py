@@ -35,7 +35,10 @@ class HostProcessPool:
     def call(
         self, request: Any, folder: Path, timeout: float | None, stop: threading.Event
     ) -> tuple[Message, Output]:
-        """Send `request` to a host process, which handles it in `folder`."""
+        """Send `request` to a host process, which handles it in `folder`.
+
+        A reply with "is_last" set ends that process.
+        """
         idle = self._take_idle()
         host = idle or _HostProcess(self._name, self._argv, self._folder)
         try:
@@ -45,8 +48,11 @@ class HostProcessPool:
         except BaseException:
             host.kill()
             raise
-        with self._lock:
-            self._idle.append(host)
+        if reply.get("is_last"):
+            host.kill()
+        else:
+            with self._lock:
+                self._idle.append(host)
         return reply, output
 
     def close(self) -> None:

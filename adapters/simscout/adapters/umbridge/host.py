@@ -1,5 +1,6 @@
 """The child process that calls a UM-Bridge server. Its client has no timeout, so it is killed."""
 
+import itertools
 import json
 import os
 import re
@@ -14,7 +15,7 @@ from simscout.adapters.processes.serving import Message, serve
 
 
 def load() -> Callable[[Any], Message]:
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     os.environ["no_proxy"] = ",".join(filter(None, [direct, "localhost,127.0.0.1,::1"]))
     return _answer
 
@@ -30,15 +31,17 @@ def _answer(request: Mapping[str, Any]) -> Message:
     except requests.ConnectionError:
         return {"broken": "does not answer. Start it, or correct simulator.url"}
     except Exception as error:
-        return {"broken": f"is no UM-Bridge server of protocol 1.0, or refuses `config` ({error!r:.99})"}
+        return {
+            "broken": f"is no UM-Bridge server of protocol 1.0, or refuses `config` ({error!r:.99})"
+        }
     if not model.supports_evaluate():
         return {"broken": f'cannot evaluate "{name}". Name a model that it can'}
     reply = {"model": name, "input_sizes": sizes, "output_sizes": output_sizes}
     values = request["values"]
     if values is None or len(values) != sum(sizes):
         return reply
-    ends = [sum(sizes[:count]) for count in range(len(sizes) + 1)]
-    return reply | _evaluate(model, [values[a:b] for a, b in zip(ends, ends[1:], strict=False)], config)
+    rest = iter(values)
+    return reply | _evaluate(model, [list(itertools.islice(rest, n)) for n in sizes], config)
 
 
 @cache

@@ -11,6 +11,7 @@ from typing import Any
 from simscout.adapters.adapter import Adapter, Settings, read_output_names, require_extra
 from simscout.adapters.bench_tables import BenchStudy
 from simscout.adapters.draft import Candidate, Draft
+from simscout.adapters.inputs import SEED
 from simscout.adapters.processes.hosts import HostProcessPool
 from simscout.adapters.processes.serving import Message
 from simscout.adapters.simulator import (
@@ -63,14 +64,19 @@ class Umbridge(Adapter):
         self.decisive |= {key: getattr(settings, key) for key in ("model", "config", "version")}
         self._server = _Server(settings.url, study.folder)
 
-    def simulate(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:  # type: ignore[override]
+    def simulate(
+        self, inputs: Point, folder: Path, stop: threading.Event, seed: int
+    ) -> Measurement:
         keys = self._config_keys
         config = self._config | {keys[n.lower()]: x for n, x in inputs.items() if n.lower() in keys}
+        if seed and self.replaces_seeds and type(own := config.get(keys.get(SEED, ""))) is int:
+            config[keys[SEED]] = (own + seed) % 2**31
         values = [_real(look_up(name, inputs)) for name in self._order]
         reply = self._server.ask(self._model, config, values, folder, self.timeout, stop)
         if "output" not in reply:
+            needed = plural(sum(reply["input_sizes"]), "value")
             raise SimulatorBrokenError(
-                f'simulator.inputs: "{self._model}" takes {plural(sum(reply["input_sizes"]), "value")}, '
+                f'simulator.inputs: "{self._model}" takes {needed}, '
                 f"and the study gives {len(values)}. List one name for each."
             )
         vectors, sizes = reply["output"], reply["output_sizes"]
@@ -175,6 +181,8 @@ def draft_server(url: str, model: str, timeout: float) -> Draft:
     if not 0 < (count := sum(reply["input_sizes"])) <= MAX_PARAMETERS:
         raise SpecError(f"the model takes {count:,} values, and a study 1 to {MAX_PARAMETERS:,}.")
     names, sizes = _element_names(reply["input_sizes"], "x", count), reply["output_sizes"]
-    metrics = ["value"] if sizes == [1] else _element_names(sizes) or [f"{_vector_names(sizes)[0]}_1"]
+    metrics = (
+        ["value"] if sizes == [1] else _element_names(sizes) or [f"{_vector_names(sizes)[0]}_1"]
+    )
     settings = {"kind": "umbridge", "url": url, "model": reply["model"], "inputs": names}
     return Draft([Candidate(name, None) for name in names], {}, tuple(metrics), settings)

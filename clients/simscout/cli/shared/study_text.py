@@ -18,10 +18,12 @@ _COST = re.compile("power|area|noise|delay|energy|error|loss|ripple|overshoot", 
 
 def range_around(candidate: Candidate) -> dict[str, Any]:
     """From half the present value to twice it. Nothing tells the scale of a 0."""
-    value = candidate.value
+    value, (least, most) = candidate.value, candidate.limits
     if not value:
-        return {"low": 0, "high": 1}
+        low, high = (0, min(most, 1)) if most else (max(least, -1), 0)
+        return {"low": low, "high": high} | ({"step": 1} if candidate.is_count else {})
     low, high = sorted((value if candidate.is_minimum_size else value / 2, value * 2))
+    low, high = max(low, least), min(high, most)
     if candidate.is_count:
         return {"low": int(low) or 1, "high": int(high), "step": 1}
     return {"low": low, "high": high} | ({"log": True} if value > 0 else {})
@@ -38,7 +40,7 @@ def study_text(
 
     `benches` has each file's [simulator] table. A single one is named "".
     """
-    files = ", ".join(table["file"] for table in benches.values())
+    files = ", ".join(table.get("file") or table["model"] for table in benches.values())
     as_it_is = "the file as it is" if len(benches) == 1 else "the files as they are"
     numbers = {name: x for name, x in metrics.items() if isinstance(x, float) and x}
     names = [name for name in likely if name in metrics] or list(numbers or metrics) or ["metric"]
@@ -47,16 +49,17 @@ def study_text(
     excluded = [x for x in others if x.why_excluded]
     offered = [x for x in others if not x.why_excluded] + excluded[:_MAX_LISTED]
     left_out = len(others) - len(offered)
+    has_values = any(candidate.value is not None for candidate in varied)
     lines = [
         f"# A study of {_comment(files)}. `simscout check` tries it once.",
         "budget = 50  # the most simulations to spend",
         "",
         "# Say what you want. With no goal, the study explores the ranges.",
         *_goal_lines(names, metrics),
-        *(["#", f"# The metrics, with {as_it_is}:"] if metrics else []),
+        *(["#", f"# The metrics{f', with {as_it_is}' * has_values}:"] if metrics else []),
         *map(_comment, columns(listed[:_MAX_LISTED], "#   ")),
         "",
-        "[parameters]  # around the file's own values, which are tried first",
+        "[parameters]" + "  # around the file's own values, which are tried first" * has_values,
         *_parameter_lines(varied, ""),
         *(["# These can vary too:"] if others else []),
         *_parameter_lines(offered, "# "),
