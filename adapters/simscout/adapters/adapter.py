@@ -4,8 +4,10 @@ import hashlib
 import importlib.util
 import inspect
 import json
+import os
 import re
 import shutil
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -234,10 +236,19 @@ def require_extra(module: str, extra: str) -> None:
         )
 
 
+def has_folder(name: str) -> bool:
+    return "/" in name or os.sep in name
+
+
 def find_program(name: str, folder: Path, installing: str) -> str:
     """The full path of a program that is on PATH, or at a path relative to `folder`."""
-    found = shutil.which(folder / Path(name).expanduser() if "/" in name else name)
+    is_path = has_folder(name)
+    found = shutil.which(str(folder / Path(name).expanduser()) if is_path else name)
+    if not found and is_path and sys.platform == "win32":  # where "./solver" means solver.exe
+        path = folder / Path(name).expanduser()
+        found = shutil.which(path.name, path=path.parent)
+        found = found if found and Path(found).parent == path.parent else None
     if not found:
-        where = "is no program that can be run" if "/" in name else "is not on PATH"
+        where = "is no program that can be run" if is_path else "is not on PATH"
         raise SimulatorBrokenError(f'"{name}" {where}. {installing}')
     return str(Path(found).absolute())

@@ -1,6 +1,7 @@
 """One run, from an empty folder to the outcome that a worker tells."""
 
 import math
+import os
 import shutil
 import threading
 from contextlib import suppress
@@ -127,6 +128,7 @@ def _finite(value: Value | None) -> Value | None:
 
 def _shortened(fault: str, log: str, folder: Path) -> tuple[str, str]:
     # Remove the run's folder from the message, so that equal failures have equal messages.
-    fault = fault.replace(f"{folder.resolve()}/", "").replace(f"{folder.absolute()}/", "")
+    fault = fault.replace(f"{folder.resolve()}{os.sep}", "")
+    fault = fault.replace(f"{folder.absolute()}{os.sep}", "")
     fault, log = fault[:_REASON_CHARACTERS], log_tail(log, _LOG_CHARACTERS)
     return fault.encode(errors="replace").decode(), log.encode(errors="replace").decode()

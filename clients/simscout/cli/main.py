@@ -87,7 +87,7 @@ def main() -> NoReturn:
         pass
     except ModuleNotFoundError as error:
         if error.name in _POSIX_MODULES:
-            say("This needs Linux, macOS or WSL. On Windows, use ask and tell with --server.")
+            say("This needs Linux, macOS or WSL. On Windows, use work, ask or tell with --server.")
         elif error.name == "simscout.server":
             way_out = "Install that" if sys.argv[1] in _NEED_THE_SERVER else "Use --server"
             say(f"This needs the full simscout, not simscout-worker. {way_out}.")

@@ -123,6 +123,9 @@ class Outbox:
                 _append(file, [self._study, trial.id, trial.lease, socket.gethostname()])
             yield save
             is_refused = outage.is_set() and (trial.id, trial.lease) in self.refused
+            if file and sys.platform == "win32":  # which cannot delete or rename an open file
+                with contextlib.suppress(OSError):
+                    file.close()
             _settle(path, [trial.id] if is_refused else [])
         finally:
             ON_OUTAGE.reset(before)
@@ -204,9 +207,10 @@ def _append(file: TextIO, value: object, sync: bool = False) -> None:
 
 
 def _lock(file: TextIO, wait: bool) -> None:
-    import fcntl  # only workers lock, and the rest of this module also serves Windows
+    import filelock  # slow to import, and only workers lock
 
-    fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    if not filelock.lock_descriptor(file.fileno(), blocking=wait):
+        raise BlockingIOError
 
 
 def _settle(path: Path, refused: list[int]) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 import threading
 from collections.abc import Collection
 from dataclasses import replace
@@ -15,7 +16,14 @@ from simscout.adapters.bench_tables import BenchStudy
 from simscout.adapters.command.outputs import Printed, file_chunks, measure, read_declared
 from simscout.adapters.command.quantities import QuantityReader
 from simscout.adapters.command.stale_results import StaleResults, stale_advice
-from simscout.adapters.command.steps import SCRIPTS, FileResolver, Step, StepTable, read_step
+from simscout.adapters.command.steps import (
+    SCRIPTS,
+    FileResolver,
+    Step,
+    StepTable,
+    program_name,
+    read_step,
+)
 from simscout.adapters.command.templates import (
     check_braces,
     check_fields,
@@ -81,10 +89,12 @@ class Program(Adapter):
         scripts = [x for at, x in self._templates.items() if at.suffix in SCRIPTS or x[:2] == "#!"]
         code = "\n".join([*scripts, *(word for step in steps for word in step.code)])
         self._in_code = {name.lower() for name in fields(code)}
-        self._unquoted = {name.lower() for name in fields(_QUOTED.sub("", code))}
+        # cmd.exe knows no single quotes, and gets its double ones with a backslash.
+        unquoted = code if sys.platform == "win32" else _QUOTED.sub("", code)
+        self._unquoted = {name.lower() for name in fields(unquoted)}
         self.check_text_inputs()
         commands = [
-            [Path(word).name if word.startswith("/") else word for word in step.argv]
+            [program_name(word) if Path(word).anchor else word for word in step.argv]
             for step in self._steps
         ]
         self.decisive["command"] = commands[0] if len(commands) == 1 else commands

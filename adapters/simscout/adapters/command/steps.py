@@ -5,13 +5,14 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
-from simscout.adapters.adapter import find_program
+from simscout.adapters.adapter import find_program, has_folder
 from simscout.adapters.command.templates import fields, strip_field_spaces
 from simscout.adapters.input_files import InputFiles, check_inside_run
 from simscout.adapters.python.imports import local_imports
@@ -19,11 +20,14 @@ from simscout.problem.errors import SpecError
 from simscout.problem.tables import read_table
 
 SCRIPTS = {".py", ".sh", ".pl", ".rb", ".jl", ".r", ".m", ".js", ".tcl", ".lua", ".jar"}
+if sys.platform == "win32":
+    SCRIPTS |= {".bat", ".cmd", ".ps1"}
 # Programs that take code as an argument, and the option that it follows.
 _INTERPRETERS = {
     r"(ba|da|k|z|t?c|fi)?sh|python[\d.]*": r"-[a-zA-Z]*c[a-z]*",
     r"perl|ruby|node|julia|lua|Rscript|gnuplot|octave|matlab": r"-[a-z]*[eEr]|--eval|-batch",
 }
+_READS_ITS_COMMAND_LINE_AS_CODE = re.compile(r"(?i)cmd|powershell|pwsh|.*\.(bat|cmd)")
 _SHELL_SYNTAX = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 _ADVICE_FOR_OPERATOR = {
     "<": "Name the file in `stdin`",
@@ -56,7 +60,9 @@ class Step:
     def code(self) -> list[str]:
         """The arguments that are inline code, such as the one after `sh -c`."""
         for index, word in enumerate(self.argv):
-            name = Path(word).name
+            name = program_name(word)
+            if sys.platform == "win32" and _READS_ITS_COMMAND_LINE_AS_CODE.fullmatch(name):
+                return self.argv[index + 1 :]
             # The options after a script's file are the script's own.
             rest = itertools.takewhile(lambda x: not _is_script_file(x), self.argv[index + 1 :])
             pairs = list(itertools.pairwise(["", *rest]))
@@ -67,6 +73,12 @@ class Step:
                 if scripts and re.fullmatch(programs, name):
                     return scripts[:1]
         return []
+
+
+def program_name(path: str) -> str:
+    """Without the ending that it has on Windows, so that it is the same for every worker."""
+    name = Path(path).name
+    return re.sub(r"(?i)\.exe$", "", name) if sys.platform == "win32" else name
 
 
 def read_step(entry: object, key: str) -> Step:
@@ -83,7 +95,11 @@ def _split(command: str | list[str], key: str) -> list[str]:
     if isinstance(command, str):
         command = strip_field_spaces(command)
         try:
-            words = shlex.split(command)
+            # On Windows a backslash is part of a path, and escapes nothing.
+            lexer = shlex.shlex(command, posix=True)
+            lexer.whitespace_split, lexer.commenters = True, ""
+            lexer.escape = "" if sys.platform == "win32" else lexer.escape
+            words = list(lexer)
         except ValueError as error:
             raise SpecError(f"{key}: {str(error).lower()}. Mend it, or give a list.") from None
         for operator in sorted(_SHELL_SYNTAX.intersection(shlex.split(command, posix=False))):
@@ -118,17 +134,17 @@ class FileResolver:
         return replace(step, argv=words)
 
     def _program(self, program: str, key: str) -> str:
-        if "/" in program and Path(program) in self.templates:
+        if has_folder(program) and Path(program) in self.templates:
             return program
         folder = self.files.folder
-        if "/" not in program and not shutil.which(program) and (folder / program).is_file():
+        if not has_folder(program) and not shutil.which(program) and (folder / program).is_file():
             program = f"./{program}"
         advice = f"Install it, or correct {key}."
-        if "/" in program and (folder / program).is_file():
+        if has_folder(program) and (folder / program).is_file():
             advice = "Allow it to run with chmod +x, or put its interpreter first."
         found = Path(find_program(program, folder, advice))
         # An interpreter in a virtual environment is installed software, not the user's model.
-        if "/" in program and not program.startswith(("/", "~")):
+        if has_folder(program) and not (Path(program).anchor or program.startswith("~")):
             if not (found.parent.parent / "pyvenv.cfg").exists():
                 self._add_script(found, key)
         elif found.parent == folder:
@@ -151,7 +167,7 @@ class FileResolver:
             # A script runs where it is, so that it finds the modules and data beside it.
             self._add_script(path, key)
             return f"{option}{path}"
-        if name.startswith("/"):
+        if Path(name).anchor:
             return word
         # A copy, because the program may write to it.
         self.files.add_copy(name, key)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
 
+from simscout.adapters.adapter import has_folder
 from simscout.adapters.bench_tables import bench_studies
 from simscout.adapters.command.steps import SCRIPTS
 from simscout.adapters.run_folders import has_note
@@ -101,9 +102,14 @@ def command_text(study: StudyFile) -> str:
 def is_users_file(path: str) -> bool:
     """False for installed software, and for files that are no simulator's input."""
     installed = *_INSTALLED.split(), f"{sys.prefix}/", f"{sys.base_prefix}/lib/"
+    if sys.platform == "win32":
+        installed += (f"{os.environ.get('SYSTEMROOT')}/",)
+    folded = os.path.normcase(path)
     return (
-        not path.startswith(tuple(x for x in installed if x not in ("/usr/", "/usr/local/")))
-        and "/site-packages/" not in path
+        not folded.startswith(
+            tuple(os.path.normcase(x) for x in installed if x not in ("/usr/", "/usr/local/"))
+        )
+        and os.path.normcase("/site-packages/") not in folded
         and not _NO_INPUT.search(os.path.basename(path))  # noqa: PTH119
         and path.isprintable()
         and len(path) < 500
@@ -137,9 +143,10 @@ def _named_in(
         name = re.sub(r"^(-[\w-]+=|\$(\w+|\{\w+\}|\(.*\))(?=/))", "", name)
         name = os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
         tails = {name.lstrip("/"), name.partition("/")[2]} - {""}
-        for path in [name] * name.startswith("/") + [f"{f}/{x}" for f in folders for x in tails]:
+        is_absolute = os.path.isabs(name)  # noqa: PTH117
+        for path in [name] * is_absolute + [f"{f}/{x}" for f in folders for x in tails]:
             if "\0" not in path and is_users_file(os.path.normpath(path)):
-                is_sure = "/" in name or changes_folder or is_code(Path(path))
+                is_sure = has_folder(name) or changes_folder or is_code(Path(path))
                 found[_absolute(path)] = evidence_for(Path(path)) if is_sure else Evidence.LIKELY
         is_command = runs_programs and re.fullmatch(r"[A-Za-z][\w.+-]*", name)
         if is_command and (program := shutil.which(name)):

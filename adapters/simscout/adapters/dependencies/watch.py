@@ -358,7 +358,8 @@ class DependencyWatch:
     def _label(self, path: Path) -> str:
         """The file's key on the server. It is relative if possible, since a study may be moved."""
         path = Path(os.path.abspath(path))  # noqa: PTH100
-        return str(path.relative_to(self._folder) if path.is_relative_to(self._folder) else path)
+        is_inside = path.is_relative_to(self._folder)
+        return (path.relative_to(self._folder) if is_inside else path).as_posix()
 
 
 def _stamp(path: Path) -> Stamp | None:

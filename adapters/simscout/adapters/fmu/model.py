@@ -160,7 +160,8 @@ def _elements(variable: Any) -> list[Variable]:
             array=variable.name,
             index=index if shape else None,
             type=kind,
-            causality=variable.causality or "",
+            # An alias of FMI 3 such as "h_ft" has its variable's value, in that one's unit.
+            causality="alias" if hasattr(variable.alias, "name") else variable.causality or "",
             is_settable=is_settable,
             start=_read_start(starts[index], kind) if is_settable else None,
             low=float(attribute("min") or low),
@@ -194,7 +195,7 @@ def draft_fmu(path: Path, files: InputFiles) -> Draft:
     outputs = {x.alias.lower(): x for x in model.outputs if model.named(x.alias) == [x]}
     candidates = []
     for x in model.variables:
-        is_number = isinstance(x.start, int | float) and x.low < x.high
+        is_number = isinstance(x.start, int | float) and x.low < x.high and x.causality != "alias"
         is_unique = len({other.name for other in model.named(x.alias.swapcase())}) == 1
         if is_number and is_unique and x.alias.lower() not in outputs:
             exclusions = {
@@ -213,6 +214,8 @@ def draft_fmu(path: Path, files: InputFiles) -> Draft:
                 limits=(x.low, x.high),
             )
             candidates.append(candidate)
+    if not candidates:
+        raise SpecError(f"{path.name} has no number to vary. Export some as parameters.")
     measures = {
         f"{x.alias}_{measure}": {"measure": measure, "of": x.name}
         for x in [x for x in outputs.values() if x.is_real][:_MAX_MEASURED]

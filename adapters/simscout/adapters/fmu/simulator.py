@@ -178,7 +178,9 @@ class Fmu(Adapter):
     def _final_values(self, outputs: dict[str, str]) -> dict[str, Variable]:
         """The variable of each metric: the FMU's outputs, and any other that the study names."""
         model, readable = self._model, {x.name for x in self._model.readable}
-        finals = {x.alias.lower(): (x.alias, x) for x in reversed(model.outputs)}
+        finals = {
+            x.alias.lower(): (x.alias, x) for x in model.outputs if model.named(x.alias) == [x]
+        }
         for name in self.metrics_used() - {*self._measures.declared, *outputs}:
             if (variable := self._find(name, "simulator.outputs")) and variable.name in readable:
                 finals[name.lower()] = name, variable

@@ -5,13 +5,15 @@ import itertools
 import math
 import os
 import selectors
+import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Protocol
@@ -26,7 +28,7 @@ from simscout.adapters.processes.output import (
     read_chunks,
     whole_lines,
 )
-from simscout.adapters.processes.watchdog import Watchdog, kill_process_trees
+from simscout.adapters.processes.watchdog import NEW_GROUP, Watchdog, kill_process_trees
 from simscout.adapters.simulator import (
     HostFaultError,
     RunFailedError,
@@ -39,12 +41,20 @@ _STOP_CHECK_SECONDS = 0.05
 _SUSPENSION_SECONDS = 0.2
 """A longer iteration of the wait loop means a suspension, which does not count as run time."""
 _LONGEST_DISK_CHECK_SECONDS = 1.0
+_LONGEST_RELAY_SECONDS = 5
 _BASH_ENV = str(Path(__file__).with_name("pipelines.bash"))
 _CANNOT_EXECUTE = {
     errno.ENOENT: "Check that it, and the interpreter on its #! line, still exist.",
     errno.EACCES: "Allow it to run with chmod +x.",
     errno.ENOEXEC: "Give a script a first line such as #!/bin/sh, or build it for this machine.",
 }
+
+if sys.platform == "win32":
+    _Selector = selectors.SelectSelector
+    _RELAY_SECONDS = 0.02
+else:
+    _Selector = selectors.PollSelector
+    _RELAY_SECONDS = 0.0
 
 _watchdog = Watchdog()
 _serials = itertools.count()
@@ -56,6 +66,32 @@ class Monitor(Protocol):
     def printed(self, stream: Stream, chunk: bytes) -> str: ...
 
     def poll(self) -> str: ...
+
+
+class Readable:
+    """A pipe that a selector can wait for. Windows selects only sockets, so a thread relays it."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._source: IO[bytes] | socket.socket = pipe
+        self.read: Callable[[], bytes] = partial(os.read, pipe.fileno(), 1 << 16)
+        self.relay: threading.Thread | None = None
+        if sys.platform == "win32":
+            self._source, sink = socket.socketpair()
+            self.relay = threading.Thread(target=_relay, args=[pipe, sink], daemon=True)
+            self.relay.start()
+            self.read = partial(self._source.recv, 1 << 16)
+
+    def fileno(self) -> int:
+        return self._source.fileno()
+
+    def close(self) -> None:
+        self._source.close()
+
+
+def _relay(pipe: IO[bytes], sink: socket.socket) -> None:
+    with suppress(OSError), pipe, sink:
+        while chunk := os.read(pipe.fileno(), 1 << 16):
+            sink.sendall(chunk)
 
 
 class Child:
@@ -72,14 +108,21 @@ class Child:
     ) -> None:
         _watchdog.start()
         self._serial = str(next(_serials))
-        self._older_pids = set(psutil.pids())
+        self._older_pids: set[int] = set()
+        self._since = 0.0
+        if sys.platform == "win32":
+            self._since = time.time() - 1  # Windows reuses a PID at once
+            if os.path.dirname(argv[0]):  # noqa: PTH120 (Path drops the dot of "./solver")
+                argv = [str(folder.absolute() / argv[0]), *argv[1:]]
+        else:
+            self._older_pids = set(psutil.pids())
         variables = {**os.environ, **(environment or {}), "PWD": str(folder.absolute())}
         variables[_watchdog.variable] = self._serial
         variables.pop(TOKEN_VARIABLE, None)
         if variables.get("BASH_ENV") != _BASH_ENV:
             variables |= {"SIMSCOUT_BASH_ENV": variables.get("BASH_ENV", ""), "BASH_ENV": _BASH_ENV}
         try:
-            self._process = subprocess.Popen(
+            self._process: subprocess.Popen[bytes] = subprocess.Popen(
                 argv,
                 cwd=folder,
                 env=variables,
@@ -87,17 +130,19 @@ class Child:
                 stdout=stdout or subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 pass_fds=pass_fds,
-                start_new_session=True,
+                **NEW_GROUP,
             )
         except OSError as error:
-            if error.filename != argv[0] or error.errno not in _CANNOT_EXECUTE:
+            if error.filename not in (argv[0], None) or error.errno not in _CANNOT_EXECUTE:
                 raise
             raise SimulatorBrokenError(
                 f"cannot start {argv[0]}: {error.strerror}. {_CANNOT_EXECUTE[error.errno]}"
             ) from None
         _watchdog.watch(self._process.pid)
-        self._pipes = [pipe for pipe in (self._process.stdout, self._process.stderr) if pipe]
+        self._pipes: list[Readable | None] = []
         try:
+            pipes = self._process.stdout, self._process.stderr
+            self._pipes = [Readable(pipe) if pipe else None for pipe in pipes]
             # End of file on the pipes does not signal the exit, since a daemon may hold them open.
             self._exit, exit_signal = socket.socketpair()
             self._reaper = threading.Thread(target=self._reap, args=[exit_signal], daemon=True)
@@ -127,24 +172,25 @@ class Child:
         `folder` is where the process writes. The output carries on from `earlier`.
         """
         stdout, stderr = earlier.streams if earlier else (Stream(folder), Stream(folder))
-        pairs = (self._process.stdout, stdout), (self._process.stderr, stderr)
-        streams = {pipe.fileno(): stream for pipe, stream in pairs if pipe}
+        pairs = zip(self._pipes, (stdout, stderr), strict=True)
+        streams = {pipe.fileno(): (pipe, stream) for pipe, stream in pairs if pipe}
         end_signals = {self._exit.fileno()} | (set() if reply is None else {reply})
         seconds, next_check, before = 0.0, _STOP_CHECK_SECONDS, time.monotonic()
         faults: list[str] = []
 
         def collect(wait_seconds: float) -> set[int]:
-            ready = {key.fd for key, _ in selector.select(wait_seconds)}
+            ready = {key.fd for key, _ in selector.select(max(wait_seconds, 0))}
             for descriptor in ready & streams.keys():
-                if chunk := os.read(descriptor, 1 << 16):
-                    streams[descriptor].add(chunk)
-                    if monitor and (fault := monitor.printed(streams[descriptor], chunk)):
+                pipe, stream = streams[descriptor]
+                if chunk := pipe.read():
+                    stream.add(chunk)
+                    if monitor and (fault := monitor.printed(stream, chunk)):
                         faults.append(fault)
                 else:
                     selector.unregister(descriptor)
             return ready
 
-        with selectors.PollSelector() as selector:
+        with _Selector() as selector:
             for descriptor in (*streams, *end_signals):
                 selector.register(descriptor, selectors.EVENT_READ)
             while not stop.is_set():
@@ -154,8 +200,11 @@ class Child:
                 seconds, before = seconds + min(now - before, _SUSPENSION_SECONDS), now
                 if has_ended:
                     # Drain the pipes, which hold at most 1 MiB. A daemon may print for ever.
+                    for descriptor in end_signals:
+                        selector.unregister(descriptor)
                     for _ in range(16):
-                        if not collect(0) - end_signals:
+                        wait_seconds = _RELAY_SECONDS if self.running else 0
+                        if not (selector.get_map() and collect(wait_seconds)):
                             break
                     return Output((stdout, stderr), self._process.returncode, seconds)
                 if seconds >= next_check:  # seldom in a long run, to spare a shared file server
@@ -175,7 +224,7 @@ class Child:
             self._kill_tree()
         self._reaper.join()
         self._exit.close()
-        for pipe in self._pipes:
+        for pipe in filter(None, self._pipes):
             pipe.close()
 
     def _reap(self, exit_signal: socket.socket | None) -> None:
@@ -184,12 +233,16 @@ class Child:
             self._process.wait()
             self._kill_tree()
             _watchdog.forget(self._process.pid)
+            for pipe in filter(None, self._pipes):
+                if pipe.relay:  # not for ever, since an escaped daemon may hold the pipe open
+                    pipe.relay.join(_LONGEST_RELAY_SECONDS)
 
     def _kill_tree(self) -> None:
         kill_process_trees(
             [self._process.pid],
             lambda environment: environment.get(_watchdog.variable) == self._serial,
             self._older_pids,
+            self._since,
         )
 
 
@@ -239,6 +292,8 @@ def _file_chunks(path: Path) -> Iterator[str]:
 
 
 _DISK_FULL_MESSAGES = {code: os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT)}
+if sys.platform == "win32":  # whose C library calls EDQUOT "Unknown error"
+    _DISK_FULL_MESSAGES[errno.EDQUOT] = "There is not enough space on the disk"
 _LOW_SPACE_BYTES = 1 << 18
 
 
@@ -248,9 +303,13 @@ def check_disk_space(folder: Path, *, always_write: bool = False) -> None:
     Only a write shows a quota, or whether this user may take the disk's reserved blocks.
     """
     try:
-        disk = os.statvfs(folder)
-        is_low = disk.f_blocks and disk.f_bavail * disk.f_frsize < _LOW_SPACE_BYTES
-        if is_low or (disk.f_files and not disk.f_favail) or always_write:
+        if sys.platform == "win32":
+            is_low, lacks_inodes = shutil.disk_usage(folder).free < _LOW_SPACE_BYTES, False
+        else:
+            disk = os.statvfs(folder)
+            is_low = bool(disk.f_blocks) and disk.f_bavail * disk.f_frsize < _LOW_SPACE_BYTES
+            lacks_inodes = bool(disk.f_files) and not disk.f_favail
+        if is_low or lacks_inodes or always_write:
             with tempfile.TemporaryFile(dir=folder) as probe:
                 # Random, since a file system may compress zeros.
                 probe.write(os.urandom(_LOW_SPACE_BYTES if is_low else 1))

@@ -10,12 +10,13 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from simscout.adapters.processes.child import Child
+from simscout.adapters.processes.child import Child, Readable
 from simscout.adapters.processes.output import Output
-from simscout.adapters.processes.serving import Message
+from simscout.adapters.processes.serving import STANDARD_STREAMS, Message
 from simscout.adapters.simulator import RunFailedError, SimulatorBrokenError
 
 _LOADING_SECONDS = 120
@@ -69,13 +70,28 @@ class HostProcessPool:
         return None
 
 
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
 class _HostProcess:
     def __init__(self, name: str, argv: Sequence[str], folder: Path) -> None:
         self._name = name
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            self.child = Child([*argv, str(theirs.fileno())], folder, None, [theirs.fileno()])
-            self._channel = ours.dup()
+        self._replies: Readable | socket.socket
+        if sys.platform == "win32":  # which passes a child only its standard streams
+            (source, requests), (replies, sink) = _pipe(), _pipe()
+            with source, sink:
+                self.child = Child([*argv, STANDARD_STREAMS], folder, stdin=source, stdout=sink)
+            self._requests, self._replies = requests, Readable(replies)
+            self._read = self._replies.read
+        else:
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                self.child = Child([*argv, str(theirs.fileno())], folder, None, [theirs.fileno()])
+                self._replies = ours.dup()
+            self._requests = self._replies.makefile("wb")
+            self._read = partial(self._replies.recv, 1 << 16)
 
     def load(self, folder: Path, timeout: float | None, stop: threading.Event) -> None:
         try:
@@ -88,21 +104,25 @@ class _HostProcess:
     def call(
         self, request: Any, folder: Path, timeout: float | None, stop: threading.Event
     ) -> tuple[Message, Output]:
-        self._channel.sendall(json.dumps([os.fspath(folder.absolute()), request]).encode() + b"\n")
+        self._requests.write(json.dumps([os.fspath(folder.absolute()), request]).encode() + b"\n")
+        self._requests.flush()
         return self._receive(folder, timeout, stop)
 
     def kill(self) -> None:
         self.child.kill()
-        self._channel.close()
+        self._replies.close()
+        with suppress(OSError):
+            self._requests.close()
 
     def _receive(
         self, folder: Path, timeout: float | None, stop: threading.Event
     ) -> tuple[Message, Output]:
-        output = self.child.wait(folder, timeout, stop, reply=self._channel.fileno())
-        line = b""
+        output = self.child.wait(folder, timeout, stop, reply=self._replies.fileno())
+        line = bytearray()
         if output.status is None:
-            with suppress(ConnectionError), self._channel.makefile("rb") as reader:
-                line = reader.readline()
+            with suppress(ConnectionError):
+                while not line.endswith(b"\n") and (chunk := self._read()):
+                    line += chunk
         if line.endswith(b"\n"):
             return json.loads(line), output
         raise self.child.wait(folder, timeout, stop, earlier=output).failure(self._name)

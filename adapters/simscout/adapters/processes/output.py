@@ -141,7 +141,9 @@ class Output:
         """The error for a bad exit. It quotes `cause`, or else the likeliest line of output."""
         status = self.status or 0
         ending = f"exited with status {status}"
-        if status < 0:
+        if status >= 0xC0000000:  # an exception on Windows, which is known by its hex code
+            ending = f"crashed (0x{status:X})"
+        elif status < 0:
             ending = f"was killed ({signal.strsignal(-status)})"
         stdout, stderr = self.streams
         cause = cause or _error_line(stderr.excerpt()) or _error_line(stdout.excerpt())

@@ -4,14 +4,19 @@ It is apart from hosts.py so that the process, which runs the user's code, impor
 """
 
 import faulthandler
+import io
 import json
 import os
 import socket
 import sys
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 Message = dict[str, Any]
+
+STANDARD_STREAMS = "-"
+"""In place of the number of the socket on which requests come."""
 
 
 class CannotLoadError(Exception):
@@ -23,11 +28,13 @@ def serve(load: Callable[..., Callable[[Any], Message]]) -> None:
     faulthandler.enable()
     *arguments, descriptor = sys.argv[1:]
     del sys.argv[1:]
-    with socket.socket(fileno=int(descriptor)) as channel, channel.makefile("rb") as requests:
-        channel.set_inheritable(False)
+    home = Path.cwd()
+    requests, replies = _channel(descriptor)
+    with requests, replies:
 
         def send(reply: Message) -> None:
-            channel.sendall(json.dumps(reply).encode() + b"\n")
+            replies.write(json.dumps(reply).encode() + b"\n")
+            replies.flush()
 
         try:
             answer = load(*arguments)
@@ -39,4 +46,23 @@ def serve(load: Callable[..., Callable[[Any], Message]]) -> None:
         for line in requests:
             folder, request = json.loads(line)
             os.chdir(folder)
-            send(answer(request))
+            reply = answer(request)
+            if sys.platform == "win32":  # which cannot delete a process's working directory
+                os.chdir(home)
+            send(reply)
+
+
+def _channel(descriptor: str) -> tuple[IO[bytes], IO[bytes]]:
+    if descriptor != STANDARD_STREAMS:
+        with socket.socket(fileno=int(descriptor)) as channel:
+            channel.set_inheritable(False)
+            return channel.makefile("rb"), channel.makefile("wb")
+    # The user's code gets no input, and prints to standard error.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    for stream in sys.stdout, sys.stderr:
+        assert isinstance(stream, io.TextIOWrapper)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    return requests, replies

@@ -12,8 +12,14 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from typing import Any
 
 import psutil
+
+NEW_GROUP: dict[str, Any] = {"start_new_session": True}
+"""Options for `Popen` that keep the terminal's Ctrl-C from a child."""
+if sys.platform == "win32":
+    NEW_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 class Watchdog:
@@ -37,7 +43,7 @@ class Watchdog:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 bufsize=0,
-                start_new_session=True,
+                **NEW_GROUP,
             )
             for leader in self._leaders:
                 self._write(leader)
@@ -54,7 +60,7 @@ class Watchdog:
 
     def _write(self, number: int) -> None:
         if self._process and self._process.stdin:
-            with suppress(BrokenPipeError, ValueError):
+            with suppress(OSError, ValueError):
                 self._process.stdin.write(b"%d\n" % number)
 
     def _stop(self) -> None:
@@ -78,11 +84,13 @@ def kill_process_trees(
     leaders: Collection[int],
     is_marked: Callable[[Mapping[str, str]], bool],
     older_pids: Collection[int] = (),
+    since: float = 0,
 ) -> None:
     """Kill the sessions of `leaders`, processes with a marked environment, and their descendants.
 
     A daemon leaves its session and its parent, but keeps its environment. `older_pids` are known
-    to be older than the leaders; skipping them keeps this quick on a busy host.
+    to be older than the leaders, as are processes from before `since`; skipping them keeps this
+    quick on a busy host.
     """
     seen = set(older_pids)
     stopped: set[int] = set()
@@ -94,26 +102,34 @@ def kill_process_trees(
         for pid in new_pids:
             with suppress(psutil.Error, OSError):
                 process = psutil.Process(pid)
-                parents[pid] = process.ppid()
-                if os.getsid(pid) in leaders or is_marked(process.environ()):
+                if sys.platform == "win32":
+                    # Windows has no sessions, and a dead parent's PID may be another's by now.
+                    if process.create_time() < since:
+                        continue
+                    leader = pid
+                    parents[pid] = parent.pid if (parent := process.parent()) else 0
+                else:
+                    parents[pid], leader = process.ppid(), os.getsid(pid)
+                if leader in leaders or is_marked(process.environ()):
                     found.add(pid)
         tree = stopped | found
         while children := {pid for pid in parents.keys() - tree if parents[pid] in tree}:
             tree |= children
         if tree == stopped:
             break
-        _send(tree - stopped, signal.SIGSTOP)
+        _each(tree - stopped, psutil.Process.suspend)
         stopped = tree
-    _send(stopped, signal.SIGKILL)
-    for leader in leaders:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(leader, signal.SIGKILL)
+    _each(stopped, psutil.Process.kill)
+    if sys.platform != "win32":
+        for leader in leaders:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(leader, signal.SIGKILL)
 
 
-def _send(pids: Collection[int], number: signal.Signals) -> None:
+def _each(pids: Collection[int], action: Callable[[psutil.Process], None]) -> None:
     for pid in pids:
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(pid, number)
+        with suppress(psutil.Error, OSError):
+            action(psutil.Process(pid))
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class _OpenedFiles:
     def take(self) -> list[str]:
         """The files read since the last call, outside the working directory. A .pyc maps to .py."""
         read, self._read = set(map(_source_of, self._read)), set()
-        here = f"{Path.cwd()}/"
+        here = f"{Path.cwd()}{os.sep}"
         self._written = {path for path in self._written if not path.startswith(here)}
         return sorted(path for path in read - self._written if not path.startswith(here))
 

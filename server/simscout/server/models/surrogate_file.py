@@ -17,6 +17,7 @@ import numpy as np
 from simscout.problem.errors import SpecError
 from simscout.problem.flattening import flatten
 from simscout.problem.goals.expression import Call, Constant, Expression, Name
+from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
 from simscout.problem.problem_table import read_problem
 from simscout.problem.progress import Prediction
@@ -157,7 +158,7 @@ def _encode_expression(expression: Expression) -> object:
         case Name(name):
             return name
         case Constant(value):
-            return float(value)
+            return number(value)
         case Call(operation, arguments):
             return [operation, *map(_encode_expression, arguments)]
 
