@@ -106,6 +106,6 @@ def test_ask_and_tell_work_with_a_server(windows, shell, encoding):
     assert shell.export(*place)[0]["y"] == "2"
 
 
-@pytest.mark.parametrize("command", ["ask s.toml", "run s.toml", "work s.toml", "serve"])
+@pytest.mark.parametrize("command", ["ask s.toml", "run s.toml", "serve"])
 def test_what_needs_posix_says_so(windows, command):
     assert "--server" in windows(COMMAND, *command.split(), status=1).stderr

@@ -13,6 +13,7 @@ COMMANDS = {
     r"python -m benchmarks\.": "it takes minutes to hours; its module must exist",
     r"examples/sky130": "it downloads SkyWater's models",
     r"--cluster (slurm|pbs|sge|lsf)": "it needs a cluster; tests/adapters/cluster makes one",
+    r"^simscout (init|check) (spring|http)": "tests/adapters builds that FMU, and serves a model",
     r"^createdb |postgresql://": "it needs a database; tests/server starts one",
     r"(https://|--listen )sim\.example\.org": "it names a remote host",
 }

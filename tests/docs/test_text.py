@@ -3,6 +3,7 @@
 import itertools
 import re
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from simscout.problem.errors import SimscoutError
 from simscout.problem.goals.operations import FUNCTIONS
 from simscout.problem.study_file import read_study
 from simscout.server.methods.registry import METHODS, read_method
+from tests.adapters.fmu.building import build_spring
 from tests.docs import not_run
 from tests.docs.pages import PAGES, PROPS, SHELLS, prose, read_blocks
 
@@ -106,6 +108,9 @@ def test_each_study_file_or_fragment_fits_some_study(page, monkeypatch, tmp_path
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     for block in read_blocks(page):
         if block.language == "toml" and not block.file:
+            if "spring.fmu" in block.text:
+                built = str(build_spring(tmp_path / "spring.fmu"))
+                block = replace(block, text=block.text.replace("spring.fmu", built))
             refusals = (refusal(tomllib.loads(block.text), path, monkeypatch) for path in STUDIES)
             refusals = list(itertools.takewhile(bool, refusals))
             assert len(refusals) < len(STUDIES), "\n".join([block.text, *refusals])

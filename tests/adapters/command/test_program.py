@@ -205,3 +205,11 @@ def test_a_linked_subfolder_is_supplied_and_watched(bench):
     assert "case/mesh/deep/y.txt" in opened.simulator.fingerprint
     (bench.folder / "shared/deep/back").symlink_to("../../case")
     assert "case/mesh/deep/back" in bench.refusal(**table)
+
+
+def test_on_windows_text_that_a_batch_file_would_run_is_refused(bench, monkeypatch):
+    bench.write("solve.bat", "#!/bin/sh")
+    monkeypatch.setattr("sys.platform", "win32")
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    keys = {"kind": "command", "command": "./solve.bat '{{t}}'", "constants": {"t": "a&b"}}
+    assert "constants.t: 'a&b'" in bench.refusal("x", **keys)
