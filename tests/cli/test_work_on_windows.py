@@ -17,13 +17,13 @@ from tests.client.test_windows import WITHOUT_POSIX
 
 WINE = shlex.split(os.environ.get("SIMSCOUT_TEST_WINE", ""))
 STAND_IN = f"""
-import filelock, os, shutil, signal, socket, types
+import filelock, os, shutil, signal, socket, sys, types
 filelock.lock_descriptor
-# psutil, subprocess and socketpair still run their code for this system.
+# shutil, psutil, subprocess and socketpair still run their code for this system.
+shutil.os, shutil.sys = (types.SimpleNamespace(**vars(x)) for x in (os, sys))
 kept = signal.SIGKILL, signal.SIGSTOP, os.WNOHANG, socket.AF_UNIX
 {WITHOUT_POSIX}
 signal.SIGKILL, signal.SIGSTOP, os.WNOHANG, socket.AF_UNIX = kept
-shutil.sys = types.SimpleNamespace(**vars(sys))
 sys.platform, subprocess.CREATE_NEW_PROCESS_GROUP = "win32", 0
 """
 MODEL = """
