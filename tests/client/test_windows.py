@@ -107,5 +107,6 @@ def test_ask_and_tell_work_with_a_server(windows, shell, encoding):
 
 
 @pytest.mark.parametrize("command", ["ask s.toml", "run s.toml", "serve"])
-def test_what_needs_posix_says_so(windows, command):
+def test_what_needs_posix_says_so(windows, shell, command):
+    shell.write("s.toml", STUDY + 'simulator = { kind = "command", command = "echo {{x}}" }')
     assert "--server" in windows(COMMAND, *command.split(), status=1).stderr
