@@ -1,12 +1,16 @@
 """Verifying a design, through the Python client and a real server on both stores."""
 
 import random
+from dataclasses import replace
 
 import pytest
+from scipy.stats import binomtest
 
 from simscout.client import SimscoutError, StudyState
 from simscout.problem.errors import ConflictError, SpecError
 from simscout.problem.trial import Ending, Outcome
+from tests.server import test_yield
+from tests.server.test_runs import work
 
 TABLE = {
     "name": "s",
@@ -129,3 +133,56 @@ def test_a_point_queued_after_the_goal_is_met_is_simulated_and_nothing_else_is(c
         leased.tell(model(leased.inputs) if by_runs else {"temp1.y": 0, "temp2.y": 0})
     assert [(x.parameters, x.state) for x in study.trials()[count:]] == [({"x": 0.01}, "measured")]
     assert study.progress().reason == "every requirement is met"
+
+
+def signed_off(client):
+    """Its one design has a yield of 99.5%, and it claims 95%."""
+    study = client.study(test_yield.fixed(40))
+    work(study, test_yield.pair)
+    assert study.progress().feasible
+    return study
+
+
+def verify_samples(study, heat=1, **request):
+    verification = study.verify(**request)
+    told = [
+        (x, test_yield.pair(replace(x, inputs=x.inputs | {"heat": heat})))
+        for x in verification.runs
+    ]
+    verification.tell(told[:7])
+    return verification.tell(told), [abs(metrics["offset"]) <= 1 for _, metrics in told]
+
+
+def test_fresh_samples_give_the_yield_with_its_exact_interval(server, remote):
+    study = signed_off(remote)
+    before = spending(study)
+    verified, passes = verify_samples(study, samples=400)
+    estimate = verified.statistics[test_yield.YIELD][""]
+    exact = binomtest(sum(passes), 400).proportion_ci(0.9)
+    assert (estimate.value, estimate.low) == pytest.approx((sum(passes) / 400, exact.low))
+    assert verified.design.feasible and verified.alone.verdict.met == (True,)
+    server.restart(address=server.address)
+    assert spending(study) == before and study.progress().statistics == verified.statistics
+    runs = study.list_runs(verified.trial)
+    assert len({run.sample["u"] for run in runs if run.is_random}) == 400
+
+
+def test_too_few_samples_leave_a_claim_and_a_contradiction_ends_it(client):
+    study = signed_off(client)
+    claimed = study.progress().statistics
+    verified, _ = verify_samples(study, heat=0.1, samples=10)
+    assert verified.design.feasible and verified.alone.verdict.met == (False,)
+    assert study.progress().statistics == claimed
+    verified, _ = verify_samples(study, heat=3)
+    assert not verified.design.feasible and not study.progress().feasible
+    assert study.progress().statistics[test_yield.YIELD][""].high < 0.95
+
+
+def test_a_new_design_is_proved_by_its_samples_and_the_search_goes_on_from_it(client):
+    study = client.study(test_yield.table(minimize="a + b", budget=8))
+    few, _ = verify_samples(study, parameters={"a": 900, "b": 900}, samples=10)
+    assert not few.design.feasible
+    enough, _ = verify_samples(study, parameters={"a": 900, "b": 900})
+    assert enough.design.feasible and study.best().id == few.trial
+    work(study, test_yield.pair)
+    assert study.progress().feasible and not study.progress().fallbacks

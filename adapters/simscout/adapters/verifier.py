@@ -77,7 +77,7 @@ class Verifier:
         folder = self.folder / str(run.number)
         rerun = partial(self._simulate, folder.with_name(f"{run.number}-again"))
         start = self._watch.before_run(rerun)
-        spec = RunSpec(run.parameters, run.key, run.seed, run.replicate)
+        spec = RunSpec(run.parameters, run.key, run.seed, run.replicate, run.sample)
         outcome = self._simulate(folder, spec, self._keep)
         if outcome.ending is Ending.MEASURED:
             self._watch.after_run(start, rerun)

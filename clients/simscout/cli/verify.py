@@ -13,12 +13,13 @@ from simscout.adapters.dependencies.watch import DependencyWatch
 from simscout.adapters.verifier import Verifier
 from simscout.cli.shared import options, points, wording, working
 from simscout.cli.shared.corner_table import corner_table
+from simscout.cli.shared.estimates import estimate_lines, estimates_json
 from simscout.cli.shared.summary import specs_json
 from simscout.cli.shared.terminal import present, say, say_in_place
 from simscout.client import Client, Progress, Study, TrialState, Verification, Verified, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem_table import read_problem
-from simscout.problem.spec_results import is_unconfirmed, spec_results
+from simscout.problem.spec_results import blocking, is_unconfirmed, spec_results
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Point
 from simscout.problem.wording import NOISE_NOTE, plural, unmet
@@ -31,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="STUDY.toml")
     points.add_arguments(parser)
     parser.add_argument("--name", help="the study's name, in place of the file's")
+    parser.add_argument(
+        "--samples", type=options.count, metavar="N", help="how many, in a study with statistics"
+    )
     working.add_workers(parser)
     parser.add_argument("--keep", action="store_true", help="keep the folder of every run")
     options.add_place(parser)
@@ -53,8 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
         study = client.study(file, fingerprint=simulator.fingerprint, defaults=simulator.defaults)
         with naming(file.source):
             watch = DependencyWatch(file, simulator, study, keep_results=False)
-        before = study.best()
-        verification = _plan(study, values, arguments.like or ("" if is_whole else "best"))
+        before, like = study.best(), arguments.like or ("" if is_whole else "best")
+        verification = _plan(study, values, like, arguments.samples or 0)
+        if study.problem.is_sampled:
+            say(f"Verifying takes {plural(len(verification.runs), 'run')}; --samples changes that.")
         folder = Path(arguments.runs, f"{wording.file_stem(study.name)}-verify").absolute()
         verifier = Verifier(study.problem, simulator, watch, folder, arguments.keep)
         working.allow_files_for(arguments.workers)
@@ -67,15 +73,15 @@ def run(arguments: argparse.Namespace) -> int:
                 say_in_place("")
         verified, progress = verifier.verified, study.progress()
     assert verified
-    has_lost_claim = bool(before and before.feasible and before.id == verified.design.id)
+    was_claimed = bool(before and before.feasible and before.id == verified.design.id)
     with suppress(BrokenPipeError):  # the exit status still has to say how it went
         if arguments.json:
             print(json.dumps(_as_json(progress, verification, verified)))
         else:
-            present(*_lines(progress, verification, verified, has_lost_claim))
+            present(*_lines(progress, verification, verified, was_claimed))
     if verifier.folder.exists():
         say(f"The runs' files are in {verifier.folder}")
-    return 0 if _has_passed(verified) else 3
+    return 0 if _has_passed(progress, verified) else 3
 
 
 def _as_stored(client: Client, file: StudyFile, may_be_new: bool) -> StudyFile:
@@ -91,31 +97,35 @@ def _as_stored(client: Client, file: StudyFile, may_be_new: bool) -> StudyFile:
     return replace(file, problem=read_problem(table))
 
 
-def _plan(study: Study, values: Point, like: str) -> Verification:
+def _plan(study: Study, values: Point, like: str, samples: int) -> Verification:
     if like == "best" and not study.best():
         raise SpecError(f"{study.name} has no measured design. {_NO_DESIGN}")
     with points.without_field("verification.parameters"):
-        return study.verify(values, like=points.like(study, like).id if like else 0)
+        return study.verify(values, points.like(study, like).id if like else 0, min(samples, 2**31))
 
 
-def _has_passed(verified: Verified) -> bool:
-    return verified.design.feasible and not verified.faults
+def _has_passed(progress: Progress, verified: Verified) -> bool:
+    """Samples that fail are part of a statistic, and no fault of their own."""
+    if not verified.alone:
+        return verified.design.feasible and not verified.faults
+    return verified.design.feasible and not blocking(spec_results(progress.problem, verified.alone))
 
 
 def _lines(
     progress: Progress, verification: Verification, verified: Verified, was_claimed: bool
 ) -> list[str]:
-    problem, design = progress.problem, verified.design
+    problem, design, runs = progress.problem, verified.design, verification.runs
     subject = f"trial {design.id}" if design.id != verified.trial else "a new design"
-    lines = [
-        f"Verified {subject} of {progress.name} in {plural(len(verification.runs), 'run')}, "
-        f"stored as trial {verified.trial}."
-    ]
-    if design.state is not TrialState.MEASURED:
+    size = plural(len(runs), "run")
+    if problem.is_sampled:
+        size = plural(runs[-1].replicate, "fresh sample") + f" ({size})" * problem.plan.has_choice
+    lines = [f"Verified {subject} of {progress.name} in {size}, stored as trial {verified.trial}."]
+    if (shown := verified.alone or design).state is not TrialState.MEASURED:
         lines += wording.parameters(problem, design.parameters)
     else:
-        lines += wording.design(problem, replace(design, reason=""))
-        lines += corner_table(problem, design, shows_all=True)
+        lines += wording.design(problem, replace(shown, reason=""))
+        lines += corner_table(problem, shown, shows_all=True)
+        lines += estimate_lines(replace(progress, statistics=verified.statistics))
         lines += [NOISE_NOTE] * progress.is_noisy
     if verified.faults:
         lines.append(f"Faults: {verified.faults}")
@@ -123,31 +133,45 @@ def _lines(
             f"If the simulator was at fault, `simscout withdraw {verified.trial}` sets these runs "
             "aside."
         )
-    results = spec_results(problem, design)
-    if _has_passed(verified):
-        lines.append(f"PASSED: {'every spec is met' if results else 'every run was measured'}.")
-    elif is_unconfirmed(results) and not verified.faults:
-        lines.append("UNCONFIRMED: every run passed, but they are too few. Verify it again.")
-    else:
-        lines.append(f"FAILED: it {unmet(results) or 'has runs that went wrong'}.")
+    lines.append(_verdict(progress, verified))
     if was_claimed and not design.feasible:
         lines.append("The study no longer claims it. `simscout run` goes on with the search.")
-    elif problem.has_goal and progress.best and design.id == verified.trial == progress.best.id:
+    elif problem.has_goal and progress.best and not was_claimed and design.id == progress.best.id:
         lines += ["It is now the study's best design."] * design.feasible
     return lines
 
 
+def _verdict(progress: Progress, verified: Verified) -> str:
+    results = spec_results(progress.problem, verified.alone or verified.design)
+    if _has_passed(progress, verified):
+        if is_unconfirmed(results):
+            return "PASSED: the samples agree with the study's claim, but alone they are too few."
+        return f"PASSED: {'every spec is met' if results else 'every run was measured'}."
+    if verified.design.feasible and verified.alone:
+        return (
+            f"DOUBTFUL: it {unmet(results)}, but by so little that the study's claim stands. "
+            "Verify it again for more samples."
+        )
+    if is_unconfirmed(results) and (verified.alone or not verified.faults):
+        return "UNCONFIRMED: it misses no spec, but the runs are too few. Verify it again."
+    return f"FAILED: it {unmet(results) or 'has runs that went wrong'}."
+
+
 def _as_json(progress: Progress, verification: Verification, verified: Verified) -> dict[str, Any]:
-    design = verified.design
-    return {
+    shown = verified.alone or verified.design
+    answer = {
         "study": progress.name,
-        "passed": _has_passed(verified),
-        "trial": design.id,
+        "passed": _has_passed(progress, verified),
+        "feasible": verified.design.feasible,
+        "trial": shown.id,
         "stored_as": verified.trial,
         "runs": len(verification.runs),
         "faults": verified.faults,
-        "parameters": design.parameters,
-        "metrics": design.metrics,
+        "parameters": shown.parameters,
+        "metrics": shown.metrics,
         "units": progress.units,
-        "specs": specs_json(progress.problem, design, by_corner=True),
+        "specs": specs_json(progress.problem, shown, by_corner=True),
     }
+    if progress.problem.estimates:
+        answer["estimates"] = estimates_json(replace(progress, statistics=verified.statistics))
+    return answer

@@ -309,10 +309,13 @@ class Study:
     def _flat(self, point: Mapping[str, Any], index: int) -> dict[str, Any]:
         return flatten(self.problem.relations.with_elements(point, f"points[{index}]"))
 
-    def verify(self, parameters: Mapping[str, Any] | None = None, like: int = 0) -> Verification:
+    def verify(
+        self, parameters: Mapping[str, Any] | None = None, like: int = 0, samples: int = 0
+    ) -> Verification:
         """The runs that verify a design in every corner and bench, outside the budgets.
 
-        Values that `parameters` lacks are those of the trial `like`, or else of the best.
+        Values that `parameters` lacks are those of the trial `like`, or else of the best. A study
+        with statistics draws `samples` fresh ones.
         """
         given = flatten(self.problem.relations.with_elements(parameters or {}, "parameters"))
         if not like and len(given) < len(self.problem.parameters) and (best := self.best()):
@@ -320,6 +323,7 @@ class Study:
         wanted = api.Verification(
             request_id=uuid.uuid4().hex,
             like=like,
+            samples=samples,
             fingerprint=self._ask.fingerprint,
             worker=self._ask.worker,
         )

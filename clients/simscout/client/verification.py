@@ -1,15 +1,16 @@
 """Verifying a design in every corner and bench, outside its study's budgets."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from simscout.client.connection import Connection, batched
 from simscout.client.leased import measured
+from simscout.problem.goals.statistics import Estimate, SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import Ending, Outcome, Point, RunKey, Trial
 from simscout.v1 import service_pb2 as api
-from simscout.wire.trials import decode_point, decode_trial, put_outcome
+from simscout.wire.trials import decode_point, decode_statistics, decode_trial, put_outcome
 from simscout.wire.values import get_known
 
 
@@ -22,7 +23,8 @@ class PlannedRun:
     replicate: int
     seed: int
     inputs: Point
-    """All that the simulator needs: the parameters, and its corner's and fidelity's inputs."""
+    """All that the simulator needs: the parameters, its corner, fidelity and sample."""
+    sample: Point
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Verified:
     """The design, judged on these runs together with any that it had before."""
     faults: str = ""
     """Why some of the verification's runs failed or lack metrics."""
+    alone: Trial | None = None
+    """In a study with statistics: the design, judged by the samples of its verifications alone."""
+    statistics: dict[str, dict[str, Estimate | SobolIndices]] = field(default_factory=dict)
+    """The estimates from those samples, in the form of `Progress.statistics`."""
 
 
 class Verification:
@@ -57,6 +63,7 @@ class Verification:
                 run.replicate,
                 run.seed,
                 relations.readable(relations.with_lists(self.parameters | get_known(run.inputs))),
+                get_known(run.sample),
             )
             for page in pages
             for run in page.runs
@@ -77,4 +84,10 @@ class Verification:
         for part in batched(results):
             request = api.AddVerificationRequest(**self._request, results=part)
             reply = self._connection.call("AddVerification", request)
-        return Verified(reply.trial, decode_trial(reply.design, self._problem), reply.faults)
+        return Verified(
+            reply.trial,
+            decode_trial(reply.design, self._problem),
+            reply.faults,
+            decode_trial(reply.alone, self._problem) if reply.HasField("alone") else None,
+            decode_statistics(reply, self._problem),
+        )

@@ -11,6 +11,7 @@ from simscout.problem.problem import Problem
 
 LEAST_SAMPLES = 30
 """Of a test that rests on no surrogate."""
+_MIN_VERIFYING, _MAX_VERIFYING = 100, 10_000
 
 
 def surrogate_samples(problem: Problem) -> int:
@@ -35,6 +36,13 @@ def least_samples(problem: Problem, has_surface: bool = True) -> int:
     shares = (share_to_prove(problem, limit) for limit in problem.limits)
     needs = (math.log(problem.risk) / math.log(share) for share in shares if 0 < share < 1)
     return max(math.ceil(max(needs, default=0)), LEAST_SAMPLES)
+
+
+def verifying_samples(problem: Problem) -> int:
+    """By default, so many that a design which just meets its bounds fails in ten of them."""
+    share = max((share_to_prove(problem, limit) for limit in problem.limits), default=0)
+    most = min(_MAX_VERIFYING, MAX_RUNS_OF_A_TRIAL // len(problem.plan.keys))
+    return min(max(round(10 / (1 - share)), _MIN_VERIFYING), most)
 
 
 def runs_needed(problem: Problem) -> str:

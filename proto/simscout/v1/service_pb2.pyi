@@ -1344,12 +1344,17 @@ class Verification(_message.Message):
     PARAMETERS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     WORKER_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Required: a new unique text, such as a UUID, of up to 200 characters. It decides the seeds."""
     like: _builtins.int
     """The id of the trial whose values the design takes where `parameters` has none."""
     worker: _builtins.str
     """A name to show with the runs."""
+    samples: _builtins.int
+    """In a study with statistics: how many random samples to draw, each with a run on every bench
+    and in every corner. By default, a design that just meets its bounds would fail in ten.
+    """
     @_builtins.property
     def parameters(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
         """As for QueueTrials."""
@@ -1366,10 +1371,11 @@ class Verification(_message.Message):
         parameters: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
         fingerprint: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         worker: _builtins.str = ...,
+        samples: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "like", b"like", "parameters", b"parameters", "request_id", b"request_id", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "like", b"like", "parameters", b"parameters", "request_id", b"request_id", "samples", b"samples", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1505,6 +1511,8 @@ class AddVerificationResponse(_message.Message):
     TRIAL_FIELD_NUMBER: _builtins.int
     DESIGN_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
+    ALONE_FIELD_NUMBER: _builtins.int
+    STATISTICS_FIELD_NUMBER: _builtins.int
     trial: _builtins.int
     """The id of the trial that holds the verification's runs."""
     faults: _builtins.str
@@ -1513,16 +1521,26 @@ class AddVerificationResponse(_message.Message):
     def design(self) -> _study_pb2.Trial:
         """The trial that it repeats, or else itself."""
 
+    @_builtins.property
+    def alone(self) -> _study_pb2.Trial:
+        """In a study with statistics: the design, judged by the samples of its verifications alone."""
+
+    @_builtins.property
+    def statistics(self) -> _containers.RepeatedCompositeFieldContainer[_study_pb2.Statistic]:
+        """The estimates from those samples, with no model."""
+
     def __init__(
         self,
         *,
         trial: _builtins.int = ...,
         design: _study_pb2.Trial | None = ...,
         faults: _builtins.str = ...,
+        alone: _study_pb2.Trial | None = ...,
+        statistics: _abc.Iterable[_study_pb2.Statistic] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["design", b"design"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alone", b"alone", "design", b"design"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["design", b"design", "faults", b"faults", "trial", b"trial"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alone", b"alone", "design", b"design", "faults", b"faults", "statistics", b"statistics", "trial", b"trial"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -198,9 +198,7 @@ def encode_progress(progress: Progress) -> study_pb2.Study:
         )
     for (bench, fidelity), runs in progress.run_counts.items():
         message.run_counts.add(bench=bench, fidelity=fidelity, runs=runs)
-    for text, corners in progress.statistics.items():
-        for corner, result in corners.items():
-            message.statistics.add(expression=text, corner=corner, **asdict(result))
+    put_statistics(message, progress.statistics)
     for state, trials in progress.counts.items():
         message.counts.add(state=TRIAL_STATES.number[state], trials=trials)
     for label, trials in progress.classes.items():
@@ -236,12 +234,21 @@ def decode_progress(message: study_pb2.Study) -> Progress:
         is_noisy=message.noisy,
         blocked_by=tuple(message.blocked_by),
         fit_errors=_decode_errors(message.fit_errors) if message.HasField("fit_errors") else None,
-        statistics=_decode_statistics(message, problem),
+        statistics=decode_statistics(message, problem),
     )
 
 
-def _decode_statistics(
-    message: study_pb2.Study, problem: Problem
+def put_statistics(
+    message: study_pb2.Study | service_pb2.AddVerificationResponse,
+    statistics: dict[str, dict[str, Estimate | SobolIndices]],
+) -> None:
+    for text, corners in statistics.items():
+        for corner, result in corners.items():
+            message.statistics.add(expression=text, corner=corner, **asdict(result))
+
+
+def decode_statistics(
+    message: study_pb2.Study | service_pb2.AddVerificationResponse, problem: Problem
 ) -> dict[str, dict[str, Estimate | SobolIndices]]:
     names = [each.name for each in problem.variation.inputs]
     statistics: dict[str, dict[str, Estimate | SobolIndices]] = {}

@@ -13,10 +13,10 @@ from simscout.server.service.quotas import row_bytes
 from simscout.server.service.read_operations import token_number
 from simscout.server.service.worker_operations import SPLIT_HINT
 from simscout.server.store import events
-from simscout.server.studies import results, verification
+from simscout.server.studies import results, user_view, verification
 from simscout.server.studies.study import Study
 from simscout.v1 import service_pb2 as api
-from simscout.wire.trials import encode_trial, get_outcome
+from simscout.wire.trials import encode_trial, get_outcome, put_statistics
 from simscout.wire.values import get_known, put_values
 
 _VALUES_IN_A_PAGE = 20_000
@@ -33,8 +33,10 @@ def plan(study: Study, request: api.PlanVerificationRequest) -> api.PlanVerifica
         run = verification.planned_run(study, wanted, number)
         fields = run.key._asdict()
         message = response.runs.add(id=number, replicate=run.replicate, seed=run.seed, **fields)
-        put_values(message.inputs, run.inputs)
-        values += 10 + len(run.inputs)
+        sample = run.sample["inputs"] if run.sample else {}
+        put_values(message.inputs, run.inputs | sample)
+        put_values(message.sample, sample)
+        values += 10 + len(run.inputs) + 2 * len(sample)
     return response
 
 
@@ -63,10 +65,19 @@ async def add(
 
     number = await catalog.transact(name, store)
     index = (await catalog.study(name)).index
-    own = design = index.to_trial(*index.with_runs(number))
-    if own.repeats:
-        design = index.to_trial(*index.with_runs(own.repeats))
-    return api.AddVerificationResponse(trial=number, design=encode_trial(design), faults=own.reason)
+    stored = original = index.with_runs(number)
+    if repeated := stored[0].repeats:
+        original = index.with_runs(repeated)
+    response = api.AddVerificationResponse(
+        trial=number,
+        design=encode_trial(index.to_trial(*original)),
+        faults=user_view.summary_of(*stored).reason,
+    )
+    if alone := index.verified(original):
+        trial = user_view.to_trial(index.problem, index.claims, *original, alone)
+        response.alone.CopyFrom(encode_trial(trial))
+        put_statistics(response, alone.statistics)
+    return response
 
 
 def _decode(study: Study, message: api.Verification) -> verification.Verification:
@@ -79,5 +90,6 @@ def _decode(study: Study, message: api.Verification) -> verification.Verificatio
         spellings = {name.lower(): name for name in point}
         point = point | {spellings.get(name.lower(), name): x for name, x in given.items()}
         point = read_allowed(study.problem, point, "verification.parameters")
-    fingerprint = dict(message.fingerprint)
-    return verification.Verification(message.request_id, point, message.worker[:200], fingerprint)
+    return verification.Verification(
+        message.request_id, point, message.samples, message.worker[:200], dict(message.fingerprint)
+    )

@@ -125,6 +125,10 @@ class Designs:
         assessment = replace(assessment, violation=violation)
         return Design(point, metrics, assessment, left_out, evidence, promise)
 
+    def verified(self, own: TrialRuns, repeats: Sequence[TrialRuns]) -> Design | None:
+        """The design by its verifications alone, if those are judged apart from other runs."""
+        return None
+
     def simulated(self, trial: TrialRecord, runs: Sequence[RunRecord]) -> Point:
         """The parameters, as the first run at the last fidelity really used them."""
         final = (x.used for x in runs if x.used and x.fidelity == self._plan.last_fidelity)

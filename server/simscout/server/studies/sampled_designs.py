@@ -27,7 +27,7 @@ from simscout.problem.goals.operations import PROBABILITY, SOBOL
 from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic, estimate_of
 from simscout.problem.problem import Problem
 from simscout.problem.sample_sizes import LEAST_SAMPLES, surrogate_samples
-from simscout.problem.trial import Metrics, Point, RunKey, TrialState, Value
+from simscout.problem.trial import VERIFIED, Metrics, Point, RunKey, TrialState, Value
 from simscout.server.methods.history import SampledTrial, Testing
 from simscout.server.models.cube import Floats
 from simscout.server.models.normal_approximation import normal_estimate
@@ -75,18 +75,57 @@ class SampledDesigns(Designs):
         return self.keys_behind(self.problem.scope.measured_behind(*expressions))
 
     def design(self, own: TrialRuns, repeats: Sequence[TrialRuns] = ()) -> SampledDesign:
-        trial, problem = own[0], self.problem
-        point = self.simulated(*own)
-        samples, metrics = self._table(point, own, repeats)
-        tests = [x for x, _ in repeats if x.planned_samples]
+        """A verification decides if it proves or contradicts the requirements, or if it is all.
+
+        Otherwise it changes nothing, since its plain samples may say less than a surface does.
+        """
+        trial, point = own[0], self.simulated(*own)
+        others = [x for x in repeats if x[0].origin != VERIFIED]
+        if verified := self._verification(own, repeats):
+            judgement, tests = verified
+            if judgement.is_decisive or (trial.origin == VERIFIED and not others):
+                return self._design(point, judgement, tests, (own, *repeats))
+        searched = trial, [run for run in own[1] if not trial.is_verified_by(run)]
+        samples, metrics = self._table(point, searched, others)
+        tests = [x for x, _ in others if x.planned_samples]
         judgement = _Judgement(self.quantities, point, metrics or trial.metrics, samples, tests)
+        return self._design(point, judgement, tests, (own, *repeats))
+
+    def verified(self, own: TrialRuns, repeats: Sequence[TrialRuns]) -> Design | None:
+        if not (verified := self._verification(own, repeats)):
+            return None
+        return self._design(self.simulated(*own), *verified, (own, *repeats))
+
+    def _verification(
+        self, own: TrialRuns, repeats: Sequence[TrialRuns]
+    ) -> tuple["_Verification", list[TrialRecord]] | None:
+        """All the design's verifications as one test."""
+        every = [(x, [run for run in runs if x.is_verified_by(run)]) for x, runs in (own, *repeats)]
+        if not (tests := [x for x, runs in every if runs]):
+            return None
+        point = self.simulated(*own)
+        samples, metrics = self._table(point, (own[0], ()), every)
+        samples = replace(samples, is_fresh=np.ones(len(samples), dtype=bool))
+        return _Verification(self.quantities, point, metrics, samples, tests), tests
+
+    def _design(
+        self,
+        point: Point,
+        judgement: "_Judgement",
+        tests: Sequence[TrialRecord],
+        every: Sequence[TrialRuns],
+    ) -> SampledDesign:
+        problem, samples = self.problem, judgement.samples
         assessment, undecided = judgement.assessment()
         wanted = self.keys_of_expressions(judgement.open_quantities)
         testing = Testing.OPEN if tests else Testing.NONE
         if tests and not (assessment.feasible and judgement.open_quantities):
             testing = Testing.PASSED if assessment.feasible else Testing.FAILED
+        if isinstance(judgement, _Verification):  # the study adds no samples to it
+            testing = Testing.PASSED if assessment.feasible and not undecided else Testing.FAILED
+            samples = samples[np.arange(len(samples)) < LEAST_SAMPLES]
         is_open = testing is Testing.OPEN or (not tests and judgement.is_promising)
-        has_run = {run.key for _, runs in (own, *repeats) for run in runs if run.finished_at}
+        has_run = {run.key for _, runs in every for run in runs if run.finished_at}
         return SampledDesign(
             point,
             judgement.metrics,
@@ -160,11 +199,10 @@ class _Judgement:
         samples: Samples,
         tests: Sequence[TrialRecord],
     ) -> None:
-        self._quantities, self._point, self._samples = quantities, point, samples
+        self._quantities, self._point, self.samples = quantities, point, samples
         self._problem = problem = quantities.problem
         self._is_tested = bool(tests)
-        self._planned = max((x.planned_samples for x in tests), default=0)
-        self._risk = problem.risk / (tests[0].test_number if tests else 1) ** 2
+        self._planned, self._risk = self._plan(tests)
         self._fresh = samples[samples.is_fresh]
         self._required = set(problem.scope.statistics_behind(*(x.quantity for x in problem.limits)))
         self._surfaces: dict[str, ResponseSurface] = {}
@@ -178,6 +216,11 @@ class _Judgement:
             for spec in problem.requirements
             for limit in spec.limits
         ]
+
+    def _plan(self, tests: Sequence[TrialRecord]) -> tuple[int, float]:
+        """How many random samples the test takes, and its risk."""
+        planned = max((x.planned_samples for x in tests), default=0)
+        return planned, self._problem.risk / (tests[0].test_number if tests else 1) ** 2
 
     def assessment(self) -> tuple[Assessment, tuple[int, ...]]:
         """With the limits that are undecided. Those alone give no violation."""
@@ -222,7 +265,7 @@ class _Judgement:
     @property
     def is_promising(self) -> bool:
         """Whether its own samples meet the limits by about a standard error."""
-        count = np.count_nonzero(self._samples.is_random)
+        count = np.count_nonzero(self.samples.is_random)
         if count < _LEAST_FOR_MOMENTS or any(x is _Outcome.MISSED for _, x in self._limits):
             return False
         error = 1 / math.sqrt(count)
@@ -273,7 +316,7 @@ class _Judgement:
         return modelled
 
     def _normal(self, statistic: Statistic, error: float) -> Estimate:
-        samples = self._quantities.with_runs_for(statistic, self._samples)
+        samples = self._quantities.with_runs_for(statistic, self.samples)
         parts = self._quantities.parts(statistic, samples.values[samples.is_random])
         if len(parts) < _LEAST_FOR_MOMENTS:
             return UNKNOWN
@@ -348,7 +391,7 @@ class _Judgement:
     def _bare(self, spec: Requirement, limit: Limit) -> tuple[float, _Outcome]:
         """It holds in each nominal and random sample, and so does the test's prediction bound."""
         condition, columns = self._quantities.bare[spec, limit.corner], self._quantities.columns
-        samples = self._quantities.with_runs_for(condition, self._samples)
+        samples = self._quantities.with_runs_for(condition, self.samples)
         samples = samples[samples.is_random | samples.is_nominal]
         values = samples.values[:, columns[limit.quantity]]
         if not len(values):
@@ -363,3 +406,52 @@ class _Judgement:
         bounds = prediction_interval(fresh, self._problem.risk)
         worst = min(worst, bounds.low, bounds.high, key=limit.margin)
         return worst, _Outcome.MET if limit.margin(worst) >= 0 else _Outcome.MISSED
+
+
+class _Verification(_Judgement):
+    """From random samples alone. A further verification takes less risk, as a further test does."""
+
+    def _plan(self, tests: Sequence[TrialRecord]) -> tuple[int, float]:
+        return sum(x.planned_samples for x in tests), self._problem.risk / len(tests) ** 2
+
+    @property
+    def has_surfaces(self) -> bool:
+        return True
+
+    @property
+    def is_decisive(self) -> bool:
+        """Whether it proves every limit, or contradicts one."""
+        pairs = zip(self._problem.limits, self._limits, strict=True)
+        if all(outcome is _Outcome.MET for _, outcome in self._limits):
+            return all(self._count(x, False) >= self._planned for x in self._every_statistic)
+        return any(x is _Outcome.MISSED and self._contradicts(limit) for limit, (_, x) in pairs)
+
+    @property
+    def _every_statistic(self) -> list[Statistic]:
+        return [*self._problem.statistics.values(), *self._quantities.bare.values()]
+
+    def _contradicts(self, limit: Limit) -> bool:
+        if self._problem.scope.varies_by_run(limit.quantity):
+            return True
+        estimate = self._interval(limit.quantity, self._estimates)
+        return not (estimate.high >= limit.low and estimate.low <= limit.high) or math.isnan(
+            estimate.value
+        )
+
+    def _estimate(self, name: str, statistic: Statistic) -> Estimate:
+        samples = self._quantities.with_runs_for(statistic, self.samples)
+        values = samples.values[:, self._quantities.columns[statistic.argument]]
+        risk = self._risk if name in self._required else self._problem.risk / 2
+        return UNKNOWN if statistic.kind == SOBOL else sample_estimate(statistic, values, risk)
+
+    def _bounded(self, limit: Limit) -> tuple[float, _Outcome]:
+        estimate = self._interval(limit.quantity, self._estimates)
+        names = self._problem.scope.statistics_behind(limit.quantity)
+        counts = (self._count(self._problem.statistics[name], False) for name in names)
+        if not (count := min(counts, default=math.inf)):
+            return math.nan, _Outcome.OPEN
+        if not limit.margin(estimate.value) >= 0:
+            return estimate.value, _Outcome.MISSED
+        if count >= self._planned and self._holds(limit, estimate):
+            return min(estimate.low, estimate.high, key=limit.margin), _Outcome.MET
+        return estimate.value, _Outcome.OPEN

@@ -22,7 +22,7 @@ from simscout.problem.sample_sizes import (
     share_to_prove,
     surrogate_samples,
 )
-from simscout.problem.trial import REPEAT, RunKey, TrialState
+from simscout.problem.trial import REPEAT, Point, RunKey, TrialState
 from simscout.server.methods.history import Testing
 from simscout.server.methods.method import SampleRequest
 from simscout.server.models.cube import Floats
@@ -84,7 +84,8 @@ def start_test(study: Study, number: int, runs_left: float) -> bool:
     """Queue the design's test, if the budgets allow one that it can pass."""
     index, problem = study.index, study.problem
     trial, keys = index.with_runs(number)[0], len(_designs(study).needed)
-    if number in index.repeats or trial.state is not TrialState.MEASURED or not index.budget_left:
+    has_test = any(index.with_runs(x)[0].test_number for x in index.repeats.get(number, ()))
+    if has_test or trial.state is not TrialState.MEASURED or not index.budget_left:
         return False
     repeat = study.draft(trial.parameters, REPEAT)
     repeat.repeats, repeat.test_number = number, len(index.repeats) + 1
@@ -103,7 +104,7 @@ def continue_tests(study: Study, runs_left: float) -> bool:
     for number in [number for number in index.open if number in index.repeats]:
         repeats = [index.with_runs(x)[0] for x in index.repeats[number]]
         is_idle = not any(x.id in index.active for x in repeats)
-        tests = [x for x in repeats if x.planned_samples and x.state is TrialState.MEASURED]
+        tests = [x for x in repeats if x.test_number and x.state is TrialState.MEASURED]
         if is_idle and tests and _continue_test(study, tests[-1], runs_left):
             return True
     return False
@@ -204,7 +205,17 @@ def _sample(
     if draw or scores is None:
         rng = np.random.default_rng([problem.table["seed"], stream, draw, 1])
         scores = rng.normal(size=len(problem.variation))
-    values = problem.variation.values(list(scores), trial.parameters)
+    return _sample_at(problem, trial.parameters, draw, seed, scores)
+
+
+def verifying_sample(problem: Problem, point: Point, request_id: str, draw: int) -> Sample:
+    seed = run_seed(problem.table["seed"], request_id, RunKey(), draw)
+    scores = np.random.default_rng([seed, draw, 2]).normal(size=len(problem.variation))
+    return _sample_at(problem, point, draw, seed, scores)
+
+
+def _sample_at(problem: Problem, point: Point, draw: int, seed: int, scores: Floats) -> Sample:
+    values = problem.variation.values(list(scores), point)
     inputs = {name: float(value) for name, value in values.items()}
     return {"draw": draw, "seed": seed, "scores": scores.tolist(), "inputs": inputs}
 

@@ -322,6 +322,9 @@ class TrialIndex:
     def design_of(self, own: TrialRuns) -> Design:
         return self.designs.design(own, self._repeats_of(own[0]))
 
+    def verified(self, own: TrialRuns) -> Design | None:
+        return self.designs.verified(own, self._repeats_of(own[0]))
+
     def to_trial(self, trial: TrialRecord, runs: Sequence[RunRecord] = ()) -> Trial:
         problem = self.problem
         is_derived = problem.scope.derived or problem.map or problem.corners or runs

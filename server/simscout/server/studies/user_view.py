@@ -22,7 +22,7 @@ def to_trial(
     design: Design | None,
 ) -> Trial:
     metrics = dict(design.metrics if design else trial.metrics)
-    summary, is_measured = _summary_of(trial, runs), trial.state is TrialState.MEASURED
+    summary, is_measured = summary_of(trial, runs), trial.state is TrialState.MEASURED
     if design and is_measured:
         metrics |= {name: design.assessment.values[name] for name in problem.scope.derived_metrics}
     known: Point = {name: value for name, value in metrics.items() if value is not None}
@@ -62,7 +62,7 @@ def _verdict(problem: Problem, claims: Claims, number: int, design: Design) -> V
     return Verdict(assessment.quantities, assessment.costs, met)
 
 
-def _summary_of(trial: TrialRecord, runs: Sequence[RunRecord]) -> Attempt:
+def summary_of(trial: TrialRecord, runs: Sequence[RunRecord]) -> Attempt:
     """The trial's reason, log, worker and times, over all its runs."""
     if not runs or trial.state is TrialState.WITHDRAWN:
         return trial

@@ -12,11 +12,13 @@ from dataclasses import dataclass, field
 from simscout.problem.errors import ConflictError, SpecError
 from simscout.problem.limits import MAX_RUNS_OF_A_TRIAL
 from simscout.problem.lists import with_checked_lists
+from simscout.problem.problem import Problem
 from simscout.problem.run_plan import run_seed
+from simscout.problem.sample_sizes import verifying_samples
 from simscout.problem.trial import VERIFIED, Ending, Outcome, Point, RunKey, TrialState
 from simscout.problem.units import UnitError
 from simscout.server.methods.repair import key_of
-from simscout.server.store.records import NewRun, TrialRecord
+from simscout.server.store.records import NewRun, Sample, TrialRecord
 from simscout.server.studies import results
 from simscout.server.studies.revisions import check_simulator
 from simscout.server.studies.study import Study
@@ -27,6 +29,8 @@ class Verification:
     request_id: str
     """It names the verification, and decides its seeds."""
     point: Point
+    samples: int = 0
+    """In a sampled study, how many to draw; 0 for the default."""
     worker: str = ""
     fingerprint: Mapping[str, str] = field(default_factory=dict)
 
@@ -37,16 +41,33 @@ class PlannedRun:
     replicate: int
     seed: int
     inputs: Point
-    """Those beside the parameters."""
+    """Those of its corner and its fidelity."""
+    sample: Sample | None = None
 
 
 def size_of(study: Study, verification: Verification) -> int:
     check_simulator(study, verification.fingerprint)
-    if (size := study.problem.plan.size) > MAX_RUNS_OF_A_TRIAL:
+    problem = study.problem
+    if not problem.table["parameters"]:
         raise SpecError(
-            f"replicates: the design has {size:,} runs, and the limit is {MAX_RUNS_OF_A_TRIAL:,}."
+            f'"{study.name}" has no parameters, so each of its trials is a sample of one design. '
+            "For more samples, raise its budget."
+        )
+    if verification.samples and not problem.is_sampled:
+        raise SpecError("samples: the study takes no statistic, so it has none. Leave it out.")
+    if (size := len(problem.plan.keys) * _count(problem, verification)) > MAX_RUNS_OF_A_TRIAL:
+        raise SpecError(
+            f"{'samples' if problem.is_sampled else 'replicates'}: they make {size:,} runs, and "
+            f"the limit is {MAX_RUNS_OF_A_TRIAL:,}. Use fewer."
         )
     return size
+
+
+def _count(problem: Problem, verification: Verification) -> int:
+    """Of the samples, or else of the replicates."""
+    if not problem.is_sampled:
+        return problem.replicates
+    return verification.samples or verifying_samples(problem)
 
 
 def planned_run(study: Study, verification: Verification, number: int) -> PlannedRun:
@@ -54,6 +75,13 @@ def planned_run(study: Study, verification: Verification, number: int) -> Planne
     plan, seed = study.problem.plan, study.problem.table["seed"]
     replicate, place = divmod(number - 1, len(plan.keys))
     key, replicate = plan.keys[place], replicate + 1
+    if study.problem.is_sampled:
+        from simscout.server.studies.sampled_runs import verifying_sample  # it loads SciPy
+
+        sample = verifying_sample(
+            study.problem, verification.point, verification.request_id, replicate
+        )
+        return PlannedRun(key, replicate, sample["seed"], plan.inputs(key), sample)
     seed = run_seed(seed, verification.request_id, key, replicate)
     return PlannedRun(key, replicate, seed, plan.inputs(key))
 
@@ -62,6 +90,7 @@ def store(study: Study, verification: Verification, told: Mapping[int, Outcome])
     """Store results by their runs' numbers. A run that has one already keeps it."""
     size, units = size_of(study, verification), study.stored_units
     outcomes: dict[tuple[RunKey, int], Outcome] = {}
+    samples: dict[int, Sample | None] = {}
     for number, outcome in sorted(told.items()):
         if not 1 <= number <= size or outcome.ending not in (Ending.MEASURED, Ending.FAILED):
             raise SpecError(f"results: give runs from 1 to {size:,}, as MEASURED or FAILED.")
@@ -72,11 +101,12 @@ def store(study: Study, verification: Verification, told: Mapping[int, Outcome])
             raise ConflictError(str(error)) from None
         run = planned_run(study, verification, number)
         outcomes[run.key, run.replicate] = with_checked_lists(study.problem, outcome)
+        samples[run.replicate] = run.sample
 
     trial, runs = study.index.with_runs(_trial_for(study, verification))
     for known in runs:
         outcomes.pop((known.key, known.replicate), None)
-    study.add_runs(trial, runs, [NewRun(*place) for place in outcomes])
+    study.add_runs(trial, runs, [NewRun(key, n, samples[n]) for key, n in outcomes])
     for new in study.index.with_runs(trial.id)[1][len(runs) :]:
         if new.state is TrialState.QUEUED:  # or a replicate of it has failed
             new.lease, new.worker = verification.request_id, verification.worker
@@ -98,6 +128,7 @@ def _trial_for(study: Study, verification: Verification) -> int:
     # A point that waits in the queue becomes the verification, or it would be simulated twice.
     trial = known if known and is_waiting else study.draft(verification.point, VERIFIED)
     trial.origin, trial.lease, trial.leased_at = VERIFIED, verification.request_id, time.time()
+    trial.planned_samples = _count(study.problem, verification) * study.problem.is_sampled
     if trial is known:
         study.move(trial, TrialState.QUEUED)
     else:
