@@ -22,7 +22,7 @@ filelock.lock_descriptor
 # shutil, psutil, subprocess and socketpair still run their code for this system.
 shutil.os, shutil.sys = (types.SimpleNamespace(**vars(x)) for x in (os, sys))
 kept = signal.SIGKILL, signal.SIGSTOP, os.WNOHANG, socket.AF_UNIX
-{WITHOUT_POSIX}
+{WITHOUT_POSIX.replace(" numpy,", "")}
 signal.SIGKILL, signal.SIGSTOP, os.WNOHANG, socket.AF_UNIX = kept
 sys.platform, subprocess.CREATE_NEW_PROCESS_GROUP = "win32", 0
 """

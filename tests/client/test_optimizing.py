@@ -178,3 +178,16 @@ def test_a_result_shows_itself_and_its_temporary_store_goes_with_it(tmp_path, mo
     del result
     gc.collect()
     assert not list(tmp_path.glob("simscout-study-*"))
+
+
+def test_the_function_need_not_take_a_parameter_that_only_feeds_a_formula():
+    result = minimize(lambda y: y, UNIT | {"y": {"formula": "x + 1"}}, 4, **QUICK)
+    assert result.metrics["value"] == result.parameters["x"] + 1
+
+
+def test_vectors_arrive_as_lists_and_a_bare_curve_is_fitted(tmp_path):
+    (tmp_path / "data.csv").write_text("y\n0.5\n1\n0.7\n")
+    parameters = {"c": {"size": 2, "low": 0, "high": 1}}
+    fit = {"y": {"data": str(tmp_path / "data.csv")}}
+    result = minimize(lambda c: np.array([c[0], 2 * c[0], c[1]]), parameters, 32, fit=fit, **QUICK)
+    assert result.parameters == {"c": pytest.approx([0.5, 0.7], abs=0.2)}

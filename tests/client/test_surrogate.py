@@ -21,8 +21,13 @@ def simulate(w, n, kind, vdd=1.0):
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    with connect(store=tmp_path_factory.mktemp("store") / "runs.db") as client:
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("store") / "runs.db"
+
+
+@pytest.fixture(scope="module")
+def client(store):
+    with connect(store=store) as client:
         yield client
 
 
@@ -116,3 +121,28 @@ def test_there_is_none_without_results_or_of_an_unknown_metric(client, saved):
         client.study({"name": "new", "parameters": PARAMETERS}).surrogate()
     with pytest.raises(SimscoutError, match='"gian"'):
         client.open("plain").surrogate(["gian"])
+
+
+def test_it_takes_vectors_and_leaves_out_inactive_parameters(client):
+    parameters = {
+        "t": {"size": 2, "low": 1, "high": 2},
+        "kind": {"categories": ["a", "b"]},
+        "r": {"low": 1, "high": 2, "when": "kind == 'b'"},
+        "area": {"formula": "t_1 * t_2"},
+    }
+    table = {"name": "vectors", "budget": 20, "method": "sobol", "parameters": parameters}
+    study = client.study(table | {"require": "y + area < 7", "minimize": "y", "seed": 1})
+    for run in study.runs():
+        run.tell({"y": sum(run.inputs["t"]) + run.inputs["r"]})
+    point, surrogate = {"t": [1.2, 1.7], "kind": "a"}, study.surrogate()
+    [served], [own] = study.predict([point]), surrogate.predict([point])
+    assert (own.metrics, own.feasibility) == (served.metrics, served.feasibility)
+    assert surrogate(**point)["y"] == pytest.approx(2.9 + 2**0.5, rel=0.05)
+
+
+def test_the_command_saves_one_and_overwrites_no_other_file(store, saved, shell):
+    place = "--store", store
+    shell.write("notes.txt", "mine")
+    assert "exists" in shell.run("predict", "plain", "--save", "notes.txt", *place, status=2).stderr
+    shell.run("predict", "plain", "--save", "a.surrogate", *place)
+    assert (shell.folder / "a.surrogate").read_bytes() == saved.read_bytes()

@@ -12,7 +12,7 @@ from tests.certificates import write_certificate
 # Libraries choose their own code for each system, so they are imported first, as they are here.
 WITHOUT_POSIX = """
 import asyncio, importlib.metadata, os, select, signal, socket, ssl, subprocess, sys, tempfile, time
-import grpc, platformdirs, psutil
+import grpc, numpy, platformdirs, psutil
 
 for name in "fcntl grp pty pwd readline resource syslog termios tty".split():
     sys.modules[name] = None

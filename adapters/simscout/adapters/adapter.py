@@ -208,6 +208,12 @@ class Adapter(ABC):
             names += filter(None, [name + SWEEP, signal.against])
         return {name.lower() for name in (*names, *self.study.problem.scope.companions)}
 
+    def output_names(self, outputs: dict[str, Any], example: str) -> dict[str, str]:
+        """For a kind with no waveforms: the result behind each of `outputs` and of `[fit.*]`."""
+        signals = self.study.own_signals.items()
+        fitted = {name: str(x.decisive["of"]) for name, x in signals if "of" in x.decisive}
+        return read_output_names(outputs, example) | fitted
+
     def default_metric_name(self) -> str:
         """The name for an unnamed result: the study's metric if it uses only one, else "value"."""
         used = self.study.problem.scope.metrics_of(self.study.bench)

@@ -63,7 +63,9 @@ class Result:
         interrupted: bool,
     ) -> None:
         self.progress = progress = study.progress()
-        self.parameters = _with_objects(best.parameters, objects)
+        self.parameters = progress.problem.relations.with_lists(
+            _with_objects(best.parameters, objects)
+        )
         self.metrics = best.metrics
         self.feasible, self.confirmed = best.feasible, best.confirmed
         self.interrupted = interrupted
@@ -168,7 +170,10 @@ def _optimize(
             keep_results=keep_results,
             fingerprint={"function": function_digest(function)},
         )
-        goal = objective or _stored_objective(connected, name, aim) or caller.number_name
+        is_stated = bool(objective or problem.fits)
+        goal = objective or []
+        if not is_stated:
+            goal = _stored_objective(connected, name, aim) or caller.number_name
         try:
             study = join(table | {aim: goal})
         except ConflictError as error:
@@ -180,7 +185,7 @@ def _optimize(
             ) from None
         for change in study.changes:
             logger.warning("%s was revised: %s", name, change)
-        if not objective:
+        if not is_stated:
             caller.set_objective = lambda metric: join(table | {aim: metric})
         ending = _work(study, caller, workers, progress)
         return _conclude(study, caller, ending, reach)
@@ -271,6 +276,14 @@ class _Caller:
         self._signature: inspect.Signature | None = None
         with contextlib.suppress(ValueError, TypeError):
             self._signature = inspect.signature(function)
+        own = self._signature.parameters if self._signature else {}
+        takes_all = any(argument.kind is argument.VAR_KEYWORD for argument in own.values())
+        self._unwanted = {
+            name
+            for name in problem.table["parameters"]
+            if name.lower() in problem.relations.feeding and name not in own and not takes_all
+        }
+        """Parameters that serve only to compute others."""
         taken = {name.lower() for name in (*problem.table["parameters"], *problem.scope.derived)}
         used = list(problem.scope.run_metrics) if problem.objectives else []
         free = next(name for name in ("value", "objective", "result") if name not in taken)
@@ -310,6 +323,7 @@ class _Caller:
         arguments = _with_objects(run.inputs, self.objects)
         if not self._signature:
             return arguments
+        arguments = {name: x for name, x in arguments.items() if name not in self._unwanted}
         if (seed := self._signature.parameters.get("seed")) and "seed" not in arguments:
             arguments |= seed_keyword(seed, run.seed, self._replaces_seed)
         try:
@@ -324,6 +338,8 @@ class _Caller:
     def _metrics(self, returned: Any, study: Study) -> Mapping[str, Any]:
         if hasattr(returned, "_asdict"):
             returned = returned._asdict()
+        if not isinstance(returned, Mapping) and len(fits := study.problem.fits) == 1:
+            returned = {fits[0].name: returned}
         if not isinstance(returned, Mapping):
             try:
                 returned = {self.number_name: float(getattr(returned, "item", lambda: returned)())}

@@ -160,3 +160,10 @@ def test_init_drafts_a_study_that_checks_and_runs(shell, built):
     shell.write("spring.toml", text.replace("budget = 50", goal))
     best = json.loads(shell.run("run", "spring.toml", "--json", "--workers", "2").stdout)["best"]
     assert 1000 * best["metrics"]["x"] <= best["metrics"]["x_max"] < 200
+
+
+def test_a_fit_gets_a_whole_variable_against_time(bench):
+    bench.write("data.csv", "t,position\n0,0\n4,0.1\n8,0.1\n")
+    study = {"fit": {"position": {"data": "data.csv", "against": "t", "of": "x"}}}
+    curve = bench.open("k", study, **FMU).run_once(k=50).metrics["position"]
+    assert len(curve) > 1 and curve[-1] == pytest.approx(0.1)

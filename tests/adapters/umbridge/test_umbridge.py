@@ -125,3 +125,15 @@ def test_init_drafts_a_study_whose_results_never_mix_with_another_models(shell, 
         shell.write("sum.toml", text.replace(beam["url"], url).replace("= 4", "= 6"))
         assert 'the model "sum" changed' in shell.run("run", "sum.toml", status=1).stderr
     assert len(shell.export()) <= 5
+
+
+def test_vectors_random_inputs_and_fits_reach_the_model(bench, beam):
+    bench.write("data.csv", "y\n1\n2\n")
+    study = {
+        "parameters": {"size": {"size": 2, "low": 1, "high": 5}},
+        "fit": {"y": {"data": "data.csv", "of": "out1"}},
+    }
+    opened = bench.open("load", study, **beam, inputs=["size", "load"])
+    assert opened.run_once(size_1=3, size_2=2, load=4).metrics["y"] == (6, 2)
+    study = {"variation": {"load": {"uniform": {"low": 1, "high": 5}}}, "minimize": "mean(out1_2)"}
+    assert bench.open("w h", study, **beam).run_once(w=3, h=2, load=4).metrics["out1_2"] == 2

@@ -52,7 +52,7 @@ class Fmu(Adapter):
         self._inputs = self._bind_inputs({n.lower(): x for n, x in settings.variables.items()})
         self._check_ranges()
         self.check_text_inputs()
-        self._measures = Measures(settings.outputs, self.files)
+        self._measures = Measures(settings.outputs, self.files, study)
         self.results = self._measures.files
         self._finals = self._final_values(read_output_names(self._measures.others, "body.v"))
         self._waveforms = self._measured_variables()
@@ -197,7 +197,7 @@ class Fmu(Adapter):
         """Those that the measurements name, alone or in an expression."""
         readable = self._model.readable
         every = Plot([_TIME, *map(signal_of, readable)], length=0)
-        for metric, measure in self._measures.declared.items():
+        for metric, measure in (self._measures.declared | self._measures.fitted).items():
             for name in measure.columns if measure.written.file is None else ():
                 try:
                     if isinstance(name, int):
@@ -205,7 +205,8 @@ class Fmu(Adapter):
                     every.signal(name)
                 except TableError as error:
                     cause = str(error).replace("the table has no column", f"{self._name} has no")
-                    raise SpecError(f"simulator.outputs.{metric}: {cause}") from None
+                    table = "fit" if metric in self._measures.fitted else "simulator.outputs"
+                    raise SpecError(f"{table}.{metric}: {cause}") from None
         return [
             readable[i - 1] for i in sorted(every.columns_for(self._measures.signals(None))) if i
         ]

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from simscout.adapters.adapter import Adapter, Settings, read_output_names
+from simscout.adapters.adapter import Adapter, Settings
 from simscout.adapters.bench_tables import BenchStudy
 from simscout.adapters.processes.hosts import HostProcessPool
 from simscout.adapters.python.imports import local_imports
@@ -29,11 +29,7 @@ class Function(Adapter):
     def __init__(self, study: BenchStudy) -> None:
         settings = read_table(_Settings, study.simulator, "simulator")
         super().__init__(study, settings)
-        self._outputs = read_output_names(settings.outputs, "gain") | {
-            name: str(signal.decisive["of"])
-            for name, signal in study.own_signals.items()
-            if "of" in signal.decisive
-        }
+        self._outputs = self.output_names(settings.outputs, "gain")
         self._name = self.decisive["function"] = settings.function
         path = self.files.add(settings.file, "simulator.file")
         self._relations = study.problem.relations

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from simscout.adapters.adapter import Adapter, Settings, read_output_names, require_extra
+from simscout.adapters.adapter import Adapter, Settings, require_extra
 from simscout.adapters.bench_tables import BenchStudy
 from simscout.adapters.draft import Candidate, Draft
 from simscout.adapters.inputs import SEED
@@ -48,7 +48,7 @@ class Umbridge(Adapter):
             json.dumps(settings.config, allow_nan=False)
         except (TypeError, ValueError):
             raise SpecError("simulator.config: JSON has no dates, inf or nan. Use text.") from None
-        self._outputs = read_output_names(settings.outputs, "out_1")
+        self._outputs = self.output_names(settings.outputs, "out_1")
         self._config_keys = {key.lower(): key for key in settings.config}
         self._order = self._read_order(settings.inputs)
         self.inputs.refuse_unknown(
@@ -93,6 +93,8 @@ class Umbridge(Adapter):
         metrics = {name: x for name, x in every.items() if name in listed}
         if sizes == [1] and not self._outputs:
             metrics = {self.default_metric_name(): vectors[0][0]}
+        elif len(sizes) == 1 and not self._outputs and len(self.study.own_signals) == 1:
+            metrics |= dict.fromkeys(self.study.own_signals, vectors[0])
         for metric, name in self._outputs.items():
             if name.lower() not in every:
                 known = choices(name, every, "It gives")
@@ -111,7 +113,7 @@ class Umbridge(Adapter):
     def _read_order(self, listed: list[str] | None) -> list[str]:
         """The inputs that fill the model's vectors. A vector's name stands for its elements."""
         if listed is None:
-            names = (parameter.name for parameter in self.inputs.parameters)
+            names = [*(p.name for p in self.inputs.parameters), *self.inputs.random]
             return [name for name in names if name.lower() not in self._config_keys]
         known, order = list(self.inputs.study_keys()), []
         for name in listed:
