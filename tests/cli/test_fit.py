@@ -78,6 +78,17 @@ def test_benches_of_two_kinds_are_fitted_together(decay):
     assert values(decay.json("run", "s.toml")) == pytest.approx({"a": 2, "k": 1.3}, rel=1e-4)
 
 
+def test_a_curve_comes_from_the_one_bench_that_has_it(decay):
+    other = '[benches.other]\nkind = "command"\ncommand = "echo z = {{a}}"\n'
+    fit = '[fit.y]\ndata = "data.csv"\nagainst = "t"\n'
+    decay.write(
+        "s.toml",
+        'require = "z <= 1.9"\n' + RANGES + fit + other + AWK.replace("simulator", "benches.two"),
+    )
+    answer = decay.json("run", "s.toml")
+    assert (answer["incomplete"], values(answer)["a"]) == (0, pytest.approx(1.9, rel=1e-3))
+
+
 def test_a_distance_is_minimised_by_its_curve(decay):
     outputs = '[simulator.outputs.off]\nmeasure = "distance"\nof = "y"\nagainst = "t"\n'
     outputs += 'target = "data.csv"\n'

@@ -169,6 +169,35 @@ def test_distances_that_come_with_their_curves_are_fitted(objective):
     assert driver.best.costs[0] <= 1.005 * least
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_rough_curves_in_any_space_spend_the_budget_with_no_error(seed):
+    rng = np.random.default_rng(seed)
+    kinds = [
+        {"low": -1, "high": 2},
+        {"low": 1e-3, "high": 10, "log": True},
+        {"low": 1, "high": 60, "step": 1},
+        {"low": 1, "high": 100, "series": "E24"},
+        {"values": [1, 2, 4]},
+    ]
+    ranges = {
+        f"x{i}": kinds[k] for i, k in enumerate([rng.integers(4), *rng.integers(5, size=seed % 4)])
+    }
+    rows = rng.choice([1, 2, 30])
+    mixing = rng.normal(size=(rows, len(ranges)))
+    shape = [np.sin, np.exp, np.round, np.zeros_like, lambda x: 1 / x, lambda x: 1e150 * x][
+        seed % 6
+    ]
+
+    def model(**point):
+        with np.errstate(all="ignore"):
+            return None if rng.random() < 0.1 else shape(mixing @ list(point.values()))
+
+    data = {"values": list(rng.normal(size=rows))}
+    driver = fitted(model, ranges, data, workers=int(rng.choice([1, 3])), budget=24, seed=seed)
+    assert len(driver.points) == 24
+    assert all(0 <= sd < np.inf for sd in errors_of(driver).sd.values())
+
+
 def test_a_second_objective_leaves_the_fit_to_bayesian_optimisation():
     driver = fitted(minimize="a", budget=6)
     assert [objective.text for objective in driver.problem.objectives] == ["misfit", "a"]

@@ -63,6 +63,11 @@ def test_a_curve_that_does_not_cover_the_data_has_no_misfit(read, metrics, cause
     assert cause in reason
 
 
+def test_a_list_past_the_limit_is_missing_and_the_fit_stays(read):
+    misfit, reason = told(read("y\n1\n2\n"), y=(1.0, 3.0), field=(0.0,) * 200_000)
+    assert (misfit, reason) == (1, "field takes the lists past their 200,000 numbers")
+
+
 def test_a_loop_is_compared_row_by_row_at_the_datas_own_points(read):
     problem = read("t,y\n0,0\n1,5\n0,2\n", {"against": "t"})
     assert told(problem, y=(0.0, 5.0, 3.0), t=(0.0, 1.0, 0.0)) == (1, "")

@@ -41,11 +41,12 @@ class BenchStudy(StudyFile):
 
     @property
     def shared_outputs(self) -> set[str]:
-        """The entries of `outputs` that may be meant for another bench, in lower case."""
+        """The entries of `outputs`, and the fits, that may be meant for another bench, in lower case."""
         if len(self.problem.plan.benches) == 1:
             return set()
         found = (re.search(r"\bsimulator\.outputs\.(.*)", key) for key in self.keys.values())
-        return {entry[1].lower() for entry in found if entry}
+        unplaced = {name.lower() for name in self.own_signals if name in self.signals}
+        return {entry[1].lower() for entry in found if entry} | unplaced
 
     @property
     def own_signals(self) -> dict[str, FittedSignal]:

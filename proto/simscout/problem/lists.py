@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from simscout.problem.fits import SWEEP, Fit
+from simscout.problem.limits import MAX_LIST_NUMBERS
 from simscout.problem.problem import Problem
 from simscout.problem.trial import Outcome, RunKey
 
@@ -38,10 +39,16 @@ def with_checked_lists(problem: Problem, outcome: Outcome, key: RunKey | None = 
     used = set(map(problem.unit_key, problem.scope.measured))
     used -= {problem.unit_key(fit.name) for fit in problem.fits}
     for name, value in told.items():
-        if name in sweeps - fitted or (problem.fits and name.endswith(SWEEP)):
+        is_signal = problem.fits and (name.endswith(SWEEP) or name + SWEEP in told)
+        if (name in sweeps or is_signal) and name not in fitted:
             del metrics[name]
         elif isinstance(value, tuple) and problem.unit_key(name) in used:
             faults[name] = f"{name} is a list of {len(value):,} values, and the study needs one"
+    sizes = {name: len(x) for name, x in metrics.items() if isinstance(x, tuple)}
+    room = MAX_LIST_NUMBERS
+    for name in sorted(sizes.keys() - faults.keys(), key=lambda x: (x not in fitted, sizes[x], x)):
+        if (room := room - sizes[name]) < 0:
+            faults[name] = f"{name} takes the lists past their {MAX_LIST_NUMBERS:,} numbers"
     reason = "; ".join(filter(None, [*faults.values(), outcome.reason]))
     return replace(outcome, metrics=metrics | dict.fromkeys(faults), reason=reason)
 

@@ -14,6 +14,7 @@ and the likelihood needs only their inner products. A curve's length costs only 
 It uses NumPy alone, since the server also takes standard errors from it.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -178,8 +179,12 @@ def _fit(
 def _whitening(covariance: Floats) -> Floats:
     """The inverse of the Cholesky factor. The covariance's own inverse would lose all digits."""
     scales = np.sqrt(np.diag(covariance))  # steps differ by many decades
-    scaled = covariance / np.outer(scales, scales) + _JITTER * np.eye(len(scales))
-    return np.asarray(np.linalg.inv(np.linalg.cholesky(scaled)) / scales)
+    scaled = covariance / np.outer(scales, scales)
+    for jitter in _JITTER * 100.0 ** np.arange(6):
+        with suppress(np.linalg.LinAlgError):
+            factor = np.linalg.cholesky(scaled + jitter * np.eye(len(scales)))
+            return np.asarray(np.linalg.inv(factor) / scales)
+    return np.diag(1 / scales)
 
 
 def _fit_kernel(steps: Floats, factor: Floats, extra: Floats) -> _Kernel:

@@ -18,6 +18,7 @@ from simscout.server.models.cube import Cube, Flags, Floats, Indices
 NEAR = 0.02
 """The Jacobian is measured once trials within this share of each range span all directions."""
 _STENCIL_STEP = 1e-3
+_MAX_AXES = 100
 _ROUNDING = 1e-9
 _SIGNIFICANT = 4
 _NEGLIGIBLE = 1e-3
@@ -69,6 +70,8 @@ def fit_errors(history: History, best: int) -> FitErrors:
     curves = history.curves
     if curves is None or best not in curves.rows:
         return FitErrors(reason="the best design has no misfit")
+    if history.cube.dimension > _MAX_AXES:  # the server would stall while it computed them
+        return FitErrors(reason=f"there are more than {_MAX_AXES} parameters")
     own = _errors_at(history, curves, best)
     if own.reason not in (_MORE_TRIALS, _ROUGH):
         return own

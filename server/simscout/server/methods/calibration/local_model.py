@@ -42,7 +42,8 @@ class LocalModel:
     @cached_property
     def neighbours(self) -> tuple[Indices, Floats]:
         rows, steps = self.steps_to(self.curves.rows)
-        most = 12 + 4 * int(self.axes.sum())
+        dimension = int(self.axes.sum())
+        most = min(12 + 4 * dimension, 60 + 2 * dimension)
         return rows[:most], steps[:most]
 
     @cached_property
