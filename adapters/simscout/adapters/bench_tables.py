@@ -41,7 +41,7 @@ class BenchStudy(StudyFile):
 
     @property
     def shared_outputs(self) -> set[str]:
-        """The entries of `outputs`, and the fits, that may be meant for another bench, in lower case."""
+        """The `outputs` and the fits that may be meant for another bench, in lower case."""
         if len(self.problem.plan.benches) == 1:
             return set()
         found = (re.search(r"\bsimulator\.outputs\.(.*)", key) for key in self.keys.values())

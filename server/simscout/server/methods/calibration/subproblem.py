@@ -73,7 +73,7 @@ def _solve(model: LocalModel, start: Floats, free: Flags, box: tuple[Floats, Flo
         own = weights[points] * np.sqrt(points.step)
 
         def residuals(moved: Floats) -> Floats:
-            misses = (surrogate.curve(whole(moved)) - data[points]) * own
+            misses: Floats = (surrogate.curve(whole(moved)) - data[points]) * own
             return (
                 np.r_[misses, _PENALTY * room(moved).clip(max=0), normals @ whole(moved)]
                 if has_specs
@@ -81,7 +81,7 @@ def _solve(model: LocalModel, start: Floats, free: Flags, box: tuple[Floats, Flo
             )
 
         def jacobian(moved: Floats) -> Floats:
-            slopes = surrogate.jacobian(whole(moved))[:, free] * own[:, None]
+            slopes: Floats = surrogate.jacobian(whole(moved))[:, free] * own[:, None]
             if not has_specs:
                 return slopes
             return np.vstack(
