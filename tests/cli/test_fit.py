@@ -89,10 +89,15 @@ def test_a_curve_comes_from_the_one_bench_that_has_it(decay):
     assert (answer["incomplete"], values(answer)["a"]) == (0, pytest.approx(1.9, rel=1e-3))
 
 
-def test_a_distance_is_minimised_by_its_curve(decay):
+@pytest.mark.parametrize("has_benches", [False, True])
+def test_a_distance_is_minimised_by_its_curve(decay, has_benches):
     outputs = '[simulator.outputs.off]\nmeasure = "distance"\nof = "y"\nagainst = "t"\n'
     outputs += 'target = "data.csv"\n'
-    decay.write("s.toml", 'minimize = "off"\n' + RANGES + AWK + outputs)
+    text = 'minimize = "off"\n' + RANGES + AWK + outputs
+    if has_benches:
+        text = 'require = "z > 1"\n' + text.replace("simulator", "benches.two")
+        text += '[benches.other]\nkind = "command"\ncommand = "echo z = {{a}}"\n'
+    decay.write("s.toml", text)
     assert values(decay.json("run", "s.toml")) == pytest.approx({"a": 2, "k": 1.3}, rel=1e-4)
     assert "calibration" in {row["origin"] for row in decay.export("s", "--details")}
 

@@ -131,7 +131,8 @@ class Problem:
     @cached_property
     def distances(self) -> list[str]:
         """The metrics of the only objective, if it may be a sum of distances between curves."""
-        if len(self.objectives) != 1 or self.fits or self.plan.has_choice or self.scope.is_sampled:
+        is_one_curve = not self.corners and len(self.plan.fidelities) == 1
+        if len(self.objectives) != 1 or self.fits or self.scope.is_sampled or not is_one_curve:
             return []
         return self.scope.measured_behind(self.objectives[0].cost)
 

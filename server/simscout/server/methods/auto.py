@@ -14,7 +14,7 @@ from simscout.server.methods.calibration.method import Calibration, suits
 from simscout.server.methods.history import History
 from simscout.server.methods.mapping.look_ahead import LookAhead
 from simscout.server.methods.mapping.sampler import StopError
-from simscout.server.methods.method import Method, Proposal, Staged, State
+from simscout.server.methods.method import Method, Proposal, Staged, State, no_points
 from simscout.server.methods.nsga2.method import Nsga2
 from simscout.server.methods.robust.method import RobustOptimization
 from simscout.server.methods.space_filling import Sobol, Start
@@ -43,6 +43,11 @@ class Auto(Staged, frozen=True, kw_only=True):
         if history.curves is None or problem.fits or not suits(problem):
             return super().propose(history, state, count, rng)
         # Only a result shows that the objective is a distance between curves.
+        if history.runs is not None:  # the count is then of runs, and each design gets all
+            size = problem.plan.size
+            count = int(min(-(-count // size), history.remaining, history.runs_left / size))
+        if not count:
+            return Proposal(no_points(history), state)
         proposal = Calibration().propose(history, state.get("calibration", {}), count, rng)
         state = state | {"stage": 1, "inner": {}, "heavy": True, "calibration": proposal.state}
         return replace(proposal, state=state, origin="calibration")

@@ -74,11 +74,9 @@ def _solve(model: LocalModel, start: Floats, free: Flags, box: tuple[Floats, Flo
 
         def residuals(moved: Floats) -> Floats:
             misses: Floats = (surrogate.curve(whole(moved)) - data[points]) * own
-            return (
-                np.r_[misses, _PENALTY * room(moved).clip(max=0), normals @ whole(moved)]
-                if has_specs
-                else misses
-            )
+            if not has_specs:
+                return misses
+            return np.hstack([misses, _PENALTY * room(moved).clip(max=0), normals @ whole(moved)])
 
         def jacobian(moved: Floats) -> Floats:
             slopes: Floats = surrogate.jacobian(whole(moved))[:, free] * own[:, None]
