@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from simscout.client import SimscoutError, StudyPausedError, maximize, minimize
+from simscout.client.connection import Connection
 from simscout.client.function_digest import function_digest
 from simscout.problem.errors import SpecError
 
@@ -114,6 +115,21 @@ def test_ctrl_c_gives_the_best_so_far_and_a_store_resumes(tmp_path):
     assert first.interrupted and first.parameters == {"x": min(calls[:4])}
     second = minimize(f, UNIT, 10, **options)
     assert not second.interrupted and len(calls) == 11 and calls[5] == calls[4]
+
+
+def test_ctrl_c_during_an_ask_leaves_no_trial_running(client, monkeypatch):
+    call, calls = Connection.call, []
+
+    def interrupted(self, rpc, *arguments, **options):
+        reply = call(self, rpc, *arguments, **options)
+        if rpc == "Ask" and len(calls) == 3:
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+        return reply
+
+    monkeypatch.setattr(Connection, "call", interrupted)
+    result = minimize(lambda x: calls.append(x) or x, UNIT, 8, client=client, **QUICK)
+    assert [trial.state for trial in result.trials] == ["measured"] * 3 + ["queued"]
 
 
 def test_stored_results_of_another_function_are_not_used(tmp_path):

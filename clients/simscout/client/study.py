@@ -96,6 +96,7 @@ class Study:
         self._is_unchecked = bool(progress.fingerprint) and not fingerprint
         self._warnings: set[str] = set()
         self._has_asked = False
+        self._interrupted_asks: list[api.AskRequest] = []
         self._ask = api.AskRequest(
             study=self.name,
             lease_seconds=lease_seconds,
@@ -208,6 +209,12 @@ class Study:
     def close(self) -> None:
         """Give back the trials that were never told. The client does this when it closes."""
         self._heartbeats.close()
+        while self._interrupted_asks:  # the server may have answered, and repeats that answer
+            request = self._interrupted_asks.pop()
+            request.wait_seconds = 0
+            with contextlib.suppress(SimscoutError):  # then its leases expire
+                reply = self.connection.call("Ask", request, timeout=5)
+                self._release(self.decode_leases(reply, request.request_id, self.problem))
         self._release(self._heartbeats.held())
 
     def progress(self) -> Progress:
@@ -477,7 +484,11 @@ class Study:
             runs=kind is LeasedRun,
         )
         request.MergeFrom(self._ask)
-        reply = self.connection.call("Ask", request, timeout=wait + 60)
+        try:
+            reply = self.connection.call("Ask", request, timeout=wait + 60)
+        except KeyboardInterrupt:
+            self._interrupted_asks.append(request)
+            raise
         is_revised = reply.revision != self._revision
         problem = self.progress().problem if is_revised else self.problem
         trials: list[Kind] = self.decode_leases(reply, request.request_id, problem)
