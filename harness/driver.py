@@ -45,7 +45,7 @@ class Driver:
         self.taken.add(key_of(self.problem, point))
         self.points.append(point)
         self.origins.append(origin)
-        self.recorder.record(len(self.points) - 1, TrialState.RUNNING, point, None)
+        self.recorder.record(len(self.points) - 1, TrialState.RUNNING, point, None, origin)
         return len(self.points) - 1
 
     def ask(self, count=1):
@@ -68,11 +68,13 @@ class Driver:
         """`metrics` of None fails the trial."""
         point = self.points[trial]
         if metrics is None:
-            self.recorder.record(trial, TrialState.FAILED, point, None)
+            self.recorder.record(trial, TrialState.FAILED, point, None, self.origins[trial])
             return
         self.metrics[trial] = _finite(metrics)
         self.assessments[trial] = assess(self.problem, point, self.metrics[trial])
-        self.recorder.record(trial, TrialState.MEASURED, point, self.assessments[trial])
+        self.recorder.record(
+            trial, TrialState.MEASURED, point, self.assessments[trial], self.origins[trial]
+        )
 
     def run(self, simulate, workers=1):
         """Run to the study's end, in rounds of `workers` trials."""
@@ -81,7 +83,14 @@ class Driver:
                 self.tell(trial, simulate(**self.points[trial]))
             if self.problem.ends_when_feasible and self.history.feasible.any():
                 break
+        while self.method.lags(self.memory.state, self.recorder.results):
+            step = Step(self.method, self.history, self.memory, 0, self.steps)
+            self.memory, self.steps = step.memory_after(step(), []), self.steps + 1
         return self
+
+    @property
+    def statistics(self):
+        return self.method.statistics(self.problem, self.memory.state)
 
     def kept(self):
         """Its measured trials as a case base holds them, for `earlier_results.translate`."""

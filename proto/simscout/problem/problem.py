@@ -31,6 +31,7 @@ from simscout.problem.space.parameters import (
     nearest_to,
     read_value,
 )
+from simscout.problem.space.random_axis import RandomAxis
 from simscout.problem.space.relations import Relations
 from simscout.problem.tables import (
     Table,
@@ -89,6 +90,16 @@ class Problem:
         return self.scope.is_sampled and bool(self.table["parameters"]) and self.map is None
 
     @property
+    def only_estimates(self) -> bool:
+        """Whether it has one fixed design. Its `parameters` are then the random inputs."""
+        return not self.table["parameters"] and self.map is None
+
+    @cached_property
+    def part_quantities(self) -> list[Expression]:
+        """The distinct quantities of all the statistics' parts."""
+        return list(dict.fromkeys(p.quantity for x in self.statistics.values() for p in x.parts))
+
+    @property
     def risk(self) -> float:
         """The chance that a requirement on a statistic is wrongly called met."""
         return 1 - float(self.table.get("confidence", 0.95))
@@ -102,9 +113,9 @@ class Problem:
     def parameter_names(self) -> dict[str, None]:
         """The keys of a point, in the study file's order: elements and formulas too."""
         vectors = self.relations.vectors
-        return dict.fromkeys(
-            x for name in self.table["parameters"] for x in vectors.get(name, [name])
-        )
+        chosen = (x for name in self.table["parameters"] for x in vectors.get(name, [name]))
+        random = (p.name for p in self.parameters if isinstance(p, RandomAxis))
+        return dict.fromkeys([*chosen, *random])
 
     @cached_property
     def axes(self) -> tuple[Scalar, ...]:
@@ -163,7 +174,8 @@ class Problem:
     @property
     def has_goal(self) -> bool:
         """Whether one design can be better than another."""
-        return self.map is None and bool(self.objectives or self.has_specs)
+        is_free = self.map is None and not self.only_estimates
+        return is_free and bool(self.objectives or self.has_specs)
 
     @cached_property
     def has_specs(self) -> bool:
@@ -211,7 +223,7 @@ class Problem:
         for parameter in self.parameters:
             name = parameter.name
             value = self.relations.starts.get(name, defaults.get(name))
-            if accepts(parameter, value):
+            if accepts(parameter, value) and not isinstance(parameter, RandomAxis):
                 given[name] = nearest_to(parameter, value)
         return self.relations.completed(self._middles | given) if given else None
 

@@ -33,6 +33,7 @@ from simscout.problem.space.parameters import (
     ends_of,
     read_parameters,
 )
+from simscout.problem.space.random_axis import ESTIMATE_REACH, MAP_REACH, RandomAxis
 from simscout.problem.space.relations import RuleReader, elements_in_expressions, read_relations
 from simscout.problem.tables import (
     check_distinct,
@@ -42,12 +43,13 @@ from simscout.problem.tables import (
     read_table,
 )
 from simscout.problem.trial import Point
-from simscout.problem.variation import read_variation
+from simscout.problem.variation import Variation, read_variation
 
 MAX_UNIT_TEXT = 60
 _LEFT_OUT_IF_UNSET = "max_runs every_run deterministic cases corner_axes benches fidelities units"
 _LEFT_OUT_IF_UNSET += " variation estimate confidence fit"
 _NEEDS_SAMPLES = re.compile(r"\b(probability|quantile|sobol|std)\s*\(", re.IGNORECASE)
+_STATISTIC = re.compile(r"\b(probability|quantile|mean|std)\s*\(", re.IGNORECASE)
 
 
 class Written(msgspec.Struct, kw_only=True):
@@ -159,7 +161,7 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
     estimates = {x.text: x for x in listed} | estimates
     problem = Problem(
         table=spelt,
-        parameters=parameters,
+        parameters=(*parameters, *_random_axes(written, variation)),
         corners=corners,
         scope=scope,
         requirements=requirements,
@@ -183,6 +185,40 @@ def read_problem(table: Mapping[str, Any]) -> Problem:
         )
     check_count("metrics in use", scope.measured, MAX_METRICS, "Combine some in the simulator.")
     return problem
+
+
+def _random_axes(written: Written, variation: Variation) -> list[RandomAxis]:
+    """The random inputs, where each trial has one value of them: in an estimate, and in a map."""
+    if written.map is None:
+        return (
+            [] if written.parameters else [RandomAxis(x, ESTIMATE_REACH) for x in variation.inputs]
+        )
+    for each in variation.inputs:
+        if each.is_parameter:
+            raise SpecError(
+                f"variation.{each.name}: a map has one axis for {each.name}. Give it a range "
+                "in [parameters], or a distribution with a mean here."
+            )
+    return [RandomAxis(each, MAP_REACH) for each in variation.inputs]
+
+
+def _check_fixed_design(problem: Problem) -> None:
+    no_design = "With no [parameters] there is one fixed design"
+    for index, requirement in enumerate(problem.requirements):
+        scope, quantities = problem.scope, [limit.quantity for limit in requirement.limits]
+        if any(scope.varies_by_run(x) or not scope.statistics_behind(x) for x in quantities):
+            raise SpecError(
+                f'require[{index}]: no samples can show that "{requirement.text}" always holds. '
+                f"{no_design}, so bound a statistic of it, as in "
+                f'"probability({requirement.text}) >= 0.99".'
+            )
+    if problem.objectives:
+        key = "minimize" if problem.objectives[0].sign > 0 else "maximize"
+        raise SpecError(f"{key}: {no_design}. Add [parameters] to choose from, or use `estimate`.")
+    if not problem.estimates:
+        raise SpecError(f'estimate: {no_design}. Say what to find, as in estimate = ["std(gain)"].')
+    if problem.replicates > 1:
+        raise SpecError("replicates: each sample has a seed of its own already. Remove it.")
 
 
 def _statistics_of_the_goal(
@@ -219,6 +255,10 @@ def _check_statistics(problem: Problem) -> None:
     conditions = [x for gate in gates if gate for x in gate.conditions.values()]
     if scope.statistics_behind(*conditions, *(problem.map.labels if problem.map else ())):
         raise SpecError("map, only_if: each is decided for one run, so it takes no statistic.")
+    if problem.map and problem.estimates:
+        raise SpecError("estimate: a study either maps or estimates. Remove it, or `map`.")
+    if problem.only_estimates:
+        _check_fixed_design(problem)
     if problem.is_sampled and not problem.has_goal:
         raise SpecError(
             "parameters: a statistic belongs to one design, and nothing here chooses it. Add "
@@ -306,7 +346,11 @@ def _check_sections(written: Written) -> None:
                 )
             if kind is str and not isinstance(entry, str):
                 raise SpecError(f'{section}.{name}: expected an expression in quotes: "2 * w".')
-    if not written.parameters:
+    goal = [written.require] if isinstance(written.require, str) else written.require
+    is_fixed = written.estimate or any(
+        _STATISTIC.search(x) for x in [*goal, *written.metrics.values()]
+    )
+    if not (written.parameters or written.variation or (is_fixed and written.map is None)):
         raise SpecError(
             "parameters: nothing may vary. Add a [parameters] table, with lines such as "
             'r = { low = "1k", high = "10k" }.'

@@ -7,6 +7,8 @@ from simscout.problem.fits import FitErrors
 from simscout.problem.goals.statistics import Estimate as Estimate
 from simscout.problem.goals.statistics import SobolIndices
 from simscout.problem.problem import Problem
+from simscout.problem.sign_off import sign_off
+from simscout.problem.spec_results import Status
 from simscout.problem.trial import Point, RunKey, Trial, TrialState, Value
 
 MAX_POINTS = 20_000
@@ -80,6 +82,8 @@ class Progress:
 
     @property
     def feasible(self) -> bool:
+        if self.problem.only_estimates:
+            return all(x.status is Status.MET for x in sign_off(self.problem, self.statistics))
         return self.best is not None and self.best.feasible
 
 

@@ -70,6 +70,8 @@ def check_provable(problem: Problem) -> None:
                 f'require[{index}]: "{requirement.text}" has metrics both inside and outside '
                 "statistics. Put each inside one, or split the requirement."
             )
+    if problem.only_estimates:  # its method knows which statistics need plain samples
+        return
     keys = len(problem.plan.keys)
     if (runs := least_samples(problem) * keys) > MAX_RUNS_OF_A_TRIAL:
         raise SpecError(

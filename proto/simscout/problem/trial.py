@@ -17,6 +17,8 @@ Result = tuple[Point, Metrics | str]
 
 FALLBACK = "fallback:"
 """How the origin of a trial starts if its proposal crashed or overran."""
+SAMPLE = "sample"
+"""The origin of a trial that was drawn from the random inputs' distribution."""
 IMPORTED = "imported"
 """The origin of an earlier result, which spends no budget."""
 BY_HAND = "by hand"

@@ -12,6 +12,7 @@ Entry = TypeVar("Entry")
 BATCH_SIZE = 2000
 _MAX_WORK_PER_TURN = 100_000
 """About 0.1 s of work, where handling one scalar parameter of one trial counts as 1."""
+_RANDOM_INPUT_WORK = 20  # SciPy's quantile functions are slow
 _SLICE_SECONDS = 0.01
 _TURNS_PER_CALL = 12
 """Enough turns for a waiting call to get from its arrival to its reply."""
@@ -22,6 +23,8 @@ def trials_per_turn(problem: Problem) -> int:
     table = problem.table
     dimensions, levels, _ = space_size(table["parameters"])
     texts = *table["require"], *table["minimize"], *table["maximize"], *table["metrics"].values()
+    texts += tuple(table.get("estimate", ()))
+    dimensions += _RANDOM_INPUT_WORK * len(problem.variation)
     work = dimensions + levels // 100 + sum(map(len, texts)) * (len(problem.corners) or 1) // 2
     return _MAX_WORK_PER_TURN // work or 1
 

@@ -17,7 +17,8 @@ from simscout.problem.fit_wording import error_table, fit_as_json, fit_remarks
 from simscout.problem.goals.goals import Limit
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
-from simscout.problem.spec_results import Status, blocking, is_unconfirmed, spec_results
+from simscout.problem.sign_off import sign_off
+from simscout.problem.spec_results import SpecResult, Status, blocking, is_unconfirmed, spec_results
 from simscout.problem.wording import (
     NOISE_NOTE,
     confirmation,
@@ -60,6 +61,8 @@ class Summary:
             lines += self._map()
         elif progress.best is None:
             lines.append("Nothing is measured.")
+        elif problem.only_estimates:
+            lines += self._sign_off()
         elif problem.has_goal:
             lines += self._best(progress.best) + self._fit()
         else:
@@ -88,7 +91,10 @@ class Summary:
             "blocked_by": progress.blocked_by,
             "best": best and _trial(best),
         }
-        if best:
+        if problem.only_estimates:
+            results = sign_off(problem, progress.statistics)
+            answer["specs"] = [_spec_json(x, x.limit, x.quantity) for x in results]
+        elif best:
             answer["at_bounds"] = wording.at_bounds(problem, best.parameters)
             answer["specs"] = specs_json(problem, best)
         if problem.estimates:
@@ -171,6 +177,15 @@ class Summary:
         remarks = [line for x in fit_remarks(self.progress) for line in textwrap.wrap(x, 100)]
         return ["Fit", *columns(table)] * bool(table) + remarks
 
+    def _sign_off(self) -> list[str]:
+        progress = self.progress
+        results = sign_off(progress.problem, progress.statistics)
+        lines = wording.spec_lines(progress.problem, results)
+        if progress.state is StudyState.FINISHED and is_unconfirmed(results):
+            limit = "max_runs" if "max_runs" in progress.reason else "the budget"
+            lines.append(f"An interval still holds its bound. To decide, raise {limit}.")
+        return lines
+
     def _map(self) -> list[str]:
         classes = self.progress.classes
         lines = columns((show(label), plural(trials, "trial")) for label, trials in classes.items())
@@ -182,7 +197,8 @@ class Summary:
                 "Widen the ranges or raise the budget."
             )
         elif self.error is not None:
-            lines.append(f"The map's estimated error is {self.error:.1%} of the space.")
+            whole = "probability" if self.progress.problem.variation else "space"
+            lines.append(f"The map's estimated error is {self.error:.1%} of the {whole}.")
             if (near := self.progress.estimates.get("boundary_error")) is not None:
                 lines.append(
                     f"About {near:.1%} is along its boundaries, and the rest is for regions that "
@@ -198,20 +214,24 @@ def summarise(study: Study) -> Summary:
 
 
 def specs_json(problem: Problem, trial: Trial, by_corner: bool = False) -> list[dict[str, Any]]:
-    def figures(status: Status, limit: Limit, quantity: float | None) -> dict[str, Any]:
-        margin = None if quantity is None else limit.margin(quantity) * limit.scale
-        return {"met": status is Status.MET, "status": status, "value": quantity, "margin": margin}
-
     assessment, specs = assess_trial(problem, trial), []
     for result in spec_results(problem, trial):
-        limit, quantity = tightest(problem, result.requirement, assessment)
-        spec = {"require": result.requirement.text, **figures(result.status, limit, quantity)}
-        spec["corner"] = limit.corner or None
+        spec = _spec_json(result, *tightest(problem, result.requirement, assessment))
         if by_corner:
             each = result.corners.items()
-            spec["corners"] = {name: figures(x.status, x.limit, x.quantity) for name, x in each}
+            spec["corners"] = {name: _figures(x.status, x.limit, x.quantity) for name, x in each}
         specs.append(spec)
     return specs
+
+
+def _spec_json(result: SpecResult, limit: Limit, quantity: float | None) -> dict[str, Any]:
+    figures = _figures(result.status, limit, quantity)
+    return {"require": result.requirement.text, **figures, "corner": limit.corner or None}
+
+
+def _figures(status: Status, limit: Limit, quantity: float | None) -> dict[str, Any]:
+    margin = None if quantity is None else limit.margin(quantity) * limit.scale
+    return {"met": status is Status.MET, "status": status, "value": quantity, "margin": margin}
 
 
 def _trial(trial: Trial) -> dict[str, Any]:

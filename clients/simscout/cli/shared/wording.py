@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from simscout.problem.costs import cost_table, costs_differ, has_own_run_count, show_cost
+from simscout.problem.goals.statistics import Estimate
 from simscout.problem.numbers import show
 from simscout.problem.parts import parse_parts, write_parts
 from simscout.problem.problem import Problem
@@ -13,7 +14,14 @@ from simscout.problem.progress import Progress
 from simscout.problem.space.parameters import bound_reached
 from simscout.problem.spec_results import SpecResult, blocking, is_unconfirmed, spec_results
 from simscout.problem.trial import Point, Trial, TrialState, Value
-from simscout.problem.wording import exact, objective_values, plural, spec_figures
+from simscout.problem.wording import (
+    exact,
+    interval_figures,
+    objective_values,
+    plural,
+    shown_corner,
+    spec_figures,
+)
 
 
 def last_lines(log: str) -> str:
@@ -77,6 +85,8 @@ def headline(progress: Progress, with_design: bool = True) -> str:
         parts += [f"{show(label)}: {trials}" for label, trials in progress.classes.items()]
         if "error" in progress.estimates:
             parts.append(f"error about {progress.estimates['error']:.1%}")
+    elif problem.only_estimates:
+        parts += _first_estimate(progress)
     elif best and problem.has_goal:
         parts.append(_best(problem, best))
         if with_design:
@@ -106,8 +116,8 @@ def design(problem: Problem, trial: Trial) -> list[str]:
     lines = parameters(problem, trial.parameters)
     if problem.objectives:
         lines += ["Objectives", *columns(objective_values(problem, trial))]
-    if problem.requirements:
-        lines += ["Specs", *columns(_spec(problem, x) for x in spec_results(problem, trial))]
+    if not problem.only_estimates:  # whose specs say nothing of one trial
+        lines += spec_lines(problem, spec_results(problem, trial))
     return lines + [f"Note: {trial.reason}"] * bool(trial.reason)
 
 
@@ -127,7 +137,8 @@ def parameters(problem: Problem, point: Point) -> list[str]:
                 text = write_parts([part._replace(value=None)])
                 text += "" if part.value is None else f" = {exact(part.value)}"
                 rows.append(("" if index else name, text, ""))
-    return ["Parameters", *columns(rows)]
+    heading = "Random inputs" if problem.only_estimates else "Parameters"
+    return [heading, *columns(rows)] * bool(rows)
 
 
 def at_bounds(problem: Problem, point: Point) -> dict[str, str]:
@@ -144,6 +155,18 @@ def _brief(problem: Problem, name: str, value: Value) -> str:
         return f"{name}=({plural(len(parse_parts(str(value))), 'part')})"
     short = show(value, 3)
     return f"{name}{'=' if short == exact(value) else '~'}{short}"
+
+
+def _first_estimate(progress: Progress) -> list[str]:
+    for estimand in progress.problem.estimates:
+        corners = progress.statistics.get(estimand.text)
+        if corners and isinstance(result := corners[shown_corner(estimand, corners)], Estimate):
+            return [f"{estimand.text} = {', '.join(interval_figures(result))}"]
+    return []
+
+
+def spec_lines(problem: Problem, results: list[SpecResult]) -> list[str]:
+    return ["Specs", *columns(_spec(problem, x) for x in results)] if results else []
 
 
 def _best(problem: Problem, best: Trial) -> str:

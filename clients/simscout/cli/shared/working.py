@@ -130,8 +130,12 @@ def exit_status(file: StudyFile, progress: Progress) -> int:
         say("The study is paused, and those runs spent no budget. Mend it and run this again.")
         say("If nothing is wrong, `simscout run --keep-results` carries on.")
         return 1
-    if progress.problem.has_goal and progress.problem.requirements and not progress.feasible:
+    problem = progress.problem
+    if problem.requirements and not problem.map and not progress.feasible:
         return 3
+    if problem.only_estimates and len(progress.statistics) < len(problem.estimates):
+        say(f"{file.source}: an estimate has no value. `simscout status` shows any failed runs.")
+        return 1
     best = progress.best
     costs = assess_trial(progress.problem, best).costs if best else [math.nan]
     if any(map(math.isnan, costs)):

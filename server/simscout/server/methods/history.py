@@ -99,6 +99,18 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Draws:
+    """For a study that only estimates, with a row for each trial. NaN is a missing value."""
+
+    is_drawn: Flags
+    """Whether it is a random sample of the inputs, and not chosen, imported or withdrawn."""
+    arguments: Floats
+    """A column for each of `problem.statistics`. A condition is 1 or 0."""
+    quantities: Floats
+    """A column for each of `problem.part_quantities`."""
+
+
+@dataclass(frozen=True)
 class History:
     """Rows keep their order and new ones come last, so a method's state may hold row numbers.
 
@@ -147,6 +159,7 @@ class History:
     """By row, each measured design of a sampled study, if the method is to choose the samples."""
     busy: frozenset[int] = frozenset()
     """Likewise the rows that have samples pending, of their own or of their test."""
+    draws: Draws | None = None
 
     curves: Curves | None = None
     """Set once a trial has given the curves of the study's fits, or of its distances."""

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 from numpy.random import Generator
 
+from simscout.problem.goals.statistics import Estimate, SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import FALLBACK, Point
 from simscout.server.methods.history import History
@@ -100,6 +101,19 @@ class Method(msgspec.Struct, frozen=True, kw_only=True):
     def server_libraries(self, problem: Problem) -> tuple[str, ...]:
         """Slow modules that light proposals import, for the server to load off its event loop."""
         return ()
+
+    def statistics(
+        self, problem: Problem, state: State
+    ) -> dict[str, dict[str, Estimate | SobolIndices]]:
+        """As `Progress.statistics`, for a method that keeps them in its state."""
+        return {}
+
+    def lags(self, state: State, results: int) -> bool:
+        """Whether `statistics` have yet to take in all the measured and failed trials.
+
+        Before such a study ends, the method is called with a `count` of 0 until they have.
+        """
+        return False
 
 
 def no_points(history: History) -> Floats:
@@ -211,7 +225,8 @@ class Step:
 
     def fallback(self, cause: str) -> Proposal:
         """A random point stands in, so a proposal that fails costs one proposal."""
-        point = self._rng("fallback").random((1, self.history.cube.dimension))
+        cube = self.history.cube
+        point = cube.from_uniform(self._rng("fallback").random((1, cube.dimension)))
         origin = f"{FALLBACK} random, because the method failed: {cause[:300]}"
         return Proposal(point, self.state, origin)
 

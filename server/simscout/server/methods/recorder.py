@@ -10,9 +10,9 @@ from simscout.problem.assessment import Assessment
 from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Composite, Continuous, Parameter
-from simscout.problem.trial import Point, TrialState, Value
+from simscout.problem.trial import SAMPLE, Point, TrialState, Value
 from simscout.server.methods.calibration.curves import CurveRecorder
-from simscout.server.methods.history import Earlier, History, Runs, SampledTrial, Status
+from simscout.server.methods.history import Draws, Earlier, History, Runs, SampledTrial, Status
 from simscout.server.models.cube import Cube, Floats
 
 _FEW, _PLACED_TOGETHER = 16, 500
@@ -49,11 +49,17 @@ class Recorder:
         self._runs: dict[int, Floats] = {}
         self.samples: dict[int, SampledTrial] = {}
         """By row."""
+        self._draws = DrawTable(problem) if problem.only_estimates else None
         self.ids: list[int] = []
         """The trial in each row."""
 
     def record(
-        self, trial: int, state: TrialState, point: Point, assessment: Assessment | None
+        self,
+        trial: int,
+        state: TrialState,
+        point: Point,
+        assessment: Assessment | None,
+        origin: str = "",
     ) -> None:
         """Add a trial or replace its row. Only a measured trial has an assessment."""
         row = self._rows.setdefault(trial, len(self.ids))
@@ -62,6 +68,9 @@ class Recorder:
             if row == len(self._table):
                 self._table = np.concatenate([self._table, np.empty_like(self._table)])
         self._curves.record(row, assessment)
+        if self._draws:
+            is_drawn = origin == SAMPLE and state is not TrialState.WITHDRAWN
+            self._draws.record(row, is_drawn, assessment)
         entry, (first, second, *_) = self._table[row], self._edges
         if self._pending.pop(trial, None) is not point:
             self._unplaced[row] = self._problem.relations.at_rest(point)
@@ -101,6 +110,11 @@ class Recorder:
         flags = np.array(reports, dtype=bool)
         return Runs(trials, benches, corners, fidelities, table[:, 3], table[:, 4:], flags)
 
+    @property
+    def results(self) -> int:
+        """How many rows are measured or failed."""
+        return int(np.isin(self._table[: len(self.ids), 0], [Status.MEASURED, Status.FAILED]).sum())
+
     def quantities(self, trial: int) -> list[float]:
         return list(self._table[self._rows[trial], self._edges[2] : self._edges[3]])
 
@@ -137,6 +151,7 @@ class Recorder:
             start=None if start is None else np.array(self._cube.to_row(start)),
             earlier=earlier,
             curves=self._curves.curves(),
+            draws=self._draws.view(len(table)) if self._draws else None,
         )
 
     def results_outside(self) -> tuple[Earlier, ...]:
@@ -172,12 +187,33 @@ def _units(parameter: Parameter, values: list[Any]) -> Floats:
     """A row for each value, with the very bits of `Cube.to_row`; NumPy's logarithm may differ."""
     if isinstance(parameter, Composite):
         return np.array([parameter.to_units(value) for value in values])
-    if isinstance(parameter, Continuous) and not parameter.log:
+    if type(parameter) is Continuous and not parameter.log:
         low, high = parameter.low, parameter.high
         return np.asarray(
             (np.clip(np.array(values, float)[:, None], low, high) - low) / (high - low)
         )
     return np.array([parameter.to_unit(value) for value in values])[:, None]
+
+
+class DrawTable:
+    """Keeps `History.draws`."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._statistics = list(problem.statistics.values())
+        self._quantities = problem.part_quantities
+        self._table = np.empty((64, 1 + len(self._statistics) + len(self._quantities)))
+
+    def record(self, row: int, is_drawn: bool, assessment: Assessment | None) -> None:
+        if row == len(self._table):
+            self._table = np.concatenate([self._table, np.empty_like(self._table)])
+        self._table[row, 0], self._table[row, 1:] = is_drawn, math.nan
+        if assessment:
+            expressions = *(x.argument for x in self._statistics), *self._quantities
+            self._table[row, 1:] = [number(x.evaluate(assessment.values)) for x in expressions]
+
+    def view(self, count: int) -> Draws:
+        is_drawn, *values = np.hsplit(self._table[:count], [1, 1 + len(self._statistics)])
+        return Draws(is_drawn[:, 0] == 1, *values)
 
 
 class Outside:

@@ -6,6 +6,7 @@ from simscout.problem.tables import read_table
 from simscout.server.methods.auto import Auto
 from simscout.server.methods.cigar import Cigar
 from simscout.server.methods.dispatch import Dispatch
+from simscout.server.methods.estimation.method import Estimation
 from simscout.server.methods.exploration import Rrcf
 from simscout.server.methods.mapping.paper_samplers import (
     Edsd,
@@ -42,5 +43,18 @@ def read_method(problem: Problem) -> Method:
     if name not in METHODS:
         raise SpecError(f'method.name: there is no method "{name}". {choices(name, METHODS)}')
     method = read_table(METHODS[name], options, "method")
+    if problem.only_estimates:
+        method = _estimation(method, name)
     method.check(problem)
     return method
+
+
+def _estimation(method: Method, name: str) -> Estimation:
+    if isinstance(method, Random | Sobol | LatinHypercube):
+        return Estimation(design=method)
+    if method != Auto():
+        raise SpecError(
+            f"method: as given, {name} does not estimate. With no [parameters], use auto, random, "
+            "sobol or lhs."
+        )
+    return Estimation()

@@ -40,6 +40,8 @@ def repair_and_deduplicate(
 ) -> list[Point]:
     """A new, allowed point for each row. Fewer come back only when the space has no more."""
     cube = Cube(problem)
+    if problem.only_estimates:  # each sample has its own seed, and moving one would bias them
+        return list(map(cube.to_point, rows))
     repaired: dict[Key, Point] = {}
     for row in rows:
         for point in _candidates(cube, row, rng):

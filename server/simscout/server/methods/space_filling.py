@@ -86,6 +86,7 @@ class LatinHypercube(Method, frozen=True, kw_only=True):
         points = design[state["next"] : state["next"] + count]
         state = state | {"next": state["next"] + len(points)}
         done = self.points and state["next"] == state["size"]
+        points = history.cube.from_uniform(points)
         return Proposal(points, state, done="the design is complete" if done else "")
 
 
@@ -106,7 +107,7 @@ def first_allowed(cube: Cube, count: int, draw: Callable[[int], Floats]) -> Floa
     points = np.empty((0, cube.dimension))
     skipped = 0
     while len(points) < count:
-        drawn = draw(count - len(points))
+        drawn = cube.from_uniform(draw(count - len(points)))
         # Where the allowed region is tiny, the search in `repair` takes over.
         kept = drawn[cube.allows(drawn)] if skipped < _MAX_SKIPPED else drawn
         skipped += len(drawn) - len(kept)

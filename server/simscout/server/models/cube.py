@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from simscout.problem.problem import Problem
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import Composite, Scalar, axes_of, is_categorical
+from simscout.problem.space.random_axis import RandomAxis
 from simscout.problem.space.relations import Relations
 from simscout.problem.space.scalars import Bits
 from simscout.problem.trial import Point
@@ -49,7 +50,7 @@ class Cube:
     @cached_property
     def categorical(self) -> Flags:
         """The axes along which order means nothing."""
-        return np.array([is_categorical(axis) for axis in self.axes])
+        return np.array([is_categorical(axis) for axis in self.axes], dtype=bool)
 
     @cached_property
     def level_widths(self) -> Floats:
@@ -63,6 +64,36 @@ class Cube:
         for network in self.problem.networks:
             flags[self.columns[network.name]] = [a.size is not None for a in network.axes]
         return flags
+
+    @cached_property
+    def random_axes(self) -> list[RandomAxis]:
+        """They come last."""
+        return [axis for axis in self.axes if isinstance(axis, RandomAxis)]
+
+    def from_uniform(self, rows: Floats) -> Floats:
+        """Rows that are uniform in the cube, with the random inputs moved to their distribution."""
+        if not self.random_axes:
+            return rows
+        from scipy.special import ndtri  # slow to import
+
+        chosen, shares = np.hsplit(rows, [self.dimension - len(self.random_axes)])
+        return np.hstack([chosen, self.from_independent(ndtri(shares.clip(1e-15, 1 - 1e-15)))])
+
+    def from_independent(self, points: Floats) -> Floats:
+        """The random axes' part of the rows, from independent standard normal numbers."""
+        return np.clip(0.5 + self.correlated(points) / (2 * self.random_axes[0].reach), 0, 1)
+
+    def independent(self, rows: Floats) -> Floats:
+        """The inverse of `from_independent`."""
+        return np.asarray(np.linalg.solve(self._factor, self.random_axes[0].score_at(rows).T).T)
+
+    def correlated(self, points: Floats) -> Floats:
+        """The random inputs' scores, from independent standard normal numbers."""
+        return points @ self._factor.T if self.problem.variation.correlations else points
+
+    @cached_property
+    def _factor(self) -> Floats:
+        return np.array(self.problem.variation.correlated(list(np.eye(len(self.random_axes)))))
 
     def to_point(self, row: Floats) -> Point:
         units = row.tolist()

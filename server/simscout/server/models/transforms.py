@@ -6,6 +6,7 @@ import numpy as np
 
 from simscout.problem.goals.goals import number
 from simscout.problem.space.parameters import Choice, Continuous, Scalar, Stepped, is_categorical
+from simscout.problem.space.random_axis import RandomAxis
 from simscout.server.models.cube import Cube, Floats, Indices
 
 LOG_PRIORS = np.array([0.0, -2.0, -2.0])
@@ -107,6 +108,8 @@ class _Axis:
         if not isinstance(self.scalar, Continuous):
             distinct, inverse = np.unique(units, return_inverse=True)
             return np.array([self.scalar.from_unit(unit) for unit in distinct.tolist()])[inverse]
+        if isinstance(self.scalar, RandomAxis):
+            return np.asarray(self.scalar.input.value(self.scalar.score_at(units)))
         if self.scalar.log:
             return np.asarray(self.low * (self.high / self.low) ** units)
         return self.low + units * (self.high - self.low)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from simscout.problem.errors import SpecError
+from simscout.problem.errors import SpecError, UnavailableError
 from simscout.problem.progress import StudyState
 from simscout.problem.run_plan import run_seed
 from simscout.problem.trial import Point, RunKey
@@ -19,6 +19,7 @@ from simscout.server.studies.revisions import check_simulator
 from simscout.server.studies.study import Study
 
 _MIN_LOADED_SECONDS = 1
+_CLOSING_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,23 @@ class Dispatcher:
             return None
         finally:
             self.demand -= count
+
+    async def close_estimates(self) -> None:
+        """Have the last results taken into the estimates, although no worker has asked again."""
+        study = self.study
+
+        def is_under_way() -> bool:
+            queue = Queue(study, Asker(leases_runs=False, would_block_itself=False))
+            is_over = study.memory.done or not queue.allowance()[0]
+            if not is_over or queue.has_pending or study.fault or study.end_reason:
+                return False
+            self.scheduler.refill(queue, 1, 1)
+            return self.scheduler.is_busy
+
+        with contextlib.suppress(TimeoutError, UnavailableError):
+            async with asyncio.timeout(_CLOSING_SECONDS):
+                while study.has_stale_estimates and study.transact(is_under_way):
+                    await study.changed()
 
     def extend(self, leases: Mapping[int, str]) -> list[int]:
         """Extend the leases of trials and probes, and give the ids of those to stop."""

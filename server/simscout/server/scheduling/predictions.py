@@ -135,6 +135,8 @@ async def _prepare(
 ) -> "_Job":
     history = study.history()
     problem = history.problem
+    if not problem.parameters:
+        raise SpecError(f'The study "{study.name}" has no inputs to predict from: only seeds vary.')
     if len(points) > MAX_POINTS:
         raise SpecError(f"points: at most {MAX_POINTS} fit in a call. Send them in parts.")
     if classifier and classifier not in CLASSIFIERS:

@@ -109,7 +109,8 @@ class ProposalScheduler:
             wanted = int(min(demand, study.slots_under_cap)) - ready
             if (not made and ready >= own) or wanted <= 0 or self.is_busy:
                 return
-            if is_over:
+            is_closing = is_over and self._idle_at != situation and self._is_closing(queue)
+            if is_over and not is_closing:
                 if queue.has_pending or not self._release_reserve_or_end(queue):
                     return
                 continue
@@ -124,7 +125,7 @@ class ProposalScheduler:
             history, last_id = self._history(), study.index.last_id
             if queue.is_chosen:
                 history = study.index.with_choices(history, designs, runs_left)
-            count = min(wanted, self._per_turn)
+            count = 0 if is_closing else min(wanted, self._per_turn)
             step = Step(study.method, history, study.memory, count, study.proposals_made)
             turn = _Turn(step, queue, situation, bool(ready or study.index.leased))
             libraries = study.method.libraries(study.problem)
@@ -139,6 +140,10 @@ class ProposalScheduler:
                 logging.getLogger(__name__).debug("a method failed", exc_info=True)
                 self._fall_back(turn, f"{type(error).__name__}: {error}")
             made += study.index.last_id - last_id
+
+    def _is_closing(self, queue: Queue) -> bool:
+        """Whether all that is left is for the method to take in the last results."""
+        return not queue.has_pending and self._study.has_stale_estimates
 
     def _release_reserve_or_end(self, queue: Queue) -> bool:
         """With nothing to confirm, the search gets the reserve. Returns whether it did."""
@@ -281,7 +286,8 @@ class ProposalScheduler:
         rows = len(step.history)
         ids, new = study.index.recorder.ids, {}
         for row, point in enumerate(points, rows):
-            if key_of(study.problem, point) not in study.index.taken:  # by a user, meanwhile
+            is_taken = key_of(study.problem, point) in study.index.taken  # by a user, meanwhile
+            if not is_taken or study.problem.only_estimates:
                 study.add(study.draft(point, origin))
                 new[row] = study.index.last_id
         if turn.queue.add_requested(proposal, lambda row: ids[row] if row < rows else new.get(row)):
@@ -290,7 +296,10 @@ class ProposalScheduler:
 
     def _fall_back(self, turn: _Turn, cause: str) -> None:
         name, history = self._study.name, turn.step.history
-        if not history.remaining or history.runs_left < history.problem.plan.size:
+        if (
+            not (history.remaining and turn.step.count)
+            or history.runs_left < history.problem.plan.size
+        ):
             log(f'The study "{name}" got no further runs: {cause}', logging.WARNING, study=name)
             self._idle_at = turn.situation
             return

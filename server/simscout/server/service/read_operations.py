@@ -56,6 +56,9 @@ class ReadOperations:
 
     async def GetStudy(self, caller: Caller, request: api.GetStudyRequest) -> api.GetStudyResponse:
         study = await self._catalog.study(request.study)
+        if study.problem.only_estimates:
+            await (await self._catalog.dispatcher(request.study)).close_estimates()
+            study = await self._catalog.study(request.study)
         return api.GetStudyResponse(study=encode_progress(study.progress()))
 
     async def ListStudies(

@@ -59,7 +59,7 @@ class WorkerOperations:
         wait = request.wait_seconds if request.HasField("wait_seconds") else 10
         if not wait >= 0:
             raise SpecError("wait_seconds: it cannot be negative. Use 0 not to wait.")
-        max_count = min(MAX_TRIALS, _MAX_VALUES // len(study.problem.parameters) or 1)
+        max_count = min(MAX_TRIALS, _MAX_VALUES // (len(study.problem.parameters) or 1) or 1)
         lease, count = _lease_request(request), min(request.count or 1, max_count)
         receipts = await self._tell(caller, request) if request.results else ()
         self._catalog.quotas.check_room(study.name)

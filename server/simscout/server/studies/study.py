@@ -296,9 +296,17 @@ class Study:
         has_runs_to_make = any(x.trial.id not in index.queued for x in index.active.values())
         if may_add_runs or has_runs_to_make or self.index.open_design:
             return ""
+        if self.has_stale_estimates:
+            return ""
         if is_spent:
-            return BUDGET_SPENT
+            return memory.done if self.problem.only_estimates and memory.done else BUDGET_SPENT
         return "" if self.index.design_to_repeat(is_last_chance=True) else memory.done
+
+    @property
+    def has_stale_estimates(self) -> bool:
+        """Whether its method has yet to take the last results into its statistics."""
+        is_kept = self.problem.only_estimates
+        return is_kept and self.method.lags(self.memory.state, self.index.recorder.results)
 
     @property
     def fault(self) -> str:
@@ -343,13 +351,13 @@ class Study:
             run_counts=dict(+index.run_counts),
             is_noisy=index.claims.is_noisy,
             blocked_by=self.blocked_by(),
-            statistics=index.best_statistics,
+            statistics=index.best_statistics or self.method.statistics(problem, self.memory.state),
             fit_errors=index.fit_errors(),
         )
 
     def blocked_by(self) -> tuple[str, ...]:
         index, best = self.index, self.index.best
-        if not best or best.feasible or not self.problem.requirements:
+        if not best or best.feasible or not self.problem.requirements or self.problem.only_estimates:
             return ()
         # Progress is read often, so the answer is kept until a result comes.
         results = best, index.counts[TrialState.MEASURED], index.run_counts.total()

@@ -474,7 +474,8 @@ class TrialIndex:
             if design:
                 self.recorder.record_outside(number, point, design.assessment)
             return
-        self.recorder.record(number, trial.state, point, design.assessment if design else None)
+        assessment = design.assessment if design else None
+        self.recorder.record(number, trial.state, point, assessment, trial.origin)
         if trial.state in RESULT_STATES or runs:
             self._record_runs(trial, runs)
         if not design:

@@ -25,7 +25,8 @@ class Candidates:
     trials: Floats
     """The features of every row of the history."""
     rows: Floats
-    """Sobol points where a simulation is allowed, and likely to give a label."""
+    """Sobol points where a simulation is allowed, and likely to give a label. Along a random input
+    they follow its distribution, so a share of them is a share of probability."""
     features: Floats
     """The features of `rows`."""
 
@@ -85,7 +86,9 @@ def nearest(features: Floats, others: Floats) -> tuple[Floats, Indices]:
 def _allowed_sample(history: History, size: int, rng: Generator) -> Floats:
     cube = history.cube
     rows = sobol_points(cube.dimension, int(rng.integers(2**63)), 0, size)
-    rows = _allowed(cube, rows * (1 + 2 * _FACE) - _FACE)
+    chosen = cube.dimension - len(cube.random_axes)
+    rows[:, :chosen] = rows[:, :chosen] * (1 + 2 * _FACE) - _FACE
+    rows = _allowed(cube, cube.from_uniform(rows))
     if len(rows) < _FEWEST_ALLOWED and len(history):
         # The allowed region is tiny, but the trials are in it.
         centres = history.points[rng.integers(len(history), size=size)]

@@ -152,6 +152,7 @@ class InitialDesign(Method, frozen=True, kw_only=True):
         design = centroidal_voronoi(history.cube.dimension, size, state["seed"])
         points = design[state["next"] : state["next"] + count]
         state = state | {"next": state["next"] + len(points)}
+        points = history.cube.from_uniform(points)
         return Proposal(points, state, done="the design is complete" * (state["next"] == size))
 
 

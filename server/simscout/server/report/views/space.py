@@ -29,7 +29,7 @@ _MAX_METRICS = 6
 
 
 def coverage(results: Results) -> Iterator[Block]:
-    if not results.trials:
+    if not results.trials or not results.axes:
         return
     yield _ranges(results)
     varied = results.varying_axes

@@ -1,0 +1,1 @@
+"""Estimates of statistics for one fixed design, in a study with no [parameters]."""
