@@ -157,13 +157,19 @@ def test_a_yield_just_below_its_bound_is_signed_off_at_most_at_the_stated_risk()
         (1, 299, Status.MET, 299),
         (1, 5000, Status.MET, 520),
         (0.8, 5000, Status.MISSED, 60),
-        (0.985, 299, Status.UNCONFIRMED, 200),
     ],
 )
 def test_a_sign_off_over_seeds_ends_once_it_is_decided(passing, budget, verdict, most):
     driver = seeds_alone(2, passing, require=f"{YIELD} >= 0.99", budget=budget)
     assert verdicts(driver) == [verdict]
     assert len(driver.points) <= most
+
+
+def test_a_sign_off_that_can_afford_no_failure_ends_at_the_first():
+    results = iter([0] * 50 + [9] + [0] * 300)
+    driver = study("", require=f"{YIELD} >= 0.99", budget=299).run(lambda: {"y": next(results)})
+    assert verdicts(driver) == [Status.UNCONFIRMED]
+    assert len(driver.points) < 55
 
 
 @pytest.mark.parametrize(("bound", "verdict"), [(0.998, Status.MET), (0.999, Status.MISSED)])

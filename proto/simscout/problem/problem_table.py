@@ -264,7 +264,7 @@ def _check_statistics(problem: Problem) -> None:
             "parameters: a statistic belongs to one design, and nothing here chooses it. Add "
             "`require` or an objective, or move the parameters to [variation] or to constants."
         )
-    if problem.is_sampled:
+    if problem.is_sampled or problem.only_estimates:
         check_provable(problem)
 
 

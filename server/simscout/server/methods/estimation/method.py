@@ -155,9 +155,11 @@ class Estimation(Method, frozen=True, kw_only=True):
         if is_pending and len(learning.rows) < history.cube.dimension + 2:
             points = rng.normal(size=(count, history.cube.dimension))
             return Proposal(history.cube.from_independent(points), {}, "first design")
-        is_checked = bool(own.settled_at) and learning.results >= _checked_at(problem, own)
-        is_last = not count or (is_checked and not is_pending)
-        is_last |= len(history) >= _most_learnt(problem, own) and not is_pending
+        is_checked = bool(own.settled_at) and len(history) >= _checked_at(problem, own)
+        is_spent = len(history) >= _most_learnt(problem, own)
+        is_last = not count or is_checked or is_spent
+        if is_last and is_pending:
+            return Proposal(no_points(history), {})
         findings, left = _findings(own), planned_samples(history)
 
         def refresh(name: str) -> None:
@@ -188,12 +190,8 @@ class Estimation(Method, frozen=True, kw_only=True):
             name: (x if is_checked else _unproved(problem, name, x)).packed()
             for name, x in findings.items()
         }
-        is_spent = len(history) >= _most_learnt(problem, own)
-        if not own.modelled or (is_last and (is_checked or is_spent or not count)):
+        if not own.modelled or is_checked or is_spent or not count:
             return self._end_learning(history, own, findings, count)
-        has_its_checks = not needs and len(history) >= _checked_at(problem, own)
-        if is_pending and (has_its_checks or is_spent):  # the pending runs may be the last
-            return Proposal(no_points(history), {})
         return self._choose(
             history, own, learning, [x for x in fresh if x in findings], needs, count
         )
@@ -322,7 +320,7 @@ def _most_learnt(problem: Problem, own: _State) -> int:
 
 
 def _checked_at(problem: Problem, own: _State) -> int:
-    """The count of results at which settled surrogates have passed their checks."""
+    """The count of trials at which settled surrogates have passed their checks."""
     return own.settled_at + (_SIGN_OFF_CHECKS if problem.requirements else _CHECKS)
 
 
