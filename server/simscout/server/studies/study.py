@@ -357,7 +357,12 @@ class Study:
 
     def blocked_by(self) -> tuple[str, ...]:
         index, best = self.index, self.index.best
-        if not best or best.feasible or not self.problem.requirements or self.problem.only_estimates:
+        if (
+            not best
+            or best.feasible
+            or not self.problem.requirements
+            or self.problem.only_estimates
+        ):
             return ()
         # Progress is read often, so the answer is kept until a result comes.
         results = best, index.counts[TrialState.MEASURED], index.run_counts.total()
