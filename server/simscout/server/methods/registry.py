@@ -6,7 +6,6 @@ from simscout.problem.tables import read_table
 from simscout.server.methods.auto import Auto
 from simscout.server.methods.cigar import Cigar
 from simscout.server.methods.dispatch import Dispatch
-from simscout.server.methods.estimation.method import Estimation
 from simscout.server.methods.exploration import Rrcf
 from simscout.server.methods.mapping.paper_samplers import (
     Edsd,
@@ -49,7 +48,9 @@ def read_method(problem: Problem) -> Method:
     return method
 
 
-def _estimation(method: Method, name: str) -> Estimation:
+def _estimation(method: Method, name: str) -> Method:
+    from simscout.server.methods.estimation.method import Estimation  # it loads SciPy
+
     if isinstance(method, Random | Sobol | LatinHypercube):
         return Estimation(design=method)
     if method != Auto():
