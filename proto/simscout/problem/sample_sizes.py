@@ -29,6 +29,11 @@ def share_to_prove(problem: Problem, limit: Limit) -> float:
     return max(limit.low, 1 - limit.high, 0.0)
 
 
+def highest_share(problem: Problem) -> float:
+    """Over all limits, and at least 0.9."""
+    return max(0.9, *(share_to_prove(problem, limit) for limit in problem.limits), 0)
+
+
 def least_samples(problem: Problem, has_surface: bool = True) -> int:
     """Of the test of one design, if no sample fails."""
     if problem.variation and has_surface:

@@ -15,7 +15,7 @@ The spread of those values, with the error of the sampling itself, gives the int
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,11 +23,10 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from simscout.problem.goals.operations import MEAN, PROBABILITY, QUANTILE
 from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic
+from simscout.problem.trial import Point
+from simscout.problem.variation import Variation
 from simscout.server.models.cube import Flags, Floats
 from simscout.server.models.normal_approximation import reliability_indices
-
-ToInputs = Callable[[Floats], Floats]
-"""The random inputs' values, from rows of independent scores."""
 
 MAX_ERROR_SHARE = 0.25
 """Of a part's deviation. With more, the shape of the unexplained rest would decide the tail."""
@@ -62,10 +61,10 @@ class ResponseSurface:
     """For the parts of one statistic. `parts` has a row for each row of `scores`."""
 
     def __init__(
-        self, statistic: Statistic, scores: Floats, parts: Floats, to_inputs: ToInputs
+        self, statistic: Statistic, scores: Floats, parts: Floats, variation: Variation, point: Point
     ) -> None:
         self._statistic, self._scores, self._parts = statistic, scores, parts
-        self._to_inputs = to_inputs
+        self._variation, self._point = variation, point
         is_known = ~np.isnan(parts).any(axis=1)
         self.means, gradients, errors = linear_fit(scores[is_known], parts[is_known])
         lengths = np.linalg.norm(gradients, axis=1)
@@ -83,12 +82,13 @@ class ResponseSurface:
 
     @cached_property
     def is_adequate(self) -> bool:
-        """A failed run, or a flag or count that never changed, says nothing of a margin."""
+        """A failed run, or a flag or a count, says nothing of a margin."""
         parts, count = self._parts, len(self._parts)
         if np.isnan(parts).any() or count < self._scores.shape[1] + 1 + _LEAST_DEGREES:
             return False
-        raw = parts + [part.bound for part in self._statistic.parts]
-        if self._statistic.kind == PROBABILITY and (raw == raw.round()).all(axis=0).any():
+        raw = (parts + [part.bound for part in self._statistic.parts]).T
+        is_stepped = any((x == x.round()).all() and 2 * len(set(x)) < count for x in raw)
+        if self._statistic.kind == PROBABILITY and is_stepped:
             return False
         return all(fit.share <= MAX_ERROR_SHARE for fit in self._fits.values())
 
@@ -110,6 +110,14 @@ class ResponseSurface:
         fourths = [_weighted(statistic, maxima[:1, i::4], weights[i::4])[0] for i in range(4)]
         error = factor * math.hypot(values[1:].std(), np.std(fourths, ddof=1) / 2)
         return Estimate(float(values[0]), float(values[0] - error), float(values[0] + error))
+
+    def part_quantiles(self, level: float) -> dict[int, float]:
+        """Of each part that varies and matters."""
+        rng = np.random.default_rng(0)
+        scores, weights = self._importance_samples(rng)
+        inputs, quantile = self._standardised(scores), replace(self._statistic, kind=QUANTILE, level=level)
+        drawn = {part: self._drawn(part, inputs, rng)[:1] for part in self._fits}
+        return {part: float(_weighted(quantile, x, weights)[0]) for part, x in drawn.items()}
 
     def sobol_indices(self, names: list[str]) -> SobolIndices:
         """By Jansen's estimators (1999), on the surface."""
@@ -145,6 +153,9 @@ class ResponseSurface:
             int(n): _best_fit(inputs, parts[:, n], self._statistic.parts[n].bound)
             for n in np.flatnonzero(matters)
         }
+
+    def _to_inputs(self, scores: Floats) -> Floats:
+        return np.column_stack(list(self._variation.values(list(scores.T), self._point).values()))
 
     @cached_property
     def _input_moments(self) -> tuple[Floats, Floats]:

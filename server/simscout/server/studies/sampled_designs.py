@@ -304,7 +304,7 @@ class _Judgement:
         if not problem.variation or len(samples) > most:
             return plain
         parts = quantities.parts(statistic, samples.values)
-        surface = ResponseSurface(statistic, samples.scores, parts, self._to_inputs)
+        surface = ResponseSurface(statistic, samples.scores, parts, problem.variation, self._point)
         self._surfaces[name] = surface
         if len(samples) < surrogate_samples(problem) or not surface.is_adequate:
             return plain
@@ -329,13 +329,6 @@ class _Judgement:
             means, slopes, errors = linear_fit(samples.scores[samples.is_random], parts)
             sds = np.hypot(np.linalg.norm(slopes, axis=1), errors)
         return normal_estimate(statistic, means, sds, error)
-
-    @property
-    def _to_inputs(self) -> Callable[[Floats], Floats]:
-        variation, point = self._problem.variation, self._point
-        return lambda scores: np.column_stack(
-            list(variation.values(list(scores.T), point).values())
-        )
 
     def _count(self, statistic: Statistic, with_chosen: bool) -> int:
         samples = self._quantities.with_runs_for(statistic, self._fresh)

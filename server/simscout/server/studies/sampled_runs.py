@@ -18,6 +18,7 @@ from simscout.problem.problem import Problem
 from simscout.problem.run_plan import run_seed
 from simscout.problem.sample_sizes import (
     LEAST_SAMPLES,
+    highest_share,
     least_samples,
     share_to_prove,
     surrogate_samples,
@@ -152,8 +153,7 @@ def _chosen_scores(
         count = width + 8 - made
         return [None if n % 3 else _WIDE * rng.normal(size=width) for n in range(count)]
     count = least - made if made < least else min(least // 2, MAX_SURROGATE_FACTOR * least - made)
-    asked = max((share_to_prove(problem, limit) for limit in problem.limits), default=0)
-    farthest = max(float(ndtri(max(asked, 0.5))), 1.0) + _BEYOND
+    farthest = float(ndtri(highest_share(problem))) + _BEYOND
     tails = sorted(
         (
             (distance, direction)

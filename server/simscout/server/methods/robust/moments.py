@@ -3,17 +3,21 @@
 A reference has enough samples for a fit of its own: a linear one over the random inputs, or else
 the moments of its random samples. Another design's distribution is taken to be the reference's,
 shifted and scaled so as to match their values at the same samples. The reference thus serves as a
-control variate.
+control variate. Where a tail is heavier or lighter than a normal one, the nearest design that has
+had its test gives a factor on the deviation.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
-from simscout.server.methods.history import History
+from simscout.problem.goals.operations import PROBABILITY
+from simscout.problem.sample_sizes import highest_share
+from simscout.server.methods.history import History, SampledTrial
 from simscout.server.models.cube import Flags, Floats
-from simscout.server.models.response_surface import linear_fit
+from simscout.server.models.response_surface import ResponseSurface, linear_fit
 from simscout.server.models.run_quantities import RunQuantities, Samples
 
 RANDOM_FOR_REFERENCE = 32
@@ -23,6 +27,7 @@ _LEAST_RANDOM = 24
 _LEAST_SIGNAL = 0.8
 """In deviations. Samples along which the reference moves less say nothing of the scale."""
 _MAX_LINEAR_ERROR = 0.3
+_TAIL_FACTORS = 0.5, 5.0
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,10 @@ class ColumnFit:
     def at(self, scores: Floats, keys: list[bytes]) -> Floats:
         linear = self.mean + scores @ self.slopes
         return np.array([self.seen.get(key, x) for key, x in zip(keys, linear, strict=True)])
+
+
+def _has_surfaces(trial: SampledTrial) -> bool:
+    return trial.samples.scores.shape[1] > 0 and trial.samples.is_fresh.any() and trial.has_surfaces
 
 
 def sample_keys(samples: Samples) -> list[bytes]:
@@ -69,7 +78,11 @@ class Moments:
 
     def __init__(self, history: History, quantities: RunQuantities) -> None:
         self._history, self._series = history, quantities.series
-        self._samples = {row: trial.samples for row, trial in history.sampled.items()}
+        self._quantities = quantities
+        self._samples = {
+            row: x.samples[~x.samples.is_fresh] if _has_surfaces(x) else x.samples
+            for row, x in history.sampled.items()
+        }
         least = min(len(history.problem.variation) + EXTRA_FOR_LINEAR_FIT, _LEAST_RANDOM - 1)
         self.references: dict[int, dict[int, ColumnFit]] = {}
         """By row and column. Each has a fit for some column of every series."""
@@ -87,6 +100,10 @@ class Moments:
         """Where the moments rest on runs of the design itself."""
         for row in self._samples if self.references else ():
             self._fill_in_other_corners(row)
+        tested = [row for row, x in history.sampled.items() if _has_surfaces(x)]
+        factors = {row: self._tail_factors(row) for row in tested if self.references}
+        for row in self._samples if factors else ():
+            self.sds[row] *= factors[tested[int(self._distances(row, tested).argmin())]]
 
     def nearest_reference(self, row: int) -> int:
         return int(self._reference_rows[self._distances(row, self._reference_rows).argmin()])
@@ -103,6 +120,24 @@ class Moments:
     def _distances(self, row: int, rows: list[int]) -> Floats:
         points = self._history.points
         return np.asarray(np.square(points[rows] - points[row]).sum(axis=1))
+
+    def _tail_factors(self, row: int) -> Floats:
+        """For each column, what makes a normal quantile equal to that of the design's test."""
+        quantities, problem = self._quantities, self._history.problem
+        samples, factors = self._history.sampled[row].samples, np.zeros(len(self._series))
+        point = self._history.cube.to_point(self._history.points[row])
+        level = 1 - (1 - highest_share(problem)) / 2
+        for statistic in (x for x in problem.statistics.values() if x.kind == PROBABILITY):
+            own = quantities.with_runs_for(statistic, samples)
+            parts = quantities.parts(statistic, own.values)
+            surface = ResponseSurface(statistic, own.scores, parts, problem.variation, point)
+            means, columns = quantities.parts(statistic, self.means[row]), quantities.columns_of(statistic)
+            quantiles = surface.part_quantiles(level) if len(own) and surface.is_adequate else {}
+            for part, quantile in quantiles.items():
+                normal = ndtri(level) * self.sds[row, columns[part]]
+                factor = np.clip((quantile - means[part]) / (normal or np.inf), *_TAIL_FACTORS)
+                factors[columns[part]] = np.fmax(factors[columns[part]], factor)
+        return np.where(factors, factors, 1)
 
     def _estimate(self, row: int) -> None:
         samples, reference = self._samples[row], self.nearest_reference(row)

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from simscout.problem.sample_sizes import (
     LEAST_SAMPLES,
     least_samples,
-    share_to_prove,
+    highest_share,
     surrogate_samples,
 )
 from simscout.server.methods.bayesopt.method import BayesianOptimization
@@ -36,8 +36,13 @@ Sample = tuple[int, tuple[float, ...]]
 _STEP = 2.0
 """In deviations, of one random input at a time."""
 _COMMON_SAMPLES, _BEFORE_A_PLAIN_TEST = 6, 64
-_MAX_DIRECTIONS, _LEAST_NEW_SHARE = 4, 0.6
-_SURFACE_ERROR, _PLAIN_ERROR, _MAX_ERROR = 0.025, 0.05, 1.0
+_MAX_DIRECTIONS, _ALIKE = 4, 0.9
+"""Two directions with a larger cosine share a sample."""
+_NEAR = 0.03
+"""In the unit cube. A design so near a reference need not become one before its test."""
+_STALL, _PROGRESS = 8, 0.005
+_SURFACE_ERROR, _PLAIN_ERROR, _MAX_ERROR = 0.02, 0.05, 1.0
+_AIM_INSIDE = 0.01
 _PLAIN_FAILURE_SHARE = 0.2
 """A binomial test of reasonable size passes a design that fails so much less than it may."""
 _NEGLIGIBLE, _AFFORDABLE = 0.003, 0.05
@@ -75,10 +80,11 @@ class Search:
             return self._first_reference(count, rng)
         if history.busy and (self._is_late or self._state.references[-1] in history.busy):
             return self._proposal() if self._is_late else self._new_designs(count, rng)
-        best, candidate = best_row(self._inner, self._finished), self._candidate()
-        is_due = self._is_late or self._problem.ends_when_feasible
-        if is_due and candidate is not None and (proposal := self._test(candidate)):
+        is_due = self._is_late or self._problem.ends_when_feasible or self._is_first_test_due
+        candidate = self._candidate() if is_due else None
+        if candidate is not None and (proposal := self._test(candidate)):
             return proposal
+        best = best_row(self._inner, self._finished)
         if not self._is_late and self._needs_reference(best):
             return self._reference(best) or self._new_designs(count, rng)
         proposal = self._new_designs(count, rng)
@@ -142,12 +148,11 @@ class Search:
         directions = np.empty((0, self._width))
         for _, column, sign in self._parts_by_risk if self._moments.references else ():
             fit = self._moments.fit_for(self._latest, column)
-            if fit.sd and fit.is_linear and not self._is_clear[column]:
+            if fit.slopes.any() and not self._is_clear[column]:
                 direction = sign * fit.slopes / np.linalg.norm(fit.slopes)
-                if np.linalg.norm(directions @ direction) < 1 - _LEAST_NEW_SHARE**2:
+                if np.abs(directions @ direction).max(initial=0) < _ALIKE:
                     directions = np.vstack([directions, direction])
-        asked = max((share_to_prove(self._problem, x) for x in self._problem.limits), default=0)
-        steps = max(float(ndtri(max(asked, 0.5))), _STEP) * directions[:_MAX_DIRECTIONS]
+        steps = max(ndtri(highest_share(self._problem)), _STEP) * directions[:_MAX_DIRECTIONS]
         return [(0, tuple(scores)) for scores in [[0.0] * self._width, *steps.tolist()]]
 
     @cached_property
@@ -203,7 +208,7 @@ class Search:
     def _latest(self) -> int:
         """The reference that was asked for last, among those that have their samples."""
         state, known = self._state, self._moments.references
-        return max([row for row in (*state.references, *state.offered) if row in known] or known)
+        return next((row for row in reversed(state.references) if row in known), max(known))
 
     @cached_property
     def _first_corners(self) -> list[frozenset[int]]:
@@ -270,18 +275,24 @@ class Search:
         return np.flatnonzero(self._inner.measured | self._inner.failed)
 
     @cached_property
-    def _inner(self) -> History:
-        """With so much caution that each design whose test failed would not be chosen again."""
-        history, error = self._history, _PLAIN_ERROR if self._is_plain else _SURFACE_ERROR
+    def _error(self) -> float:
+        """So much caution that no design whose test failed would be a candidate again."""
+        error = _PLAIN_ERROR if self._is_plain else _SURFACE_ERROR
         failed = [row for row in self._tested if row not in self._passed]
         while self._moments.references and error < _MAX_ERROR:
             equivalent = self._equivalent(0.8 * error)
-            if not any(
-                (self._values(equivalent, x) > equivalent.bounds).sum() == 0 for x in failed
-            ):
+            if all((self._values(equivalent, row) > equivalent.bounds).any() for row in failed):
                 break
             error *= 1.25
-        equivalent = self._equivalent(error)
+        return error
+
+    @cached_property
+    def _inner(self) -> History:
+        """The optimiser nears a bound from both sides, so it aims a little inside the candidates'."""
+        return self._history_at(self._error + _AIM_INSIDE)
+
+    def _history_at(self, error: float) -> History:
+        history, equivalent = self._history, self._equivalent(error)
         values = np.full((len(history), len(equivalent.bounds)), np.nan)
         status = history.status.copy()
         for row in np.flatnonzero(history.measured).tolist():
@@ -322,8 +333,9 @@ class Search:
 
     @property
     def _test_runs(self) -> float:
+        before = _BEFORE_A_PLAIN_TEST if self._is_plain else self._width
         runs = self._runs_of(self._test_samples, self._all_corners)
-        return runs + self._runs_of(_BEFORE_A_PLAIN_TEST, self._corners) * self._is_plain
+        return runs + self._runs_of(before, self._corners)
 
     @cached_property
     def _tested(self) -> list[int]:
@@ -347,12 +359,22 @@ class Search:
         runs = self._test_runs + size + has_second * (self._test_runs + 6 * size)
         return history.remaining <= max(problem.budget // 8, 3) or history.runs_left < runs
 
+    @property
+    def _is_first_test_due(self) -> bool:
+        """A stalled search gains more from what a surface's test shows than from further designs."""
+        inner = self._inner
+        if self._state.offered or self._is_plain or inner.costs.shape[1] != 1:
+            return False
+        costs = np.where(inner.violation < _PROGRESS, inner.costs[:, 0], np.inf)
+        before, best = costs[:-_STALL].min(initial=np.inf), costs.min()
+        return bool(before <= best + _PROGRESS * abs(best) < np.inf)
+
     def _candidate(self) -> int | None:
         """The best untested design that meets every term and beats those that have passed.
 
         Of a Pareto front, it is the farthest from those that were tested.
         """
-        inner, skipped = self._inner, {*self._tested, *self._state.offered}
+        inner, skipped = self._history_at(self._error), {*self._tested, *self._state.offered}
         is_open = np.array([row not in skipped or row in self._passed for row in range(len(inner))])
         inner = replace(inner, violation=np.where(is_open, inner.violation, np.inf))
         rows = [row for row in inner.front(keep_ties=False).tolist() if row not in skipped]
@@ -374,6 +396,11 @@ class Search:
             return None
         checks = [(self._search_samples, self._all_corners - self._corners)]
         checks += [(self._random(_BEFORE_A_PLAIN_TEST), self._corners)] * self._is_plain
+        gap = history.points[self._moments.nearest_reference(row)] - history.points[row]
+        is_far = not self._is_plain and np.linalg.norm(gap) > _NEAR and row not in self._state.references
+        has_runs = self._runs_of(len(self._reference_samples), self._corners) <= spare
+        if is_far and has_runs and (proposal := self._reference(row)):
+            return proposal
         for samples, corners in checks:
             is_affordable = self._runs_of(len(samples), corners) <= spare
             if is_affordable and (proposal := self._further(row, samples, corners)):
