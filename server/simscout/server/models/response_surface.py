@@ -61,7 +61,12 @@ class ResponseSurface:
     """For the parts of one statistic. `parts` has a row for each row of `scores`."""
 
     def __init__(
-        self, statistic: Statistic, scores: Floats, parts: Floats, variation: Variation, point: Point
+        self,
+        statistic: Statistic,
+        scores: Floats,
+        parts: Floats,
+        variation: Variation,
+        point: Point,
     ) -> None:
         self._statistic, self._scores, self._parts = statistic, scores, parts
         self._variation, self._point = variation, point
@@ -115,7 +120,10 @@ class ResponseSurface:
         """Of each part that varies and matters."""
         rng = np.random.default_rng(0)
         scores, weights = self._importance_samples(rng)
-        inputs, quantile = self._standardised(scores), replace(self._statistic, kind=QUANTILE, level=level)
+        inputs, quantile = (
+            self._standardised(scores),
+            replace(self._statistic, kind=QUANTILE, level=level),
+        )
         drawn = {part: self._drawn(part, inputs, rng)[:1] for part in self._fits}
         return {part: float(_weighted(quantile, x, weights)[0]) for part, x in drawn.items()}
 

@@ -27,7 +27,9 @@ _LEAST_RANDOM = 24
 _LEAST_SIGNAL = 0.8
 """In deviations. Samples along which the reference moves less say nothing of the scale."""
 _MAX_LINEAR_ERROR = 0.3
-_TAIL_FACTORS = 0.5, 5.0
+_ERROR_WEIGHT = 2.5
+"""What a linear fit misses grows in the tail, where the yield is decided."""
+_TAIL_FACTORS, _TAIL_TOLERANCE = (0.5, 5.0), 0.04
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class ColumnFit:
 
     @property
     def is_linear(self) -> bool:
-        return self.error <= _MAX_LINEAR_ERROR * self.sd
+        return bool(self.error <= _MAX_LINEAR_ERROR * np.linalg.norm(self.slopes))
 
     def at(self, scores: Floats, keys: list[bytes]) -> Floats:
         linear = self.mean + scores @ self.slopes
@@ -66,7 +68,8 @@ def fit_column(samples: Samples, column: int) -> ColumnFit | None:
     is_enough = width and len(samples) >= width + 1 + EXTRA_FOR_LINEAR_FIT
     if is_enough and np.linalg.matrix_rank(samples.scores - samples.scores[0]) == width:
         (mean,), (slopes,), (error,) = linear_fit(samples.scores, values[:, None])
-        fit = ColumnFit(mean, float(np.hypot(np.linalg.norm(slopes), error)), slopes, error, seen)
+        sd = float(np.hypot(np.linalg.norm(slopes), _ERROR_WEIGHT * error))
+        fit = ColumnFit(mean, sd, slopes, error, seen)
     if len(random) < _LEAST_RANDOM or (fit and fit.is_linear):
         return fit
     sd = float((random - random[0]).std(ddof=1))
@@ -131,13 +134,16 @@ class Moments:
             own = quantities.with_runs_for(statistic, samples)
             parts = quantities.parts(statistic, own.values)
             surface = ResponseSurface(statistic, own.scores, parts, problem.variation, point)
-            means, columns = quantities.parts(statistic, self.means[row]), quantities.columns_of(statistic)
+            means, columns = (
+                quantities.parts(statistic, self.means[row]),
+                quantities.columns_of(statistic),
+            )
             quantiles = surface.part_quantiles(level) if len(own) and surface.is_adequate else {}
             for part, quantile in quantiles.items():
                 normal = ndtri(level) * self.sds[row, columns[part]]
                 factor = np.clip((quantile - means[part]) / (normal or np.inf), *_TAIL_FACTORS)
                 factors[columns[part]] = np.fmax(factors[columns[part]], factor)
-        return np.where(factors, factors, 1)
+        return np.where((factors > 0) & (np.abs(factors - 1) > _TAIL_TOLERANCE), factors, 1)
 
     def _estimate(self, row: int) -> None:
         samples, reference = self._samples[row], self.nearest_reference(row)

@@ -397,7 +397,9 @@ class Search:
         checks = [(self._search_samples, self._all_corners - self._corners)]
         checks += [(self._random(_BEFORE_A_PLAIN_TEST), self._corners)] * self._is_plain
         gap = history.points[self._moments.nearest_reference(row)] - history.points[row]
-        is_far = not self._is_plain and np.linalg.norm(gap) > _NEAR and row not in self._state.references
+        is_far = (
+            not self._is_plain and np.linalg.norm(gap) > _NEAR and row not in self._state.references
+        )
         has_runs = self._runs_of(len(self._reference_samples), self._corners) <= spare
         if is_far and has_runs and (proposal := self._reference(row)):
             return proposal
