@@ -50,13 +50,13 @@ class TrimmedSimulator:
         self._design: Point = {}
         self._simulator: Simulator | None = None
 
-    def run(self, inputs: Point, folder: Path, stop: threading.Event) -> Measurement:
+    def run(self, inputs: Point, folder: Path, stop: threading.Event, *place) -> Measurement:
         design = {p.name: inputs[p.name] for p in self._study.problem.parameters}
         if design != self._design:
             self.close()
             trim_models(self._study.folder / MODELS.name, design)
             self._design, self._simulator = design, open_simulator(self._study)
-        return self._simulator.run(inputs, folder, stop)
+        return self._simulator.run(inputs, folder, stop, *place)
 
     def close(self) -> None:
         if self._simulator:

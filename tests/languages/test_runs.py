@@ -54,6 +54,17 @@ def test_a_run_says_where_it_stands_and_its_metrics_keep_their_names(puppet, stu
         }
 
 
+def test_a_runs_sample_replaces_the_value_of_a_parameter_that_varies(start, remote, name):
+    table = {
+        "parameters": {"mesh": {"values": [1e17]}},  # so large that every sample is a whole number
+        "variation": {"mesh": {"normal": {"sd": "1%"}}},
+    }
+    study = remote.study(table | {"name": name, "method": "sobol", "minimize": "std(real)"})
+    puppet = start()
+    mesh = puppet("describe", puppet("ask_runs", 1)).split()[-3]
+    assert float(mesh) == study.list_runs()[0].sample["mesh"] != 1e17
+
+
 def test_a_whole_trial_names_the_benches_and_has_the_last_fidelitys_inputs(puppet, study):
     assert puppet("ask", 1) == str(TRIAL)
     described = puppet("describe", TRIAL)

@@ -182,3 +182,11 @@ def test_a_yield_that_cannot_be_proved_is_refused_before_any_run(client, keys, m
 def test_a_client_of_whole_trials_is_told_to_ask_for_runs(client):
     with pytest.raises(SimscoutError, match=r"study\.runs\(\)"):
         client.study(table()).ask()
+
+
+def test_a_formula_follows_a_parameter_that_varies(client):
+    keys = {"variation": {"a": {"normal": {"sd": 1}}}, "require": "std(y) <= 3"}
+    study = fixed(50, **keys)
+    study["parameters"] |= {"double": {"formula": "2 * a"}}
+    made = work(client.study(study), lambda run: {"y": run.inputs["double"]})
+    assert all(run.inputs["double"] == 2 * run.inputs["a"] != 100 for run in made)

@@ -211,7 +211,8 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   static void describe_run(Lease& lease, const v1::Run& run) {
-    lease.inputs.merge(get_values(run.inputs()));
+    // A sample may replace a parameter's value.
+    for (const auto& [name, value] : get_values(run.inputs())) lease.inputs[name] = value;
     lease.trial = run.trial();
     lease.bench = run.bench();
     lease.corner = run.corner();

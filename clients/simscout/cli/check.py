@@ -19,6 +19,7 @@ from simscout.problem.assessment import assess
 from simscout.problem.errors import SimscoutError
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
+from simscout.problem.sample_sizes import runs_needed
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Ending, Metrics, Outcome, Point, RunKey
 from simscout.problem.units import in_study_units
@@ -158,6 +159,8 @@ class _Checked:
                 lines += [f"A study would skip {name}{where}: it needs {bench.only_if.text}."]
         if excused := {key: x for key, x in self.final.items() if key not in self.counted}:
             lines += [f"Tried all the same, {joined(problem, excused).reason}"]
+        if problem.is_sampled:
+            return [*lines, "It ran one sample, which shows no statistic.", runs_needed(problem)]
         return lines + [f"It ran 1 of {problem.replicates} replicates."] * (problem.replicates > 1)
 
     def complaint(self) -> str:

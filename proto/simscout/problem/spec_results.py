@@ -80,14 +80,16 @@ class Gaps:
 
     def __init__(self, problem: Problem, trial: Trial, assessment: Assessment) -> None:
         self._problem, self._values = problem, assessment.values
-        self._left_out = set(trial.left_out)
+        self._left_out, self._has_faults = set(trial.left_out), bool(trial.reason)
 
     def are_not_run(self, expression: Expression) -> bool:
-        """Whether it lacks metrics, and only those of runs that were left out."""
-        if not self._left_out:
-            return False
+        """Whether it lacks only runs that were left out, or more samples for a statistic."""
         scope = self._problem.scope
+        if not self._left_out and not scope.statistics:
+            return False
         lacking = [name for name in scope.measured_behind(expression) if self._values[name] is None]
+        if not lacking and scope.statistics_behind(expression):
+            return not self._has_faults
         return bool(lacking) and all(self._is_not_run(*scope.places[name]) for name in lacking)
 
     def _is_not_run(self, corner: str, metric: str) -> bool:

@@ -22,6 +22,7 @@ from simscout.cli.shared.wording import file_stem, headline, revision
 from simscout.client import Client, Progress, Study, StudyState
 from simscout.client.data_files import import_data
 from simscout.problem.assessment import assess_trial
+from simscout.problem.sample_sizes import runs_needed
 from simscout.problem.study_file import StudyFile, naming
 
 HAS_SERVER = importlib.util.find_spec("simscout.server") is not None
@@ -97,6 +98,8 @@ def work_on(
     say(*import_data(file, study))
     if base := study.problem.cases:  # a misspelt name makes a new base, and this shows it
         say(f'Earlier studies in the case base "{base}": {study.progress().earlier_studies}')
+    if study.problem.is_sampled and not study.progress().runs:
+        say(runs_needed(study.problem))
     allow_files_for(arguments.workers)
     folder = _runs_folder(arguments, study).absolute()
     with (

@@ -176,7 +176,7 @@ class Sample(TypedDict):
     """The number of a random one, or 0 if it was chosen."""
     seed: int
     scores: list[float]
-    inputs: dict[str, float]
+    inputs: Point
 
 
 class NewRun(NamedTuple):

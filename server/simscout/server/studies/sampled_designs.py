@@ -13,7 +13,7 @@ study tests gets a risk of (1 - confidence) / n², so that one of many does not 
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -29,7 +29,6 @@ from simscout.problem.problem import Problem
 from simscout.problem.sample_sizes import LEAST_SAMPLES, surrogate_samples
 from simscout.problem.trial import VERIFIED, Metrics, Point, RunKey, TrialState, Value
 from simscout.server.methods.history import SampledTrial, Testing
-from simscout.server.models.cube import Floats
 from simscout.server.models.normal_approximation import normal_estimate
 from simscout.server.models.response_surface import ResponseSurface, linear_fit
 from simscout.server.models.run_quantities import RunQuantities, Samples

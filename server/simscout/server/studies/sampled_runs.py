@@ -216,7 +216,9 @@ def verifying_sample(problem: Problem, point: Point, request_id: str, draw: int)
 
 def _sample_at(problem: Problem, point: Point, draw: int, seed: int, scores: Floats) -> Sample:
     values = problem.variation.values(list(scores), point)
-    inputs = {name: float(value) for name, value in values.items()}
+    inputs: Point = {name: float(value) for name, value in values.items()}
+    computed = problem.relations.computed(point | inputs)  # formulas follow their parameters
+    inputs |= {name: value for name, value in computed.items() if value != point.get(name)}
     return {"draw": draw, "seed": seed, "scores": scores.tolist(), "inputs": inputs}
 
 

@@ -12,8 +12,8 @@ from scipy.special import ndtri
 
 from simscout.problem.sample_sizes import (
     LEAST_SAMPLES,
-    least_samples,
     highest_share,
+    least_samples,
     surrogate_samples,
 )
 from simscout.server.methods.bayesopt.method import BayesianOptimization
@@ -288,7 +288,7 @@ class Search:
 
     @cached_property
     def _inner(self) -> History:
-        """The optimiser nears a bound from both sides, so it aims a little inside the candidates'."""
+        """The optimiser nears a bound from both sides, so it aims inside the candidates' bound."""
         return self._history_at(self._error + _AIM_INSIDE)
 
     def _history_at(self, error: float) -> History:
@@ -361,7 +361,7 @@ class Search:
 
     @property
     def _is_first_test_due(self) -> bool:
-        """A stalled search gains more from what a surface's test shows than from further designs."""
+        """A stalled search learns more from a surface's test than from further designs."""
         inner = self._inner
         if self._state.offered or self._is_plain or inner.costs.shape[1] != 1:
             return False
