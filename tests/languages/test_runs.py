@@ -61,6 +61,7 @@ def test_a_runs_sample_replaces_the_value_of_a_parameter_that_varies(start, remo
     }
     study = remote.study(table | {"name": name, "method": "sobol", "minimize": "std(real)"})
     puppet = start()
+    assert puppet("open", 30) == "open"
     mesh = puppet("describe", puppet("ask_runs", 1)).split()[-3]
     assert float(mesh) == study.list_runs()[0].sample["mesh"] != 1e17
 

@@ -33,9 +33,10 @@ def reliability_indices(means: Floats, sds: Floats) -> Floats:
 
 
 def system_index(indices: Floats) -> float:
-    """The index of all parts together, by the union bound or, where that is void, the worst."""
+    """The index of all parts together, if they were independent."""
     failure = np.logaddexp.reduce(log_ndtr(-indices))
-    return -float(ndtri_exp(failure)) if failure < math.log(0.5) else min(indices.min(), 0.0)
+    is_rare = failure < math.log(1e-6)  # the sum is then as good, and keeps its digits
+    return float(-ndtri_exp(failure) if is_rare else ndtri_exp(log_ndtr(indices).sum()))
 
 
 def common_index(indices: Floats, failure: float) -> float:

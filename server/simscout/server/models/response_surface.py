@@ -16,7 +16,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
@@ -100,7 +100,7 @@ class ResponseSurface:
     def estimate(self, risk: float) -> Estimate:
         """Each end is a one-sided bound, which is wrong with a chance of `risk`."""
         statistic, rng = self._statistic, np.random.default_rng(0)
-        scores, weights = self._importance_samples(rng)
+        scores, weights = self._importance_samples()
         inputs = self._standardised(scores)
         is_probability = statistic.kind == PROBABILITY
         others = [x for n, x in enumerate(self.means) if n not in self._fits]
@@ -119,7 +119,7 @@ class ResponseSurface:
     def part_quantiles(self, level: float) -> dict[int, float]:
         """Of each part that varies and matters."""
         rng = np.random.default_rng(0)
-        scores, weights = self._importance_samples(rng)
+        scores, weights = self._importance_samples()
         inputs, quantile = (
             self._standardised(scores),
             replace(self._statistic, kind=QUANTILE, level=level),
@@ -174,14 +174,14 @@ class ResponseSurface:
         means, sds = self._input_moments
         return np.asarray((self._to_inputs(scores) - means) / np.where(sds, sds, 1))
 
-    def _importance_samples(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    def _importance_samples(self) -> tuple[Floats, Floats]:
         """From an even mixture of the distribution itself and its shifts to each part's tail."""
         parts = [n for n in self._fits if abs(self.distances[n]) > _TAIL]
         shifts = (np.clip(self.distances, -FAR, FAR)[:, None] * self.directions)[parts]
         centres = np.vstack([np.zeros(self._scores.shape[1]), shifts])
-        scores = rng.normal(size=(_POINTS, centres.shape[1]))
-        scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
-        scores += centres[np.arange(_POINTS) * len(centres) // _POINTS]
+        scores = (
+            _even_scores(centres.shape[1]) + centres[np.arange(_POINTS) * len(centres) // _POINTS]
+        )
         ratios = np.exp(scores @ centres.T - np.square(centres).sum(axis=1) / 2).mean(axis=1)
         return scores, np.asarray(1 / ratios / (1 / ratios).sum())
 
@@ -215,6 +215,15 @@ class ResponseSurface:
         if self._statistic.is_complement:
             return Estimate(float(failures[0]), float(ndtr(-high)), float(ndtr(-low)))
         return Estimate(float(1 - failures[0]), float(ndtr(low)), float(ndtr(high)))
+
+
+@cache
+def _even_scores(width: int) -> Floats:
+    """Four scrambled Sobol sequences in turn, so that their spread shows the sampling's error."""
+    from scipy.stats import qmc  # slow to import, and needed only with [variation]
+
+    sequences = [qmc.Sobol(width, rng=seed).random(_POINTS // 4) for seed in range(4)]
+    return np.asarray(ndtri(np.stack(sequences, axis=1).reshape(_POINTS, width).clip(1e-12)))
 
 
 def linear_fit(scores: Floats, values: Floats) -> tuple[Floats, Floats, Floats]:

@@ -319,7 +319,8 @@ class _Judgement:
         parts = self._quantities.parts(statistic, samples.values[samples.is_random])
         if len(parts) < _LEAST_FOR_MOMENTS:
             return UNKNOWN
-        if np.isnan(parts).any():
+        fails_often = statistic.kind == PROBABILITY and (parts > 0).any(axis=1).mean() > 0.5
+        if np.isnan(parts).any() or fails_often:
             values = samples.values[samples.is_random, self._quantities.columns[statistic.argument]]
             return sample_estimate(statistic, values, 0.5)
         means, sds = parts.mean(axis=0), parts.std(axis=0, ddof=1)

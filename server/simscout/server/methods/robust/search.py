@@ -40,7 +40,7 @@ _MAX_DIRECTIONS, _ALIKE = 4, 0.9
 """Two directions with a larger cosine share a sample."""
 _NEAR = 0.03
 """In the unit cube. A design so near a reference need not become one before its test."""
-_STALL, _PROGRESS = 8, 0.005
+_STALL, _PROGRESS, _CLOSED_IN = 8, 0.005, 0.1
 _SURFACE_ERROR, _PLAIN_ERROR, _MAX_ERROR = 0.02, 0.05, 1.0
 _AIM_INSIDE = 0.01
 _PLAIN_FAILURE_SHARE = 0.2
@@ -146,9 +146,9 @@ class Search:
         if self._is_plain:
             return self._random(_COMMON_SAMPLES if self._moments.references else 1)
         directions = np.empty((0, self._width))
-        for _, column, sign in self._parts_by_risk if self._moments.references else ():
+        for index, column, sign in self._parts_by_risk if self._moments.references else ():
             fit = self._moments.fit_for(self._latest, column)
-            if fit.slopes.any() and not self._is_clear[column]:
+            if index < CLEAR and fit.slopes.any() and not self._is_clear[column]:
                 direction = sign * fit.slopes / np.linalg.norm(fit.slopes)
                 if np.abs(directions @ direction).max(initial=0) < _ALIKE:
                     directions = np.vstack([directions, direction])
@@ -367,7 +367,9 @@ class Search:
             return False
         costs = np.where(inner.violation < _PROGRESS, inner.costs[:, 0], np.inf)
         before, best = costs[:-_STALL].min(initial=np.inf), costs.min()
-        return bool(before <= best + _PROGRESS * abs(best) < np.inf)
+        gaps = np.linalg.norm(inner.points[-_STALL:] - inner.points[costs.argmin()], axis=1)
+        has_closed_in = np.median(gaps) < _CLOSED_IN
+        return bool(has_closed_in and before <= best + _PROGRESS * abs(best) < np.inf)
 
     def _candidate(self) -> int | None:
         """The best untested design that meets every term and beats those that have passed.
