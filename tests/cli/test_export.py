@@ -57,15 +57,7 @@ def test_csv_json_and_the_frame_hold_the_same_runs(shell):
 @pytest.mark.parametrize("runs", [False, True])
 def test_an_export_imports_as_the_same_designs(client, tmp_path, capsys, runs, details, replicates):
     table = TABLE | {"replicates": replicates}
-    first = run_by_run(client, "first", table, simulate)
-    if runs:
-        columns = run_columns(first.problem, first.list_runs(), details)
-    else:
-        columns = trial_columns(first.problem, first.trials(), details)
-    print_rows([list(columns), *zip(*columns.values(), strict=True)])
-    (tmp_path / "export.csv").write_text(capsys.readouterr().out)
-    second = client.study({"name": "second"} | table)
-    second.add_results(read_results(DataFile(str(tmp_path / "export.csv")), second.problem).rows)
+    first, second = imported_runs(client, tmp_path, capsys, table, simulate, runs, details)
 
     def results(trials):
         return [(x.state, x.parameters, x.metrics, x.feasible) for x in trials if not x.repeats]
@@ -74,10 +66,13 @@ def test_an_export_imports_as_the_same_designs(client, tmp_path, capsys, runs, d
     assert results(second.trials()) == results(first.trials())
 
 
-def imported_runs(client, tmp_path, capsys, table, simulate):
-    """A study, and another that has only its export of runs."""
+def imported_runs(client, tmp_path, capsys, table, simulate, runs=True, details=False):
+    """A study, and another that has only its export."""
     first = run_by_run(client, "first", table, simulate)
-    columns = run_columns(first.problem, first.list_runs())
+    if runs:
+        columns = run_columns(first.problem, first.list_runs(), details)
+    else:
+        columns = trial_columns(first.problem, first.trials(), details)
     print_rows([list(columns), *zip(*columns.values(), strict=True)])
     (tmp_path / "export.csv").write_text(capsys.readouterr().out)
     second = client.study({"name": "second"} | table)
@@ -115,6 +110,28 @@ def test_a_design_whose_repeat_missed_is_not_imported_as_met(client, tmp_path, c
     assert first.trials()[1].repeats == 1
     assert not first.progress().feasible
     assert not second.progress().feasible
+
+
+@pytest.mark.parametrize("details", [False, True])
+@pytest.mark.parametrize("told", [[50, 65, 59, 61], [50, 61, 52, 61], [50, 65, 59, 70]])
+def test_a_noisy_design_is_not_imported_as_met_by_its_means(
+    client, tmp_path, capsys, told, details
+):
+    table = NOISY | {"require": "gain >= 60", "budget": 4}
+    first, second = imported_runs(
+        client, tmp_path, capsys, table, lambda run: {"gain": told[run.trial - 1]}, False, details
+    )
+    assert first.progress().is_noisy and not first.progress().feasible
+    assert second.trials()[0].metrics == {"gain": 50} and not second.progress().feasible
+
+
+def test_an_early_repeat_is_not_imported_as_a_design(client, tmp_path, capsys):
+    table = NOISY | {"require": "gain >= 0", "minimize": "gain", "budget": 12}
+    first, second = imported_runs(
+        client, tmp_path, capsys, table, lambda run: {"gain": run.inputs["x"]}, False, True
+    )
+    assert "repeat, to test for noise" in {trial.origin for trial in first.trials()}
+    assert [set(trial.metrics) for trial in second.trials()] == [{"gain"}] * 11
 
 
 def test_another_tables_rows_are_averaged_with_a_remark_if_that_hides_a_miss(client, tmp_path):

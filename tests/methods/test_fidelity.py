@@ -80,6 +80,14 @@ def test_a_misleading_model_is_dropped_and_the_start_is_run_at_the_last_fidelity
     assert [run.fidelity for run in driver.records[0]] == ["coarse", "fine"]
 
 
+def test_after_an_early_drop_the_search_begins_as_it_would_have_without_the_coarse_model():
+    alone = Driver({"parameters": CUBE, "require": SPECS, "minimize": "mass", "budget": 2}, START)
+    driver = study(minimize="mass", budget=30).run(mirrored)
+    fine = [trial for trial, runs in driver.records.items() if runs[-1].fidelity == "fine"]
+    assert [driver.points[trial] for trial in fine[:2]] == alone.run(bracket).points
+    assert driver.memory.state["inner"]["ignored"][0] == fine[2]
+
+
 @pytest.mark.parametrize("result", [None, {"stress": 1.0}])
 def test_a_coarse_model_that_fails_or_lacks_a_metric_is_dropped(result):
     driver = study().run(lambda mesh, **point: bracket(**point) if mesh > 1 else result)
@@ -182,6 +190,15 @@ def test_cokriging_learns_a_smooth_discrepancy_and_knows_its_error():
     assert medians == pytest.approx(truth, rel=0.03)
     assert (np.abs(medians - truth) < 3 * std).all()
     assert pairs.correlation() > 0.95
+
+
+def test_few_pairs_find_the_one_parameter_that_a_discrepancy_depends_on():
+    features = np.random.default_rng(1).random((40, 8))
+    coarse = np.exp(features.sum(axis=1))
+    fine = coarse * np.exp(0.4 * features[:, 3])
+    runs = CoarseRuns(features, np.zeros(40, dtype=np.intp), coarse)
+    assert Pairs(runs, np.arange(7), fine[:7]).predict()[0] == pytest.approx(fine, rel=0.08)
+    assert Pairs(runs, np.arange(1), coarse[:1]).predict()[1] == pytest.approx(0, abs=1e-6)
 
 
 def test_the_correlation_is_low_for_an_unrelated_model_and_unknown_from_one_pair():

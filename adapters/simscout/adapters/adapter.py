@@ -98,6 +98,15 @@ class Adapter(ABC):
         """Why an input's text is unsafe to pass to the simulator, or None if it is safe."""
         return None
 
+    def statements(self) -> Iterable[tuple[str, str]]:
+        """The place and the text of each statement of the user's in which an input can stand."""
+        return ()
+
+    @property
+    def unchecked_inputs(self) -> Mapping[str, bool]:
+        """The inputs that only results can show to be read, and whether the study hands each on."""
+        return {}
+
     def close(self) -> None:  # noqa: B027 (most kinds hold nothing open)
         pass
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from simscout.adapters.adapter import Adapter
 from simscout.adapters.bench_tables import SHARED, BenchStudy, bench_studies
+from simscout.adapters.ignored_inputs import refuse_fixed_inputs
 from simscout.adapters.input_files import write_source
 from simscout.adapters.inputs import UnusedInputError
 from simscout.adapters.simulator import ONLY_RUN, Measurement, SimulatorBrokenError
@@ -36,6 +37,7 @@ class Benches:
             }
             self._final = {b: self._by_key[b, self._plan.last_fidelity] for b in self._plan.benches}
             self._refuse_unused_inputs()
+            refuse_fixed_inputs(study.problem, list(self._final.values()))
             stack.pop_all()
         self._shared_outputs = {x.study.bench: x.study.shared_outputs for x in self._adapters}
         self._reported: dict[tuple[str, str], frozenset[str]] = defaultdict(frozenset)
@@ -69,6 +71,17 @@ class Benches:
         return {
             bench: [name for name in adapter.study.unused if name not in self._feeding]
             for bench, adapter in self._final.items()
+        }
+
+    @property
+    def unchecked_inputs(self) -> dict[str, bool]:
+        """As in `Adapter`, for those that no bench at the last fidelity is known to read."""
+        benches = self._final.values()
+        return {
+            name: any(each.unchecked_inputs.get(name) for each in benches)
+            for name in dict.fromkeys(name for each in benches for name in each.unchecked_inputs)
+            if name not in self._feeding
+            if all(name in each.unchecked_inputs or name in each.study.unused for each in benches)
         }
 
     def files_to_keep(self, key: RunKey) -> Sequence[str]:

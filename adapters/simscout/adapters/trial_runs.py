@@ -7,7 +7,7 @@ from pathlib import Path
 
 from simscout.adapters.simulator import Simulator
 from simscout.adapters.single_run import RunSpec, simulate_run
-from simscout.problem.goals.scope import flat_name
+from simscout.problem.metric_names import MetricNames
 from simscout.problem.problem import Problem
 from simscout.problem.run_plan import run_seed
 from simscout.problem.trial import Ending, Outcome, Point, RunKey, Value
@@ -49,13 +49,12 @@ def run_each(
     return outcomes
 
 
-def reporters(outcomes: Outcomes) -> dict[str, list[str]]:
-    """The benches that gave a value for each metric, by its name in lower case."""
-    benches: dict[str, dict[str, None]] = defaultdict(dict)
-    for key, outcome in outcomes.items():
-        for name in (name for name, value in outcome.metrics.items() if value is not None):
-            benches[name.lower()][key.bench] = None
-    return {name: list(found) for name, found in benches.items()}
+def names_in(problem: Problem, outcomes: Outcomes) -> MetricNames:
+    reports = (
+        (key.bench, [name for name, value in outcome.metrics.items() if value is not None])
+        for key, outcome in outcomes.items()
+    )
+    return MetricNames(problem, reports)
 
 
 def joined(problem: Problem, outcomes: Outcomes) -> Outcome:
@@ -73,14 +72,9 @@ def joined(problem: Problem, outcomes: Outcomes) -> Outcome:
         return Outcome(Ending.FAILED, reason=reason, log=log)
     metrics: dict[str, Value | None] = {}
     units: dict[str, str] = {}
-    sources, used = reporters(measured), {name.lower() for name in problem.scope.run_metrics}
+    names = names_in(problem, measured)
     for key, outcome in measured.items():
-        for name, value in outcome.metrics.items():
-            benches = sources.get(name.lower(), [key.bench])
-            names = [name] * (benches == [key.bench])
-            if (key.bench in benches and not names) or f"{key.bench}.{name}".lower() in used:
-                names.append(flat_name(key.bench, name))
-            for flat in (flat_name(key.corner, each) for each in names):
-                metrics[flat] = value
-                units |= {flat: outcome.units[name]} if name in outcome.units else {}
+        metrics |= names.flat(key, outcome.metrics)
+        known = {name: x for name, x in outcome.units.items() if name in outcome.metrics}
+        units |= {name: x for name, x in names.flat(key, known).items() if name in metrics}
     return Outcome(Ending.MEASURED, metrics, reason, log, next(iter(measured.values())).used, units)

@@ -5,15 +5,15 @@ import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from simscout.adapters.trial_runs import Outcomes, joined, reporters, run_each
+from simscout.adapters.trial_runs import Outcomes, joined, names_in, run_each
 from simscout.cli.shared import options, wording
 from simscout.cli.shared.terminal import present
-from simscout.cli.shared.working import HAS_SERVER, simulator_of
+from simscout.cli.shared.working import HAS_SERVER, simulator_of, unused_lines
 from simscout.client import Trial, TrialState, connect
 from simscout.problem.assessment import assess
 from simscout.problem.errors import SimscoutError
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     checked = _Checked(problem, point, final, coarse)
     with naming(file.source):
         lines = [*checked.design_lines(), *checked.coarse_lines(), *checked.missing_lines(reasons)]
-        lines += checked.sameness_lines() + checked.left_out_lines(simulator.unused_inputs)
+        lines += checked.sameness_lines() + unused_lines(simulator) + checked.left_out_lines()
     lines += [f"It {took}" if count == 1 else f"Its {count} runs {took}"]
     for fit in problem.fits:
         gaps = fit.values.count(None)
@@ -143,17 +143,15 @@ class _Checked:
 
     def missing_lines(self, reasons: Mapping[str, str]) -> list[str]:
         """Why a metric that no bench gave is missing, unless the complaint says so."""
-        obtained, said = reporters(self.final), joined(self.problem, self.counted).reason
+        obtained = names_in(self.problem, self.final).reporters
+        said = joined(self.problem, self.counted).reason
         unexplained = (reason for name, reason in reasons.items() if name.lower() not in obtained)
         causes = dict.fromkeys(cause for reason in unexplained for cause in reason.split("; "))
         return [f"Missing: {cause}" for cause in causes if cause not in said]
 
-    def left_out_lines(self, unused: Mapping[str, Sequence[str]]) -> list[str]:
+    def left_out_lines(self) -> list[str]:
         problem, lines = self.problem, []
         for name, bench in problem.plan.benches.items():
-            lines += [f"The bench {name} does not use {', '.join(unused[name])}."] * bool(
-                unused[name]
-            )
             if bench.only_if and (keys := [key for key in self.skipped if key.bench == name]):
                 where = f" in {plural(len(keys), 'corner')}" * bool(problem.corners)
                 lines += [f"A study would skip {name}{where}: it needs {bench.only_if.text}."]
@@ -167,7 +165,8 @@ class _Checked:
         problem, outcome = _in_study_units(self.problem, self.counted)
         if outcome.ending is not Ending.MEASURED:
             return _failure(outcome)
-        sources, reported = reporters(self.final), {name.lower() for name in outcome.metrics}
+        sources = names_in(self.problem, self.final).reporters
+        reported = {name.lower() for name in outcome.metrics}
         # With benches, a metric that is not there may be that of one which failed.
         may_be_unseen = len(problem.plan.benches) > 1 and any(
             x.ending is Ending.FAILED or key not in self.counted for key, x in self.final.items()

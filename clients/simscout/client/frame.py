@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from simscout.problem.assessment import assess, assess_trial
 from simscout.problem.costs import cost_of
 from simscout.problem.errors import SimscoutError
 from simscout.problem.problem import Problem
-from simscout.problem.trial import Point, Run, Trial, Value
+from simscout.problem.trial import REJECTED, Point, Run, Trial, Value
 
 if TYPE_CHECKING:
     import pandas
@@ -30,6 +31,8 @@ def trial_columns(problem: Problem, trials: Sequence[Trial], details: bool = Fal
     _add_values(
         columns, problem, trials, reported | never_obtained | {*problem.scope.derived_metrics}
     )
+    if any(rejected := _rejections(problem, trials)):
+        columns[REJECTED] = rejected
     for name in DETAILS if details else ():
         cells = (detail(trial, name) for trial in trials)
         _add(
@@ -86,6 +89,19 @@ def trial_frame(
 def run_frame(problem: Problem, runs: Sequence[Run], details: bool = False) -> "pandas.DataFrame":
     """A row for each run, indexed by its trial's id."""
     return _frame(run_columns(problem, runs, details))
+
+
+def _rejections(problem: Problem, trials: Sequence[Trial]) -> list[Value | None]:
+    """For each trial whose design fails only by its noise, the specs that it does not meet."""
+    unmet = {}
+    for trial in trials:
+        is_doubted = trial.verdict and not trial.feasible
+        if is_doubted and assess(problem, trial.parameters, trial.metrics).feasible:
+            pairs = zip(problem.requirements, assess_trial(problem, trial).met, strict=True)
+            unmet[trial.id] = "; ".join(spec.text for spec, is_met in pairs if not is_met) or "all"
+    # A repeat that passed would stand for its design, even if that design's means miss.
+    noisy = {x.id: "its design is not feasible" for x in trials if x.verdict and not x.feasible}
+    return [unmet.get(trial.id) or noisy.get(trial.repeats) for trial in trials]
 
 
 def _add(columns: Columns, name: str, kind: str, values: list[Value | None]) -> None:

@@ -362,10 +362,12 @@ class Study:
         *,
         metrics: Sequence[str] = (),
         without: Sequence[int] = (),
+        skip_feasibility: bool = False,
     ) -> Forecast:
         """The predictions, with a map's classes and its estimated error.
 
         `metrics` asks for only those, of a map too. `without` hides trials from the model, by id.
+        With `metrics`, `skip_feasibility` saves modelling all else that the specs read.
         """
         messages = []
         for index, point in enumerate(points):
@@ -381,6 +383,7 @@ class Study:
                 novelty=novelty,
                 metrics=metrics,
                 without=without,
+                skip_feasibility=skip_feasibility,
             )
             forecast = decode_forecast(self.connection.call("Predict", request, timeout=900))
             predictions += forecast.predictions

@@ -30,6 +30,8 @@ REPEAT = "repeat"
 EARLY_REPEAT = "repeat, to test for noise"
 PROBE = "probe"
 """The origin of a known good point that is handed out again, to test the simulator."""
+REJECTED = "trial.rejected"
+"""An export's column of the specs that a noisy design does not meet, although its means do."""
 FIRST_PROBE = 1_000_000_001
 """Probes are no trials, and their ids start above the largest budget."""
 FIRST_RUN = 2_000_000_000

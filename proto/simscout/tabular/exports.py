@@ -1,11 +1,11 @@
 """Reading simscout's own exports, so that each design is one result again."""
 
 from collections import defaultdict
-from collections.abc import Collection
 
-from simscout.problem.goals.scope import flat_name
+from simscout.problem.errors import SpecError
+from simscout.problem.metric_names import MetricNames
 from simscout.problem.problem import Problem
-from simscout.problem.trial import REPEAT, TrialState
+from simscout.problem.trial import EARLY_REPEAT, REJECTED, REPEAT, RunKey, TrialState
 from simscout.tabular.sheet import Row, Sheet
 
 _RUN_KEY = "run.bench", "run.corner", "run.fidelity", "run.replicate"
@@ -22,7 +22,24 @@ def as_designs(sheet: Sheet, problem: Problem, remarks: list[str]) -> Sheet:
     sheet = _without_repeats(sheet, problem)
     if len(sheet.rows) < count:
         remarks.append(f"rows that repeat a trial were left out: {count - len(sheet.rows):,}")
-    return sheet
+    return _without_rejected(sheet, problem, remarks) if REJECTED in sheet.header else sheet
+
+
+def _without_rejected(sheet: Sheet, problem: Problem, remarks: list[str]) -> Sheet:
+    """An imported row is one observation, so these would pass."""
+    column, has_specs = (
+        sheet.header.index(REJECTED),
+        any(x.needs_simulation for x in problem.limits),
+    )
+    rows = [row for row in sheet.rows if not (has_specs and row[1][column])]
+    if count := len(sheet.rows) - len(rows):
+        if not rows:
+            raise SpecError(f"every row is marked in {REJECTED}. Import an `export --runs`.")
+        remarks.append(
+            f"noisy designs that meet the specs only by their means were left out: {count:,}. "
+            f"To keep one, empty its cell in {REJECTED}"
+        )
+    return Sheet([name * (name != REJECTED) for name in sheet.header], rows, sheet.separator)
 
 
 def has_runs(sheet: Sheet) -> bool:
@@ -47,7 +64,8 @@ def _without_repeats(sheet: Sheet, problem: Problem) -> Sheet:
     details = {_column(sheet, name, "detail") for name in _CONFIRMING}
     if origin is not None and None not in details:
         header = ["" if index in details else name for index, name in enumerate(sheet.header)]
-        return Sheet(header, [x for x in sheet.rows if x[1][origin] != REPEAT], sheet.separator)
+        designs = [x for x in sheet.rows if x[1][origin] not in (REPEAT, EARLY_REPEAT)]
+        return Sheet(header, designs, sheet.separator)
     inputs = _parameter_columns(sheet, problem)
     if not problem.plan.has_choice or len(inputs) < len(problem.parameters):
         return sheet
@@ -82,18 +100,19 @@ def joined_runs(sheet: Sheet, problem: Problem, remarks: list[str]) -> Sheet:
         if index not in inputs and name not in _NOT_OF_A_RUN and name not in problem.scope.formulas
         if not name.startswith("run.") and not name.endswith(" (detail)")
     }
-    shared = {i for i in metrics if len({cells[bench] for _, cells in final if cells[i]}) > 1}
-    used = {name.lower() for name in problem.scope.run_metrics}
+    filled = {
+        line: {name: cells[index] for index, name in metrics.items() if cells[index]}
+        for line, cells in final
+    }
+    naming = MetricNames(problem, ((cells[bench], filled[line]) for line, cells in final))
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for line, cells in final:
         groups[cells[trial], cells[replicate]].append((line, cells))
     joined = []
     for runs in groups.values():
         told = {}
-        for _, cells in runs:
-            for index in filter(cells.__getitem__, metrics):
-                for name in _names(metrics[index], cells[bench], index in shared, used):
-                    told[flat_name(cells[corner], name)] = cells[index]
+        for line, cells in runs:
+            told |= naming.flat(RunKey(cells[bench], cells[corner]), filled[line])
         joined.append(
             (next((x for x in runs if x[1][state] == TrialState.MEASURED), runs[0]), told)
         )
@@ -109,8 +128,3 @@ def joined_runs(sheet: Sheet, problem: Problem, remarks: list[str]) -> Sheet:
         ],
         sheet.separator,
     )
-
-
-def _names(metric: str, bench: str, is_shared: bool, used: Collection[str]) -> list[str]:
-    with_bench = flat_name(bench, metric)
-    return [metric] * (not is_shared) + [with_bench] * (is_shared or with_bench.lower() in used)

@@ -1558,6 +1558,7 @@ class PredictRequest(_message.Message):
     NOVELTY_FIELD_NUMBER: _builtins.int
     METRICS_FIELD_NUMBER: _builtins.int
     WITHOUT_FIELD_NUMBER: _builtins.int
+    SKIP_FEASIBILITY_FIELD_NUMBER: _builtins.int
     SURROGATE_FIELD_NUMBER: _builtins.int
     study: _builtins.str
     """The study's name."""
@@ -1565,6 +1566,8 @@ class PredictRequest(_message.Message):
     """For a map: "gp", "svm" or "logistic"; by default the one that the study's method uses."""
     novelty: _builtins.bool
     """Give `novelty` for a map too. Other studies give it unless `metrics` names some."""
+    skip_feasibility: _builtins.bool
+    """With `metrics`, give no feasibility. That is much quicker where the specs read many corners."""
     surrogate: _builtins.bool
     """Give the fitted models in place of predictions. Only `study` and `metrics` then count."""
     @_builtins.property
@@ -1588,11 +1591,12 @@ class PredictRequest(_message.Message):
         novelty: _builtins.bool = ...,
         metrics: _abc.Iterable[_builtins.str] | None = ...,
         without: _abc.Iterable[_builtins.int] | None = ...,
+        skip_feasibility: _builtins.bool = ...,
         surrogate: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "metrics", b"metrics", "novelty", b"novelty", "points", b"points", "study", b"study", "surrogate", b"surrogate", "without", b"without"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "metrics", b"metrics", "novelty", b"novelty", "points", b"points", "skip_feasibility", b"skip_feasibility", "study", b"study", "surrogate", b"surrogate", "without", b"without"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

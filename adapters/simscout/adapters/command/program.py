@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -164,6 +164,17 @@ class Program(Adapter):
                 f"""sh -c './solver "$1"' sh {{{{{name}}}}}"""
             )
         return None
+
+    def statements(self) -> Iterator[tuple[str, str]]:
+        for place, text in self._templates.items():
+            for number, line in enumerate(text.splitlines(), 1):
+                yield f"{place}, line {number}", line
+
+    @property
+    def unchecked_inputs(self) -> Mapping[str, bool]:
+        """One that stands in no field reaches the program only in parameters.json."""
+        used = {name.lower() for text in self._texts for name in fields(text)}
+        return {name.lower(): name.lower() in used for name in self.inputs.study_keys()}
 
     def _seed_field(self, seed: int) -> Point:
         """The value of {{seed}}, with no more digits than its narrowest field holds."""

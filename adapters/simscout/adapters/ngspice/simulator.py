@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path, PurePath
@@ -126,6 +127,12 @@ class Ngspice(Adapter):
 
     def objection(self, name: str, text: str) -> str | None:
         return self._deck.objection(name, text)
+
+    def statements(self) -> Iterator[tuple[str, str]]:
+        netlist = self._deck.as_written
+        for file, card in netlist.flattened_cards:
+            if file not in netlist.library_files:
+                yield f"{file.name}, line {card.first + 1}", card.text
 
     def close(self) -> None:
         if self._hosts:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from simscout.adapters.benches import Benches
 from simscout.adapters.dependencies.watch import DependencyWatch
+from simscout.adapters.ignored_inputs import CornerCheck
 from simscout.adapters.registry import open_simulator
 from simscout.adapters.run_folders import RunFolders
 from simscout.adapters.simulator import Simulator
@@ -77,7 +78,7 @@ def simulator_of(file: StudyFile) -> Iterator[Benches]:
 def work_on(
     client: Client,
     file: StudyFile,
-    simulator: Simulator,
+    simulator: Benches,
     arguments: argparse.Namespace,
     revise: bool = False,
     start_workers: StartWorkers = WorkerPool,
@@ -95,13 +96,20 @@ def work_on(
     say(*revision(study.name, study.changes))
     with naming(file.source):
         watch = DependencyWatch(file, simulator, study, keep_results)
-    say(*import_data(file, study))
+    say(*import_data(file, study), *unused_lines(simulator))
     if base := study.problem.cases:  # a misspelt name makes a new base, and this shows it
         say(f'Earlier studies in the case base "{base}": {study.progress().earlier_studies}')
     if study.problem.is_sampled and not study.progress().runs:
         say(runs_needed(study.problem))
     allow_files_for(arguments.workers)
     folder = _runs_folder(arguments, study).absolute()
+    corners = CornerCheck(study.problem, {} if keep_results else simulator.unchecked_inputs)
+
+    def check_corners() -> None:
+        if corners.is_undecided:
+            with naming(file.source):
+                corners.observe(study.best(), study.trials)
+
     with (
         closing(ProgressLine(study)) as line,
         start_workers(study, simulator, arguments.workers, folder, watch) as pool,
@@ -109,10 +117,17 @@ def work_on(
         try:
             while not pool.is_over(_REFRESH_SECONDS):
                 line.update()
+                check_corners()
         except BaseException:
             client.give_up()
             raise
+    check_corners()
     return study
+
+
+def unused_lines(simulator: Benches) -> list[str]:
+    unused = simulator.unused_inputs.items()
+    return [f"The bench {bench} does not use {', '.join(x)}." for bench, x in unused if x]
 
 
 def best_folders(arguments: argparse.Namespace, study: Study, progress: Progress) -> list[Path]:

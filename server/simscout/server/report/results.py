@@ -90,8 +90,7 @@ class Results:
     def varying_metrics(self) -> list[str]:
         """The numeric metrics that take more than one value.
 
-        Where runs were left out, most corners have few values. Each metric's corner with the most
-        then comes before any metric's second.
+        Each metric's corner with the most values comes before any metric's second.
         """
         first: dict[str, Value] = {}
         varying = set()
@@ -100,7 +99,7 @@ class Results:
                 if not isinstance(value, str | tuple) and first.setdefault(name, value) != value:
                     varying.add(name)
         names = [name for name in self.metric_names if name in varying]
-        if not self.partial.any():
+        if len(self.problem.corners) < 2 and not self.partial.any():
             return names
         counts = Counter(name for trial in self.trials for name in trial.metrics)
         ranks: dict[str, Iterator[int]] = defaultdict(itertools.count)

@@ -48,9 +48,11 @@ async def predict(
     novelty: bool,
     metrics: Sequence[str],
     without: Sequence[int],
+    skips_feasibility: bool,
 ) -> Forecast:
     """Any `metrics` replace the default ones. The trials `without` are hidden from the model."""
     job = await _prepare(study, points, classifier, novelty, metrics, without)
+    job = replace(job, skips_feasibility=skips_feasibility)
     return await _submit(study, pool, job, job.libraries)
 
 
@@ -241,6 +243,7 @@ class _Job:
     classifier: str
     novelty: bool
     seed: int
+    skips_feasibility: bool = False
 
     @property
     def libraries(self) -> tuple[str, ...]:
@@ -283,13 +286,17 @@ class _Job:
             return [Prediction()] * len(self.rows)
         from simscout.server.methods.bayesopt.prediction import fit_predictor
 
-        predictions = fit_predictor(self.history, self.learnt, self.metrics).predict(self.rows)
+        only = self.wanted if self.skips_feasibility else ()
+        predictor = fit_predictor(self.history, self.learnt, self.metrics, only)
+        predictions = predictor.predict(self.rows)
         if not self.wanted:
             return predictions
         names = {name.lower(): name for name in self.wanted}
         return [
             replace(
-                p, metrics={names[n.lower()]: x for n, x in p.metrics.items() if n.lower() in names}
+                p,
+                metrics={names[n.lower()]: x for n, x in p.metrics.items() if n.lower() in names},
+                feasibility=None if only else p.feasibility,
             )
             for p in predictions
         ]

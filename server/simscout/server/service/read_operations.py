@@ -172,6 +172,7 @@ class ReadOperations:
                 request.novelty,
                 list(request.metrics),
                 list(request.without),
+                request.skip_feasibility,
             )
         return encode_forecast(forecast)
 

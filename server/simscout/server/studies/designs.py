@@ -4,7 +4,7 @@ A trial that a worker took whole, or that was imported, holds its own result, wh
 sample of each run that it covers. Any other trial has a record for each run.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from simscout.problem.assessment import Assessment, assess, combined, total_viol
 from simscout.problem.goals.goals import number
 from simscout.problem.goals.scope import flat_name
 from simscout.problem.goals.statistics import Estimate, SobolIndices
+from simscout.problem.metric_names import MetricNames
 from simscout.problem.problem import Problem
 from simscout.problem.trial import IMPORTED, Metrics, Point, RunKey, TrialState, Value
 from simscout.server.methods.history import NO_CORNER, SampledTrial
@@ -82,12 +83,11 @@ class Designs:
         self._plan = problem.plan
         self._added_corners = added_corners or {}
         self._reporters = {bench: set(names) for bench, names in (reporters or {}).items()}
-        counts = Counter(name for names in self._reporters.values() for name in names)
-        self.shared = {name for name, count in counts.items() if count > 1}
+        self._names = MetricNames(problem, self._reporters.items())
+        self.shared = {name for name, benches in self._names.reporters.items() if len(benches) > 1}
         """The metrics that several benches report, in lower case."""
         self.sources = {name: self._benches_behind(name) for name in problem.scope.run_metrics}
         """The benches that report each metric in use, or that may, as they have not yet run."""
-        self._used = {name.lower() for name in self.sources}
         self._corners = {name.lower(): name for name in problem.corners}
         self._noise_test = NoiseTest(problem)
         self._prerequisites: dict[RunKey, list[RunKey]] = {}
@@ -222,16 +222,7 @@ class Designs:
         return keys or [RunKey(bench, "", self._plan.last_fidelity) for bench in self._plan.benches]
 
     def flat_metrics(self, run: RunRecord) -> Metrics:
-        """A metric that several benches report takes its bench's name, as does one used so."""
-        flat: dict[str, Value | None] = {}
-        for name, value in run.metrics.items():
-            folded = name.lower()
-            if folded in self.shared or f"{run.bench.lower()}.{folded}" in self._used:
-                flat[flat_name(run.corner, flat_name(run.bench, name))] = value
-            is_anothers = value is None and run.bench not in self._benches_behind(name)
-            if folded not in self.shared and not is_anothers:
-                flat[flat_name(run.corner, name)] = value
-        return flat
+        return self._names.flat(run.key, run.metrics)
 
     def keys_behind(self, names: Iterable[str]) -> set[RunKey]:
         """The runs at the last fidelity that give these measured metrics."""

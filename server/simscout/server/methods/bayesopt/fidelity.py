@@ -8,7 +8,8 @@
    Its results improve the correction for the next round.
 3. Back-off: the search aims inside each limit, by part of the correction's standard deviation.
 4. Trust: a fidelity is dropped, with those below it, once its correlation with the next is low.
-   When only the last is left, the optimiser goes on alone, without the poor designs it was led to.
+   When only the last is left, the optimiser goes on alone. After an early drop it begins anew from
+   the initial design, so that a misleading model costs its own runs and does not steer the search.
 5. Probes: a coarse model can hide an improvement, and so agree with every promoted design. When
    none is worth promoting, the optimiser chooses a design from the last fidelity's results alone.
 
@@ -25,6 +26,8 @@ from simscout.problem.problem import Problem
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, no_points
 
+_MAX_INITIAL = 3
+
 
 class FidelityState(msgspec.Struct, frozen=True):
     lowest: int = 0
@@ -37,8 +40,10 @@ class FidelityState(msgspec.Struct, frozen=True):
     """The trial that was the last probe."""
     probes: int = 0
     """How many there have been since one found a new best."""
+    initial: int = 1
+    """How many trials make the initial design, with the user's own."""
     ignored: list[int] = []
-    """The poor designs that a dropped fidelity led to, which the search does not see."""
+    """The few designs that a dropped fidelity led to, which the search does not see."""
     search: dict[str, Any] = {}
     """The optimiser's state."""
 
@@ -62,7 +67,7 @@ class MultiFidelity(Method, frozen=True, kw_only=True):
 
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
         if not state:
-            return Proposal(no_points(history), FidelityState().stored())
+            return self._begin(history, count, rng)
         # This loads SciPy, which only a proposer process should do.
         from simscout.server.methods.bayesopt.fidelity_rounds import Round
 
@@ -71,3 +76,12 @@ class MultiFidelity(Method, frozen=True, kw_only=True):
             proposal = self.optimizer.propose(history, old.search, count, rng)
             return replace(proposal, state=old.stored(search=proposal.state))
         return Round(history, history.runs, old, count).propose(self.optimizer, rng)
+
+    def _begin(self, history: History, count: int, rng: Generator) -> Proposal:
+        """The optimiser's initial design needs no model, and is the same as with one fidelity."""
+        if len(history) < _MAX_INITIAL:
+            proposal = self.optimizer.propose(history, {}, count, rng)
+            if len(proposal.points):
+                return replace(proposal, state={})
+        initial = min(len(history), _MAX_INITIAL)
+        return Proposal(no_points(history), FidelityState(initial=initial).stored())

@@ -25,6 +25,7 @@ _VALUE_WAIT = 2.0
 _MIN_CORRELATION = 0.7  # on average over the metrics
 _DOUBTFUL_RATIO, _DOUBTFUL_SHARE = 2.5, 0.4
 """The first design is run again if that share of the metrics is wrong by such a factor."""
+_MAX_IGNORED = 3
 _FIRST_RETURNS, _RETURNS = 3, 1
 """The first round and a later one have converged once so many trials return to the best cost."""
 _ROUND_SHARE = 0.5
@@ -52,7 +53,8 @@ class Round:
 
     def propose(self, optimizer: Method, rng: Generator) -> Proposal:
         history, results = self._history, self._results
-        if runs := self._runs_of_start(results.lowest):
+        designs = self._state.initial if self._state.ignored else 1
+        if runs := self._runs_of_start(results.lowest, designs):
             return self._request(runs)
         if results.lowest == results.last or not np.isin(results.run_status, RESULTS).any():
             return self._search(optimizer, results.as_history(), rng)
@@ -184,35 +186,37 @@ class Round:
         return bool((~has_values[results.lowest] & (has_values.any(axis=0) | has_waited)).any())
 
     def _drop(self, fidelity: int) -> Proposal:
-        """If it led only to designs worse than the first, the search begins as if without it."""
+        """After an early drop, the search begins from the initial design, as with one fidelity."""
         results = self._results
-        ignored = _worse_than_first(results) if fidelity + 1 == results.last else []
-        state = FidelityState(fidelity + 1, len(self._history), ignored=ignored)
+        initial, is_final = self._state.initial, fidelity + 1 == results.last
+        ignored = [x for x in _designs_to_ignore(results) if x >= initial and is_final]
+        state = FidelityState(fidelity + 1, len(self._history), initial=initial, ignored=ignored)
         return Proposal(no_points(self._history), state.stored())
 
-    def _runs_of_start(self, fidelity: int) -> list[RunRequest]:
-        """The first design's first runs again, unless it has some at this fidelity or above.
+    def _runs_of_start(self, fidelity: int, designs: int = 1) -> list[RunRequest]:
+        """The first designs' first runs again, for each that has none at this fidelity or above.
 
-        It lies far from the promoted designs, so it tests the correlation well. And a search
-        without the coarse model needs it, as it is the user's own design.
+        The very first lies far from the promoted designs, so it tests the correlation well. And a
+        search without the coarse model needs it, as it is the user's own design.
         """
-        runs = self._runs
-        trials = runs.trials[np.isin(runs.status, RESULTS)]
-        if not len(trials) or (runs.fidelities[runs.trials == trials[0]] >= fidelity).any():
-            return []
-        rows = np.flatnonzero(runs.trials == trials[0])
-        rows = rows[runs.corners[rows] == runs.corners[rows].min()]
-        corner = max(int(runs.corners[rows[0]]), 0)
-        benches = np.unique(runs.benches[rows]).tolist()
-        return [RunRequest(int(trials[0]), bench, corner, fidelity) for bench in benches]
+        runs, requests = self._runs, []
+        for trial in np.unique(runs.trials[np.isin(runs.status, RESULTS)])[:designs].tolist():
+            rows = np.flatnonzero(runs.trials == trial)
+            if (runs.fidelities[rows] < fidelity).all():
+                rows = rows[runs.corners[rows] == runs.corners[rows].min()]
+                corner = max(int(runs.corners[rows[0]]), 0)
+                benches = np.unique(runs.benches[rows]).tolist()
+                requests += [RunRequest(trial, bench, corner, fidelity) for bench in benches]
+        return requests
 
 
-def _worse_than_first(results: CorrectedResults) -> list[int]:
-    """All other designs with a result at the last fidelity, if none is better in any respect."""
+def _designs_to_ignore(results: CorrectedResults) -> list[int]:
+    """Those that were promoted, unless they are many or one met the specs and the first did not."""
     trials = np.flatnonzero(np.isin(results.status[-1], RESULTS).any(axis=(1, 2)))
-    violations, costs = results.violations()[trials], results.costs(results.medians)[trials]
-    is_better = (violations < violations[:1]) | (violations == 0) & (costs < costs[:1]).any(axis=1)
-    return [] if is_better.any() else trials[1:].tolist()
+    passes = results.violations()[trials] == 0
+    is_gain = len(trials) - 1 > _MAX_IGNORED or (passes.any() and not passes[0])
+    was_promoted = np.isin(results.status[results.lowest, trials], RESULTS).any(axis=(1, 2))
+    return [] if is_gain else trials[was_promoted].tolist()
 
 
 def _runs_of(proposal: Proposal, view: History) -> Sequence[RunRequest]:

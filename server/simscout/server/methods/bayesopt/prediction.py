@@ -1,8 +1,8 @@
 """Fits the models behind predictions: a process for each metric, over all its corners."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -43,6 +43,13 @@ class _Quantity:
     keys: list[_Key] = field(default_factory=list)
     corners: list[int] = field(default_factory=list)
     values: list[Floats] = field(default_factory=list)
+    given_corners: list[int] | None = None
+    """Those of the `keys`, if they are only some of the `corners` that it learns from."""
+
+    def giving(self, names: Collection[str]) -> "_Quantity":
+        pairs = zip(self.keys, self.corners, strict=True)
+        kept = {key: corner for key, corner in pairs if isinstance(key, Name) and key.name in names}
+        return replace(self, keys=list(kept), given_corners=list(kept.values()))
 
     def series(self, size: int) -> Series:
         """If there are too many values, each trial gives a few, in ever different corners."""
@@ -55,9 +62,12 @@ class _Quantity:
 
 
 def fit_predictor(
-    history: History, trials: Indices, metrics: Mapping[str, Floats]
+    history: History, trials: Indices, metrics: Mapping[str, Floats], only: Collection[str] = ()
 ) -> MetricPredictor:
-    """`metrics` holds each metric's values in the history's `trials`."""
+    """`metrics` holds each metric's values in the history's `trials`.
+
+    With `only`, it gives those metrics alone, and knows nothing of feasibility.
+    """
     scope, terms = history.problem.scope, GoalTerms(history)
     inputs, seen = terms.inputs, Observations(history, terms)
     metrics = _with_corners_left_out(seen, trials, metrics)
@@ -67,7 +77,13 @@ def fit_predictor(
     names = dict.fromkeys([*metrics, *(name for name in arguments if name in formulas)])
     modelled = {name: values for name, values in metrics.items() if name not in formulas}
     quantities = _quantities(seen, trials, modelled)
+    if wanted := set(map(str.lower, only)):
+        names = dict.fromkeys(name for name in names if name.lower() in wanted)
+        read = {x for name in names for x in (name in formulas and arguments[name]) or [name]}
+        quantities = [x.giving(read) for x in quantities if x.giving(read).keys]
     keys = [key for quantity in quantities for key in quantity.keys]
+    if not keys and wanted:
+        return MetricPredictor(inputs, list(names), [], [])
     z_scores = ndtri(qmc.LatinHypercube(len(keys), scramble=False, rng=0).random(DRAWS)).T
     z_parts = np.split(z_scores, np.cumsum([len(quantity.keys) for quantity in quantities]))
     labels = {key: key.name if isinstance(key, Name) else f"#{i}" for i, key in enumerate(keys)}
@@ -77,6 +93,8 @@ def fit_predictor(
             quantities, z_parts, _fit(seen, trials, quantities), strict=False
         )
     ]
+    if wanted:
+        return MetricPredictor(inputs, list(names), fitted, [])
     outputs = [*(Name(labels[key]) for key in terms.black_box), *terms.composite]
     bounds = [
         Bound(outputs[terms.output_indices[i]], terms.signs[i].item(), terms.bounds[i].item())
@@ -162,4 +180,5 @@ def _fit(
                 z_95 = max(np.quantile(errors, 0.95), t.ppf(0.975, count - 1))
                 # Leaving out a trial is optimistic where many hyperparameters were fitted to few.
                 inflation = z_95 / ndtri(0.975) * (1 + designs.shape[1] / count)
-            yield conditions(np.array(quantity.corners)), model.scaled_process(metric), inflation
+            corners = np.array(quantity.given_corners or quantity.corners)
+            yield conditions(corners), model.scaled_process(metric), inflation

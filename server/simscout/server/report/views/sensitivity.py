@@ -10,6 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -40,7 +41,12 @@ _MIN_SHARE = 0.02
 
 class Predictor(Protocol):
     def __call__(
-        self, points: Sequence[Point], *, metrics: Sequence[str] = (), without: Sequence[int] = ()
+        self,
+        points: Sequence[Point],
+        *,
+        metrics: Sequence[str] = (),
+        without: Sequence[int] = (),
+        skip_feasibility: bool = False,
     ) -> Forecast: ...
 
 
@@ -63,6 +69,7 @@ class Response:
 
 def analyse(results: Results, predict: Predictor) -> list[Response] | str:
     """The responses, or why there are none. It draws nothing, so any thread may call it."""
+    predict = partial(predict, skip_feasibility=True)
     metrics = _numeric_metrics(results)[:_MAX_METRICS]
     simulated: dict[str | None, Floats] = {name: results.metric(name)[:, None] for name in metrics}
     if 1 < len(results.classes) <= _MAX_CLASSES:
