@@ -32,6 +32,25 @@ def first_runs(history: History, count: int) -> list[RunRequest]:
     ]
 
 
+def affordable_designs(history: History, count: int) -> int:
+    """Of `count` such designs, as many as leave `max_runs` enough to verify the first design.
+
+    Nothing is kept for one that has missed a limit or failed, or that `max_runs` cannot verify.
+    """
+    problem, runs = history.problem, history.runs
+    if runs is None or not len(history) or np.isinf(history.runs_left) or history.failed[0]:
+        return count
+    is_needed = runs.sources.any(axis=1)
+    is_final = (runs.trials == 0) & (runs.fidelities == len(problem.plan.fidelities) - 1)
+    lacking = is_needed.sum() * len(problem.plan.corners) - is_needed[runs.benches[is_final]].sum()
+    spare = history.runs_left // problem.replicates - lacking
+    pairs = zip(problem.limits, history.quantities[0], strict=True)
+    if spare < 0 or any(limit.margin(quantity) < 0 for limit, quantity in pairs):
+        return count
+    spare = max(spare - is_needed.sum(), 0)  # for the repeat that confirms it
+    return max(n for n in range(count + 1) if len(first_runs(history, n)) <= spare)
+
+
 def _first_corners(problem: Problem) -> list[int]:
     """The first corner in which each metric is read. For bare names that is the nominal one."""
     numbers = {name: number for number, name in enumerate(problem.plan.corners)}

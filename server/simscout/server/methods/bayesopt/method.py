@@ -43,7 +43,7 @@ from numpy.random import Generator
 from simscout.problem.problem import Problem
 from simscout.server.methods.bayesopt.state import SearchState
 from simscout.server.methods.bayesopt.trust_region import TrustRegion
-from simscout.server.methods.first_runs import first_runs
+from simscout.server.methods.first_runs import affordable_designs, first_runs
 from simscout.server.methods.history import History
 from simscout.server.methods.method import BACKEND, Method, Proposal, State, no_points
 from simscout.server.models.cube import Floats, Indices, reflect
@@ -96,7 +96,7 @@ def _propose_from_surrogate(history: History, state: State, count: int, rng: Gen
 
 
 def _initial_proposal(history: History, state: State, count: int, rng: Generator) -> Proposal:
-    if not (count := min(count, history.remaining)):
+    if not (count := affordable_designs(history, min(count, history.remaining))):
         return Proposal(no_points(history), state)
     return Proposal(_initial_design(history, count, rng), state, runs=first_runs(history, count))
 

@@ -178,10 +178,16 @@ class RunAllocation:
         size, lacking = standings.is_needed.sum(), standings.is_unasked[:, self._unverified()].sum()
         if not lacking and not history.feasible.any():  # the design under test needs its runs
             trials = standings.contenders(self._state.region.first_trial)
-            counts = standings.is_unasked[:, trials[~self._is_tentative(trials)]].sum(axis=0)
-            counts = counts[(counts > 0) & (counts <= self._runs_left)]
-            if not (lacking := counts.min() if len(counts) else 0):
+            counts = standings.is_unasked[:, trials].sum(axis=0)
+            can_finish = (counts > 0) & (counts <= self._runs_left)
+            if not can_finish.any():
                 return False
+            if not (is_tested := can_finish & ~self._is_tentative(trials)).any():
+                # An initial design has missed nothing, and a new one could not be verified.
+                repeat = len(self._seen.sources)
+                left = self._runs_left - len(self.requests) - repeat
+                return bool(left < counts[can_finish].min() + self._count)
+            lacking = counts[is_tested].min()
         elif not history.problem.objectives:
             return False
         most = max(size, history.problem.max_runs / history.problem.replicates / 2)
