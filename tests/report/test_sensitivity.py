@@ -64,3 +64,21 @@ def test_a_map_is_judged_by_its_own_classifier_and_has_its_metrics_too(studies):
     assert seen.probabilities["core"] > 0.5 > unseen.probabilities["core"]
     with pytest.raises(SpecError, match="every trial of a class"):
         opened.forecast([point], without=ids)
+
+
+def test_a_forecast_without_feasibility_gives_the_same_metrics(studies_client):
+    table = {"name": "few", "seed": 1, "method": "sobol", "budget": 8, "deterministic": True}
+    table |= {"parameters": {"x": {"low": 1, "high": 2}}, "corner_axes": {"k": [1, 2, 3]}}
+    opened = studies_client.study(
+        table | {"require": ["y >= 9", "z >= 0"], "metrics": {"w": "2 * y"}}
+    )
+    for each in opened.runs():
+        each.tell({"y": each.inputs["x"] * each.inputs["k"], "z": each.inputs["x"]})
+    full, quick = (
+        opened.forecast([{"x": 1.5}], metrics=["k2.y", "k3.w"], skip_feasibility=x).predictions[0]
+        for x in (False, True)
+    )
+    assert (full.feasibility, quick.feasibility) == (0, None)
+    for found in full, quick:
+        values = {name: estimate.value for name, estimate in found.metrics.items()}
+        assert values == pytest.approx({"k2.y": 3, "k3.w": 9}, rel=0.01)

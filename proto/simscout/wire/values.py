@@ -42,9 +42,9 @@ def decode_numbers(message: spec_pb2.Numbers) -> Numbers | None:
 
 def get_value(message: spec_pb2.Value) -> Value | None:
     """None for an empty value, NaN or infinity."""
+    if number := message.number:  # asking for the kind takes longer
+        return number if math.isfinite(number) else None
     kind = message.WhichOneof("kind")
-    if kind == "number":
-        return number if math.isfinite(number := message.number) else None
     if kind == "numbers":
         return decode_numbers(message.numbers)
     value: Value | None = getattr(message, kind) if kind else None
@@ -53,7 +53,10 @@ def get_value(message: spec_pb2.Value) -> Value | None:
 
 def put_values(messages: ValueMap, values: Mapping[str, Value | None]) -> None:
     for name, value in values.items():
-        put_value(messages[name], value)
+        if type(value) is float:  # by far the commonest
+            messages[name].number = value
+        else:
+            put_value(messages[name], value)
 
 
 def get_values(messages: ValueMap) -> dict[str, Value | None]:

@@ -190,7 +190,9 @@ class Scope:
 
     def obtained(self, metrics: Metrics) -> int:
         """How many of the measured metrics that expressions use have a value."""
-        folded = {} if self.measured.keys() <= metrics.keys() else _folded(metrics)
+        if self.measured.keys() <= metrics.keys() and None not in metrics.values():
+            return len(self.measured)
+        folded = _folded(metrics)
         return sum(metrics.get(n, folded.get(n.lower())) is not None for n in self.measured)
 
     def complaint(self, name: str, reported: Iterable[str], key: str = "") -> str:

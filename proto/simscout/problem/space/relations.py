@@ -84,7 +84,7 @@ class Relations:
         return results
 
     def without_inactive(self, point: Point) -> Point:
-        inactive = set(self.inactive(point))
+        inactive = set(self.inactive(point)) if self.conditions else ()
         return {name: x for name, x in point.items() if name not in inactive} if inactive else point
 
     def with_elements(self, given: Mapping[str, Any], key: str = "parameters") -> dict[str, Any]:
@@ -104,6 +104,8 @@ class Relations:
 
     def with_lists(self, point: Point) -> dict[str, Any]:
         """With a list in place of each vector's elements."""
+        if not self.vectors:
+            return dict(point)
         grouped: dict[str, Any] = {}
         for name, value in point.items():
             vector = self.vector_of.get(name)

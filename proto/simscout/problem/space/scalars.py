@@ -16,6 +16,11 @@ from simscout.problem.tables import read_number
 from simscout.problem.trial import Value
 
 
+def _places(size: float) -> int:
+    """Thirteen digits undo the noise of a round trip to the cube, so a start of 1k stays 1k."""
+    return 12 - math.floor(math.log10(size))
+
+
 @dataclass(frozen=True)
 class Continuous:
     name: str
@@ -31,11 +36,13 @@ class Continuous:
             value = self.low * math.exp(unit * math.log(self.high / self.low))
         else:
             value = self.low + unit * (self.high - self.low)
-        # Thirteen digits of the range undo the round trip's noise, so a start of 1k stays 1k.
-        places = 12 - math.floor(
-            math.log10(min(value if self.log else math.inf, self.high - self.low))
-        )
-        return min(max(round(value, places), self.low), self.high)
+        places = _places(min(value, self.high - self.low)) if self.log else self._linear_places
+        value = round(value, places)
+        return self.low if value < self.low else self.high if value > self.high else value
+
+    @cached_property
+    def _linear_places(self) -> int:
+        return _places(self.high - self.low)
 
     def to_unit(self, value: Any) -> float:
         """The position of `value`, clipped to the range."""

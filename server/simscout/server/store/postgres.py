@@ -4,6 +4,7 @@ A call costs two round trips to the database: one locks and one writes and commi
 transactions are begun by hand, and psycopg binds the values, so that statements are batched.
 """
 
+import operator
 import re
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -11,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import msgspec
-import psycopg
+import psycopg.sql
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.exc import ArgumentError
@@ -85,10 +86,14 @@ class Postgres(Database):
             self.connection.exec_driver_sql("BEGIN")
         for statement in statements:
             self.connection.execute(statement)
-        calls = [self._prepared(f"put_{TABLES[kind].name}", _upsert(kind)) for kind in changed]
-        texts = tuple(_as_json(kind, records) for kind, records in changed.items())
+        calls, texts = [], []
+        for kind, records in changed.items():
+            text, is_quoted = _as_json(kind, records)
+            name = f"put_{TABLES[kind].name}" + "_quoted" * is_quoted
+            calls.append(self._prepared(name, _upsert(kind, is_quoted)))
+            texts.append(text)
         if script := "; ".join(calls + ["COMMIT"] * commit):
-            self.connection.exec_driver_sql(script, texts)
+            self.connection.exec_driver_sql(script, tuple(texts))
 
     def _prepared(self, name: str, statement: str) -> str:
         """How to run a statement of one text, which each connection plans only once.
@@ -132,29 +137,51 @@ def _groups(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
 
 
 @cache
-def _upsert(kind: type) -> str:
+def _upsert(kind: type, is_quoted: bool) -> str:
     """It takes all the rows as one JSON text, since a statement for each costs several times more.
 
-    JSON columns travel as text, which the database does not look into for NUL.
+    If `is_quoted`, JSON columns travel as text, which the database does not look into for NUL.
     """
     table = TABLES[kind]
     fields = (
-        sa.column(c.name, sa.Text if isinstance(c.type, sa.JSON) else c.type) for c in table.c
+        sa.column(c.name, sa.Text if is_quoted and isinstance(c.type, sa.JSON) else c.type)
+        for c in table.c
     )
     given = sa.func.json_to_recordset(sa.literal_column("$1::json"))
     rows = given.table_valued(*fields).render_derived(with_types=True)
-    typed = sa.select(*(sa.cast(rows.c[c.name], c.type) for c in table.c))
+    defaults = {field.name: _default(field) for field in msgspec.structs.fields(kind)}
+    typed = sa.select(*(_filled(rows.c[c.name], c, defaults[c.name]) for c in table.c))
     insert = postgresql.insert(table).from_select(list(table.c), typed)
     return str(as_upsert(insert).compile(dialect=postgresql.dialect()))  # type: ignore[no-untyped-call]
 
 
-def _as_json(kind: type, records: Collection[Record]) -> str:
+def _default(field: msgspec.structs.FieldInfo) -> Any:
+    if field.default_factory is not msgspec.NODEFAULT:
+        return field.default_factory()
+    return None if field.required else field.default
+
+
+def _filled(given: sa.ColumnElement[Any], column: sa.Column[Any], default: Any) -> Any:
+    """A record may omit its defaults, which saves the database most of its parsing."""
+    typed = sa.cast(given, column.type)
+    if default is None and not isinstance(column.type, sa.JSON):
+        return typed
+    is_text = isinstance(column.type, sa.Text)
+    text = str(default) if is_text else msgspec.json.encode(default).decode()
+    return sa.func.coalesce(typed, sa.literal_column(psycopg.sql.quote(text)))
+
+
+def _as_json(kind: type, records: Collection[Record]) -> tuple[str, bool]:
+    """The rows, and whether their JSON columns are quoted, as they are if any text has a NUL."""
     table = TABLES[kind]
-    names, key = table.c.keys(), table.primary_key.c.keys()
-    rows: dict[tuple[Any, ...], dict[str, Any]] = {}
-    for values in rows_of(kind, records):
-        # Its text cannot hold NUL, and a simulator's output can.
-        texts = [x.replace("\0", "\ufffd") if type(x) is str else x for x in values]
-        row = dict(zip(names, texts, strict=True))
-        rows[tuple([row[name] for name in key])] = row  # a row may come only once
-    return msgspec.json.encode(list(rows.values())).decode()
+    keys = map(operator.attrgetter(*table.primary_key.c.keys()), records)
+    records = list(dict(zip(keys, records, strict=True)).values())  # a row may come only once
+    if "\\u0000" not in (text := msgspec.json.encode(records).decode()):
+        return text, False
+    # A column of text cannot hold NUL, and a simulator's output can.
+    rows = (
+        [x.replace("\0", "\ufffd") if type(x) is str else x for x in values]
+        for values in rows_of(kind, records)
+    )
+    named = [dict(zip(table.c.keys(), row, strict=True)) for row in rows]
+    return msgspec.json.encode(named).decode(), True

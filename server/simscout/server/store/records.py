@@ -109,7 +109,7 @@ class RevisionRecord(msgspec.Struct, frozen=True):
     created_at: float
 
 
-class Attempt(msgspec.Struct, gc=False):
+class Attempt(msgspec.Struct, gc=False, omit_defaults=True):
     """What a worker leases and gives a result for: a whole trial, or one run."""
 
     study: str

@@ -57,7 +57,10 @@ class Claims:
             self._evidence[trial] = evidence
         else:
             self._evidence.pop(trial, None)
-        (self._vouched.add if is_vouched else self._vouched.discard)(trial)
+        if is_vouched:
+            self._vouched.add(trial)
+        else:
+            self._vouched.discard(trial)
         if evidence.is_noisy:
             self.is_noisy, self._wide_margins = True, None
 
