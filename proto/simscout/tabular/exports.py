@@ -110,7 +110,7 @@ def joined_runs(sheet: Sheet, problem: Problem, remarks: list[str]) -> Sheet:
         groups[cells[trial], cells[replicate]].append((line, cells))
     joined = []
     for runs in groups.values():
-        told = {}
+        told: dict[str, str] = {}
         for line, cells in runs:
             told |= naming.flat(RunKey(cells[bench], cells[corner]), filled[line])
         joined.append(

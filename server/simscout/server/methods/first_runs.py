@@ -40,7 +40,7 @@ def affordable_designs(history: History, count: int) -> int:
     problem, runs = history.problem, history.runs
     if runs is None or not len(history) or np.isinf(history.runs_left) or history.failed[0]:
         return count
-    is_needed = runs.sources.any(axis=1)
+    is_needed = np.asarray(runs.sources.any(axis=1))
     is_final = (runs.trials == 0) & (runs.fidelities == len(problem.plan.fidelities) - 1)
     lacking = is_needed.sum() * len(problem.plan.corners) - is_needed[runs.benches[is_final]].sum()
     spare = history.runs_left // problem.replicates - lacking

@@ -167,10 +167,10 @@ class Round:
             correlations = np.array([pairs.correlation() for pairs in metrics])
             correlations = correlations[~np.isnan(correlations)]
             is_low = len(correlations) and correlations.mean() < _MIN_CORRELATION
-            errors = [pairs.log_ratio() / np.log(_DOUBTFUL_RATIO) for pairs in metrics]
+            errors = np.array([pairs.log_ratio() for pairs in metrics]) / np.log(_DOUBTFUL_RATIO)
             if not len(correlations):
                 errors = np.maximum(errors, [pairs.relative_error() for pairs in metrics])
-            is_doubtful = np.mean(np.greater(errors, 1)) >= _DOUBTFUL_SHARE
+            is_doubtful = np.mean(errors > 1) >= _DOUBTFUL_SHARE
             if (is_low or is_doubtful) and (runs := self._runs_of_start(fidelity + 1)):
                 return self._request(runs)
             if is_low:
