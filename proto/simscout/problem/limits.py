@@ -12,6 +12,8 @@ MAX_DIMENSIONS = 20_000
 """Over all parameters. Each bit is one, and so is each choice that a network's parts have."""
 MAX_LEVELS = 100_000
 """Listed values and categories, over all parameters."""
+MAX_TIED = 1000
+"""Parameters that requirements tie together, and that solvers then take as one group."""
 MAX_SEED_DESIGNS = 1000
 MAX_CORNERS = 1000
 MAX_RANDOM_INPUTS = 300

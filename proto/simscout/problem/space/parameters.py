@@ -12,7 +12,7 @@ import msgspec
 
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.goals.operations import difference
-from simscout.problem.limits import MAX_PARAMETERS, check_count
+from simscout.problem.limits import MAX_PARAMETERS, MAX_TIED, check_count
 from simscout.problem.numbers import show
 from simscout.problem.space.network import Network, read_network
 from simscout.problem.space.scalars import MAX_BITS, Bits, WrittenNumbers, read_numbers
@@ -204,6 +204,7 @@ def _check_vector(element: Parameter, written: _Written, key: str) -> list[Value
         raise SpecError(
             f"{key}: `increasing` and `sum` need numbers, and a `size` that counts them."
         )
+    check_count(f"{key}.size", range(size), MAX_TIED, "Use fewer, or no `increasing` or `sum`.")
     if written.increasing and size > (element.size or size):
         raise SpecError(f"{key}: {size} values cannot increase over {element.size}. Lower `size`.")
     units = [(i + 0.5) / size if written.increasing else 0.5 for i in range(size)]

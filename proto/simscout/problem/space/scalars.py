@@ -77,10 +77,10 @@ class Stepped:
         return min(float(Decimal(str(self.low)) + index * Decimal(str(self.step))), self.high)
 
     def from_unit(self, unit: float) -> float:
-        return self._nearest(self._span.from_unit(unit))
+        return self._nearest(self.span.from_unit(unit))
 
     def to_unit(self, value: Any) -> float:
-        return self._span.to_unit(self._nearest(value))
+        return self.span.to_unit(self._nearest(value))
 
     def contains(self, value: Value) -> bool:
         return not isinstance(value, str | tuple) and self._nearest(value) == value
@@ -89,7 +89,7 @@ class Stepped:
         return self.level(min(max(round((value - self.low) / self.step), 0), self.size - 1))
 
     @cached_property
-    def _span(self) -> Continuous:
+    def span(self) -> Continuous:
         """The range widened by half a step, so that the end levels get their fair share."""
         low = self.low - self.step / 2
         high = self.level(self.size - 1) + self.step / 2

@@ -5,6 +5,7 @@ Learning", section IV. Each round ranks the known points by displacement, and dr
 in the epsilon-ball of each of the highest.
 """
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -16,7 +17,7 @@ from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Scalar, is_categorical, read_value
 from simscout.server.methods.history import History
 from simscout.server.methods.method import Method, Proposal, State, pack, unpack
-from simscout.server.methods.space_filling import first_allowed
+from simscout.server.methods.space_filling import first_allowed, uniformly_allowed
 from simscout.server.models.cube import Cube, Floats, reflect
 
 _DRAWS_PER_BALL = 32
@@ -58,7 +59,10 @@ class Rrcf(Method, frozen=True, kw_only=True):
         if not state:
             low, high = self._warm_up_box(history.problem)
             count = max(min(count, self.warm_up - len(history)), 0)
-            points = first_allowed(cube, count, lambda n: rng.uniform(low, high, (n, len(low))))
+            draw = (
+                partial(first_allowed, cube) if self.region else partial(uniformly_allowed, history)
+            )
+            points = draw(count, lambda n: rng.uniform(low, high, (n, len(low))))
             if len(history) + count >= self.warm_up:
                 state = {"kept": [], "seen": 0, "waiting": pack(points[:0])}
             return Proposal(points, state, origin="rrcf warm-up")

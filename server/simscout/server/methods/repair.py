@@ -1,7 +1,7 @@
 """Repair and deduplication, between a method's proposals and new trials.
 
 A point is rounded to its steps. If it is taken, or breaks a requirement on parameters, it moves
-to a nearby point that is free and allowed.
+to a nearby point that is free and allowed. Where few points are allowed, solvers find that one.
 """
 
 import itertools
@@ -16,17 +16,20 @@ from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Composite, Continuous
 from simscout.problem.trial import Point, Value
 from simscout.server.models.cube import Cube, Floats, reflect
+from simscout.server.models.region.region import Region, region_of
 
 Key = tuple[Value, ...]
 
 _RADII = np.geomspace(1e-3, 1, 13)
 _TRIES_PER_RADIUS = 16
+_STEPS_PER_RADIUS = 4
+_TRIES_ANYWHERE = 1000
 _DESCENT_STEPS = 4000
 _MAX_ENUMERATED = 1_000_000
 
 
 class LongSearchError(Exception):
-    """A repair would take more tries than it was given."""
+    """A repair would take more tries than it was given, or a solver."""
 
 
 def key_of(problem: Problem, point: Point) -> Key:
@@ -44,7 +47,7 @@ def repair_and_deduplicate(
         return list(map(cube.to_point, rows))
     repaired: dict[Key, Point] = {}
     for row in rows:
-        for point in _candidates(cube, row, rng):
+        for point in _candidates(cube, row, rng, may_solve=math.isinf(tries)):
             if (tries := tries - 1) < 0:
                 raise LongSearchError
             key = key_of(problem, point)
@@ -63,19 +66,33 @@ def why_none_is_left(problem: Problem) -> str:
         for requirement in problem.requirements
         if not all(limit.needs_simulation for limit in requirement.limits)
     ]
+    texts += [
+        f"the formula of {name}"
+        for name in problem.relations.formulas
+        if not texts and _is_endless(problem)
+    ]
     if not texts and problem.networks:
         return "no network was found that has not been tried"
     if not texts:
         return "every point of the space has been tried"
-    advice = ". To tie parameters together, vary one and compute the other in the simulator"
-    is_tied = any("==" in text for text in texts) and not all(p.size for p in problem.parameters)
-    return f"no new point was found that meets {'; '.join(texts)}{advice * is_tied}"
+    return f"no new point was found that meets {'; '.join(texts)}"
 
 
-def _candidates(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:
+def _is_endless(problem: Problem) -> bool:
+    return any(isinstance(parameter, Continuous) for parameter in problem.parameters)
+
+
+def _candidates(cube: Cube, row: Floats, rng: Generator, may_solve: bool) -> Iterator[Point]:
     """The row itself, then points ever farther from it, then all that a discrete space has."""
     yield cube.to_point(row)
     row = np.clip(row, 0, 1)
+    if (region := region_of(cube.problem)).is_thin:
+        if not may_solve:
+            raise LongSearchError
+        yield from map(cube.to_point, _near_in(region, row, rng))
+        if (every := region.every_row(_MAX_ENUMERATED, rng)) is not None:
+            yield from map(cube.to_point, every)
+            return
     if any(isinstance(parameter, Composite) for parameter in cube.problem.parameters):
         yield from _redraw(cube, row, rng)
     for radius in _RADII:
@@ -93,6 +110,21 @@ def _candidates(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:
         ]
         for units in itertools.product(*levels):
             yield cube.to_point(np.array(units))
+
+
+def _near_in(region: Region, row: Floats, rng: Generator) -> Iterator[Floats]:
+    """The nearest allowed row, then walks from it, then rows from all over the region."""
+    if (nearest := region.nearest(row, rng)) is None:
+        return
+    yield nearest
+    starts = rows = np.tile(nearest, (_TRIES_PER_RADIUS, 1))
+    for radius in _RADII:
+        rows = region.neighbours(rows, _STEPS_PER_RADIUS, rng)
+        others = reflect(starts + radius * rng.normal(size=starts.shape))
+        yield from np.where(region.is_tied, rows, others)
+    rows = region.typical(rng.random((_TRIES_ANYWHERE, len(row))), rng)
+    for _ in range(4):
+        yield from (rows := region.neighbours(rows, _STEPS_PER_RADIUS, rng))
 
 
 def _redraw(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:

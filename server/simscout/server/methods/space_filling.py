@@ -15,6 +15,7 @@ from simscout.server.methods.first_runs import first_runs
 from simscout.server.methods.history import History, Status
 from simscout.server.methods.method import Method, Proposal, State, no_points
 from simscout.server.models.cube import Cube, Floats
+from simscout.server.models.region.region import region_of
 
 QMC = ("scipy.stats.qmc",)
 """It takes about 0.6 s to import, so only the functions that need it import it."""
@@ -33,8 +34,8 @@ class Random(Method, frozen=True, kw_only=True):
     """Independent uniform points."""
 
     def propose(self, history: History, state: State, count: int, rng: Generator) -> Proposal:
-        cube = history.cube
-        return Proposal(first_allowed(cube, count, lambda n: rng.random((n, cube.dimension))), {})
+        width = history.cube.dimension
+        return Proposal(uniformly_allowed(history, count, lambda n: rng.random((n, width))), {})
 
 
 class Sobol(Method, frozen=True, kw_only=True):
@@ -59,7 +60,7 @@ class Sobol(Method, frozen=True, kw_only=True):
 
         if self.points:
             count = min(count, self.points - state["given"])
-        points = first_allowed(history.cube, count, draw)
+        points = uniformly_allowed(history, count, draw)
         state["given"] += len(points)
         done = self.points and state["given"] >= self.points
         return Proposal(points, state, done="the design is complete" if done else "")
@@ -84,6 +85,7 @@ class LatinHypercube(Method, frozen=True, kw_only=True):
             history.cube.dimension, state["size"], state["seed"], self.optimize
         )
         points = design[state["next"] : state["next"] + count]
+        points = region_of(history.problem).uniform(points, state["seed"], state["next"])
         state = state | {"next": state["next"] + len(points)}
         done = self.points and state["next"] == state["size"]
         points = history.cube.from_uniform(points)
@@ -100,6 +102,13 @@ class Start(Method, frozen=True, kw_only=True):
             return Proposal(no_points(history), {})
         runs = first_runs(history, 1)
         return Proposal(history.start[None], {}, done="the start is handed out", runs=runs)
+
+
+def uniformly_allowed(history: History, count: int, draw: Callable[[int], Floats]) -> Floats:
+    """`draw` covers the whole cube. Its points are rejected, or mapped if most would be."""
+    if not count or not (region := region_of(history.problem)).is_thin:
+        return first_allowed(history.cube, count, draw)
+    return region.uniform(draw(count), history.problem.table["seed"], len(history))
 
 
 def first_allowed(cube: Cube, count: int, draw: Callable[[int], Floats]) -> Floats:

@@ -1,11 +1,10 @@
 """Arithmetic expressions, evaluated over whole arrays so that a posterior can be propagated."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy.special import erf
 
 from simscout.problem.goals.expression import Call, Constant, Expression, Name
 from simscout.problem.goals.statistics import Derived
@@ -14,6 +13,12 @@ from simscout.server.models.cube import Floats
 
 def _variadic(ufunc: np.ufunc) -> Callable[..., Any]:
     return lambda first, *rest: functools.reduce(ufunc, rest, first)
+
+
+def _erf(x: Floats) -> Any:
+    from scipy.special import erf  # the server's own process checks rules, and starts without SciPy
+
+    return erf(x)
 
 
 _AS_IN_NUMPY = (
@@ -28,7 +33,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "/": np.divide,
     "**": np.power,
     "db": lambda ratio: 20 * np.log10(np.abs(ratio)),
-    "erf": erf,
+    "erf": _erf,
     "hypot": lambda *sides: functools.reduce(np.hypot, sides, 0.0),
     "ln": np.log,
     "log": lambda x, base=np.e: np.log(x) / np.log(base),
@@ -41,16 +46,21 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
 }
 
 
-def compute(expression: Expression, values: dict[str, Floats], derived: Derived) -> Floats:
+def compute(
+    expression: Expression,
+    values: dict[str, Floats],
+    derived: Derived,
+    operations: Mapping[str, Callable[..., Any]] = ARITHMETIC,
+) -> Floats:
     """NaN stands for a missing value. `values` gains the derived metrics that were needed."""
     match expression:
         case Name(name):
             if name not in values:
-                values[name] = compute(derived[name], values, derived)
+                values[name] = compute(derived[name], values, derived, operations)
             return values[name]
         case Call(operation, arguments):
-            parts = [compute(argument, values, derived) for argument in arguments]
-            return np.asarray(ARITHMETIC[operation](*parts))
+            parts = [compute(argument, values, derived, operations) for argument in arguments]
+            return np.asarray(operations[operation](*parts))
         case Constant(value):
             return np.asarray(value, dtype=float)
 

@@ -22,6 +22,7 @@ from simscout.server.methods.method import Proposal, Step
 from simscout.server.methods.recorder import Recorder
 from simscout.server.methods.repair import LongSearchError, key_of
 from simscout.server.methods.space_filling import LatinHypercube, Sobol
+from simscout.server.models.region.region import region_of
 from simscout.server.scheduling.pool import JobError, Pool
 from simscout.server.scheduling.queue import Queue
 from simscout.server.studies.study import BUDGET_SPENT, Study
@@ -174,6 +175,8 @@ class ProposalScheduler:
         if step.method.is_heavy(step.state) or self._slow_steps >= _MAX_SLOW_STEPS:
             return True
         if history.problem.parameter_requirements and self._per_turn < _FEW_PER_TURN:
+            return True
+        if region_of(history.problem).is_thin:  # it takes solvers
             return True
         # A large history is slow to send, but a method that fits models will send it anyway.
         is_sendable = history.points.size <= _MAX_SENT_VALUES or bool(libraries)

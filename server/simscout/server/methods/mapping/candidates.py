@@ -10,6 +10,7 @@ from numpy.random import Generator
 from simscout.server.methods.history import History, Status
 from simscout.server.methods.space_filling import sobol_points
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
+from simscout.server.models.region.region import region_of
 
 _FEWEST_ALLOWED = 128
 _BALLS = 256
@@ -88,7 +89,10 @@ def _allowed_sample(history: History, size: int, rng: Generator) -> Floats:
     rows = sobol_points(cube.dimension, int(rng.integers(2**63)), 0, size)
     chosen = cube.dimension - len(cube.random_axes)
     rows[:, :chosen] = rows[:, :chosen] * (1 + 2 * _FACE) - _FACE
-    rows = _allowed(cube, cube.from_uniform(rows))
+    rows = cube.from_uniform(rows)
+    if (region := region_of(history.problem)).is_thin:
+        rows = region.neighbours(region.typical(rows, rng), 4, rng)
+    rows = _allowed(cube, rows)
     if len(rows) < _FEWEST_ALLOWED and len(history):
         # The allowed region is tiny, but the trials are in it.
         centres = history.points[rng.integers(len(history), size=size)]
