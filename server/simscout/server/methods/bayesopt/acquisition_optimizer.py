@@ -14,6 +14,7 @@ from numpy.random import Generator
 from simscout.server.methods.bayesopt import trust_region
 from simscout.server.methods.bayesopt.acquisition import LogConstrainedEI, build_acquisition
 from simscout.server.methods.bayesopt.incumbents import Incumbents, local_upper_bounds
+from simscout.server.methods.bayesopt.search_space import SearchSpace
 from simscout.server.methods.bayesopt.surrogate import Surrogate
 from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.gp.regression import Posterior
@@ -25,6 +26,7 @@ _SAMPLES_AT_EXTREMES = 80
 """Raw samples kept for the best point in each objective, however large the Pareto front grows."""
 _MAX_CENTRES = 80
 _ROUNDINGS, _NEIGHBOURS = 12, 4
+_WALK_ROUNDS, _WALKERS = 3, 120
 _WIDE_SMOOTHING, _NARROW_SMOOTHING = 0.02, 0.002
 """Distances in the features. A term's gradient norm turns one into a standard deviation."""
 _TIGHT_SPREAD = 0.002
@@ -41,9 +43,18 @@ _TOLERANCE = 0.05
 
 
 def optimize_acquisition(
-    surrogate: Surrogate, incumbents: Incumbents, scale: float, tried: Floats, rng: Generator
-) -> Floats:
-    """The features of the best local optimum that is allowed and not `tried`, or else the best."""
+    surrogate: Surrogate,
+    space: SearchSpace,
+    is_fixed: Flags,
+    incumbents: Incumbents,
+    scale: float,
+    tried: Floats,
+    rng: Generator,
+) -> tuple[Floats, bool]:
+    """The features of the best local optimum that is allowed and not `tried`, or else the best.
+
+    Also says whether any was untried. Features that are fixed keep an incumbent's values.
+    """
     inputs = surrogate.terms.inputs
     if incumbents.costs is None:
         phase = trust_region.FEASIBILITY
@@ -51,16 +62,22 @@ def optimize_acquisition(
         phase = trust_region.SINGLE_OBJECTIVE
     else:
         phase = trust_region.MULTI_OBJECTIVE
-    optima = _MultiStart(inputs, surrogate, incumbents, phase, scale, rng).local_optima()
+    optima = _MultiStart(
+        inputs, space, is_fixed, surrogate, incumbents, phase, scale, rng
+    ).local_optima()
     distances = np.abs(optima[:, None] - tried).max(axis=2).min(axis=1, initial=1)
     untried = optima[distances > _DUPLICATE_DISTANCE]
     allowed = (each for each in untried if inputs.cube.allows(inputs.to_cube(each)[None])[0])
-    return np.asarray(next(allowed, optima[0]))
+    # An ascent ends only close to the equalities, and repair takes the last step.
+    best = next(iter(untried) if space.has_equalities else allowed, optima[0])
+    return np.asarray(best), bool(len(untried))
 
 
 @dataclass(frozen=True)
 class _MultiStart:
     inputs: InputTransform
+    space: SearchSpace
+    is_fixed: Flags
     surrogate: Surrogate
     incumbents: Incumbents
     phase: trust_region.PhaseSettings
@@ -84,9 +101,11 @@ class _MultiStart:
         smoothing = np.full(len(starts), _NARROW_SMOOTHING)
         smoothing[:centre_starts:2] = _WIDE_SMOOTHING
         optima, values = self._ascend(acquisition, starts, self.inputs.is_ordered, smoothing)
-        if len(self._discrete):
+        if self.space.ties_levels:
+            optima, values = self._round_within_rules(acquisition, optima, values)
+        elif len(self._discrete):
             optima, values = self._round(acquisition, optima, values)
-        return optima[np.argsort(-values, kind="stable")]
+        return self.space.at_rest(optima)[np.argsort(-values, kind="stable")]
 
     def _raw_samples(self) -> tuple[LogConstrainedEI, Floats]:
         """Gaussian steps, up to the radius, from incumbents or from between a front's members."""
@@ -113,6 +132,9 @@ class _MultiStart:
             changed = np.flatnonzero(rng.random(_RAW_SAMPLES) < 1 / (1 + len(categories)))
             picks = rng.integers(len(columns), size=len(changed))
             samples[changed[:, None], columns] = np.eye(len(columns))[picks]
+        if self.space.has_conditions:
+            samples = self.space.at_rest(np.where(self.is_fixed, centres, samples))
+        samples = self.space.retract(samples, *self._bounds(centres, samples, inputs.is_ordered))[0]
         weights = 1 / np.maximum(self.scale * self.phase.proximal_length, inputs.level_gaps) ** 2
         ucb_beta = self.phase.ucb_beta
         return build_acquisition(self.surrogate, centres, costs, ucb_beta, weights), samples
@@ -142,14 +164,58 @@ class _MultiStart:
         for count, shift in enumerate(shifts[_ROUNDINGS:]):
             moved = rng.permutation(discrete)[: (count + 1) // 2]
             shift[moved] = rng.choice([-1, 1], len(moved))
-        starts, is_free = self.inputs.snap(starts, shifts), self.inputs.level_gaps == 0
+        return self._ascend_between_levels(
+            acquisition, self.inputs.snap(starts, shifts * ~self.is_fixed)
+        )
+
+    def _round_within_rules(
+        self, acquisition: LogConstrainedEI, optima: Floats, values: Floats
+    ) -> tuple[Floats, Floats]:
+        """Search the allowed neighbours of the best optima and of their centres, best first."""
+        inputs, space, rng = self.inputs, self.space, self.rng
+        owners = np.argsort(-values, kind="stable")[[0, 0, 1]]
+        rows = space.nearest_allowed(
+            np.vstack([acquisition.centres[owners[0]], optima[owners[1:]]]), rng
+        )
+        for _ in range(_WALK_ROUNDS):
+            parents = np.arange(_WALKERS) % min(len(rows), 3)
+            rows = np.vstack([space.cube.snap(rows), space.neighbours(rows[parents], rng)])
+            owners, features = np.append(owners, owners[parents]), inputs.features(rows)
+            own = acquisition[owners]
+            margins = own.margins(features, with_gradients=True)
+            scores = own.evaluate(
+                features, margins, _NARROW_SMOOTHING * margins.gradient_norms
+            ).values
+            scores[(np.abs(features - own.centres)[:, self.is_fixed] > 1e-9).any(axis=1)] = -np.inf
+            order = np.argsort(-scores, kind="stable")
+            distinct = np.unique(
+                features[order][:, inputs.level_gaps > 0], axis=0, return_index=True
+            )
+            kept = order[np.sort(distinct[1])[: _ROUNDINGS + _NEIGHBOURS]]
+            rows, owners = rows[kept], owners[kept]
+        return self._ascend_between_levels(
+            acquisition[owners], self._jittered(inputs.features(rows))
+        )
+
+    def _ascend_between_levels(
+        self, acquisition: LogConstrainedEI, starts: Floats
+    ) -> tuple[Floats, Floats]:
+        is_free = self.inputs.level_gaps == 0
         return self._ascend(acquisition, starts, is_free, np.full(len(starts), _NARROW_SMOOTHING))
 
     def _ascend(
         self, acquisition: LogConstrainedEI, starts: Floats, is_free: Flags, smoothing: Floats
     ) -> tuple[Floats, Floats]:
-        lows, highs = (np.where(is_free, side, starts) for side in self._box(acquisition.centres))
-        return _gauss_newton(acquisition, np.clip(starts, lows, highs), lows, highs, smoothing)
+        starts = self.space.at_rest(starts)
+        lows, highs = self._bounds(acquisition.centres, starts, is_free)
+        starts = np.clip(starts, lows, highs)
+        return _gauss_newton(acquisition, self.space, starts, lows, highs, smoothing)
+
+    def _bounds(self, centres: Floats, starts: Floats, is_free: Flags) -> tuple[Floats, Floats]:
+        """The trust region, closed to a point along the features that may not move."""
+        is_free = is_free & ~self.is_fixed & self.space.is_active(starts)
+        lows, highs = (np.where(is_free, side, starts) for side in self._box(centres))
+        return lows, highs
 
     def _jittered(self, centres: Floats) -> Floats:
         """At a training point the standard deviation has a cusp, and no gradient to follow."""
@@ -171,25 +237,34 @@ class _MultiStart:
 
 
 def _gauss_newton(
-    acquisition: LogConstrainedEI, points: Floats, lows: Floats, highs: Floats, smoothing: Floats
+    acquisition: LogConstrainedEI,
+    space: SearchSpace,
+    points: Floats,
+    lows: Floats,
+    highs: Floats,
+    smoothing: Floats,
 ) -> tuple[Floats, Floats]:
     """Ascend from all points at once, with Levenberg-Marquardt damping. Gives the values too."""
+    points, penalties = space.retract(points, lows, highs)
     margins = acquisition.margins(points, with_gradients=True)
     smoothing = smoothing * margins.gradient_norms
     damping = np.full(len(points), _FIRST_DAMPING)
     for step in range(_MAX_STEPS):
         here = acquisition.evaluate(points, margins, smoothing)
         gradients, hessians = here.derivatives()
-        moves = _bounded_step(gradients, hessians, damping, lows - points, highs - points)
+        stiffened = hessians + space.stiffness(points, lows < highs)
+        moves = _bounded_step(gradients, stiffened, damping, lows - points, highs - points)
         predicted_gains = np.abs(np.vecdot(moves, gradients - _matvec(hessians, moves) / 2))
         is_sharp = not (smoothing > 0.3 * margins.std).any()
         optimistic_best = (here.values + 5 * predicted_gains).max()
         if step > 2 and is_sharp and optimistic_best < here.values.max() + _TOLERANCE:
             break
-        new_margins = acquisition.margins(points + moves, with_gradients=True)
-        values = acquisition.evaluate(points + moves, new_margins, smoothing).values
-        is_accepted = values > here.values
-        points = np.where(is_accepted[:, None], points + moves, points)
+        moved, new_penalties = space.retract(points + moves, lows, highs)
+        new_margins = acquisition.margins(moved, with_gradients=True)
+        values = acquisition.evaluate(moved, new_margins, smoothing).values
+        is_accepted = values - new_penalties > here.values - penalties
+        points = np.where(is_accepted[:, None], moved, points)
+        penalties = np.where(is_accepted, new_penalties, penalties)
         margins = Posterior(
             *(
                 np.where(is_accepted if new.ndim == 2 else is_accepted[:, None], new, old)
@@ -200,7 +275,7 @@ def _gauss_newton(
         raised = np.maximum(3 * damping, predicted_gains / (2 * (moves**2).sum(axis=1) + 1e-30))
         damping = np.where(is_accepted, lowered, raised)
         smoothing = smoothing * np.where(predicted_gains < _LARGE_GAIN, 0.2, 0.6)
-    return points, acquisition.evaluate(points, margins).values
+    return points, acquisition.evaluate(points, margins).values - penalties
 
 
 def _bounded_step(

@@ -27,6 +27,11 @@
 9. Verification (`run_allocation`): a design that is likely to pass its other runs serves as the
    incumbent. The best is verified from time to time, and at the end.
 
+Two steps serve spaces with rules on parameters, or with `when`:
+
+10. The search keeps to equalities and leaves inactive parameters alone (`search_space`).
+11. Each branch of such a space has a trust region, and they share the trials (`branches`).
+
 The *goal* is all objectives and constraints. A *cost* is an objective, signed to be minimised. A
 *spec* is a constraint, and its *margin* is its slack, negative if violated. A *corner* is one of
 several conditions under which each design is simulated. A *map* is a study of class boundaries.
@@ -47,6 +52,7 @@ from simscout.server.methods.first_runs import affordable_designs, first_runs
 from simscout.server.methods.history import History
 from simscout.server.methods.method import BACKEND, Method, Proposal, State, no_points
 from simscout.server.models.cube import Floats, Indices, reflect
+from simscout.server.models.region.region import region_of
 
 _MAX_SEPARATE_CORNERS = 4
 """Up to so many, whole trials get a process for each metric in each corner."""
@@ -116,6 +122,8 @@ def _initial_design(history: History, count: int, rng: Generator) -> Floats:
         centre, valueless = history.points[counts.argmax()], 0
     else:
         centre = np.full(cube.dimension, 0.5) if history.start is None else history.start
+        if history.start is None and (region := region_of(history.problem)).is_thin:
+            centre = region.centre(centre, rng)
         valueless = int(np.count_nonzero(history.measured | history.failed))
     step = min(_INITIAL_DESIGN_STEP * (1 + valueless + len(history) / 100), _UNIFORM_STEP)
     shape = count, cube.dimension

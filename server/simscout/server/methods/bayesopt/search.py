@@ -7,11 +7,13 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from simscout.server.methods.bayesopt.acquisition_optimizer import optimize_acquisition
+from simscout.server.methods.bayesopt.branches import Branches
 from simscout.server.methods.bayesopt.incumbents import (
     Incumbents,
     condition_on_pending,
     find_incumbents,
 )
+from simscout.server.methods.bayesopt.search_space import SearchSpace
 from simscout.server.methods.bayesopt.state import SearchState
 from simscout.server.methods.bayesopt.surrogate import (
     Surrogate,
@@ -93,8 +95,16 @@ def batch(
     rng: Generator,
 ) -> Iterator[Floats]:
     """The features of new designs, chosen greedily. Each is pending for the next."""
+    space = SearchSpace(surrogate.terms.inputs)
+    branches = Branches(space, history, state.region.first_trial)
     for scale in state.region.scales(history, min(count, _MAX_BATCH)).tolist():
         surrogate, incumbents = condition_on_pending(surrogate, incumbents, pending, history, rng)
-        best = optimize_acquisition(surrogate, incumbents, scale, tried, rng)
+        best = incumbents.features[0]
+        for own in branches.in_turn(incumbents, rng):
+            best, is_new = optimize_acquisition(
+                surrogate, space, branches.is_fixed, own, scale, tried, rng
+            )
+            if is_new:  # or else the branch may be used up
+                break
         pending, tried = best[None], np.vstack([tried, best])
         yield best
