@@ -1,6 +1,7 @@
 """Count the runs to a design that meets the specs, when one of three topologies must be chosen."""
 
 import argparse
+import itertools
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -45,12 +46,12 @@ def read_results(path: Path) -> dict[tuple[str, int], Result]:
     return {(x.problem, x.seed): x for x in msgspec.json.Decoder(Result).decode_lines(lines)}
 
 
-def fill_in(path: Path, method: str, cases: list[Case], seeds: range, budget: int) -> None:
+def fill_in(path: Path, method: str, cases: list[Case], seed: int, budget: int) -> None:
     """Run and save the studies that the file does not have from these versions."""
     (search, versions), saved = load(method), read_results(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with amplifier() as simulate:
-        for seed, case in ((seed, case) for seed in seeds for case in cases):
+        for case in cases:
             old = saved.get((case.name, seed))
             if old and old.versions == versions and (old.winner or old.runs >= budget):
                 continue
@@ -98,8 +99,8 @@ def main(words: list[str] | None = None) -> None:
     cases = [CASES[name] for name in arguments.problems] if arguments.problems else cases
     paths = {method: arguments.out / f"{method}.jsonl" for method in METHODS}
     seeds = range(1, arguments.seeds + 1)
-    for method in arguments.methods:
-        fill_in(paths[method], method, cases, seeds, arguments.budget)
+    for seed, method in itertools.product(seeds, arguments.methods):
+        fill_in(paths[method], method, cases, seed, arguments.budget)
     results = {
         method: [each for each in read_results(path).values() if each.seed in seeds]
         for method, path in paths.items()

@@ -361,7 +361,7 @@ def _is_whole(expression: Expression, whole: set[str]) -> bool:
         case Name(name):
             return name in whole
         case Constant(value):
-            return isinstance(value, int)
+            return number(value).is_integer()
         case Call("if", (_, *parts)):
             return all(_is_whole(part, whole) for part in parts)
         case Call(operation, parts) if operation in _KEEP_WHOLE:

@@ -187,7 +187,7 @@ class _MultiStart:
                 features, margins, _NARROW_SMOOTHING * margins.gradient_norms
             ).values
             scores[(np.abs(features - own.centres)[:, self.is_fixed] > 1e-9).any(axis=1)] = -np.inf
-            order = np.argsort(-scores, kind="stable")
+            order = np.argsort(-scores, kind="stable")[: max(np.isfinite(scores).sum(), 1)]
             distinct = np.unique(
                 features[order][:, inputs.level_gaps > 0], axis=0, return_index=True
             )

@@ -12,7 +12,6 @@ Every branch is tried once first. With too many branches, the acquisition alone 
 
 import itertools
 import math
-import os
 from collections.abc import Iterator
 
 import numpy as np
@@ -25,8 +24,7 @@ from simscout.server.methods.optimizing import best_row
 from simscout.server.models.cube import Flags, Floats, Indices
 
 _MAX_LEVELS, _MAX_COMBINATIONS, _MAX_BRANCHES = 8, 4096, 12
-_STALL_WEIGHT = float(os.environ.get("SW", 1.5))
-_COUNT_WEIGHT = float(os.environ.get("CW", 0))
+_STALL_WEIGHT = 1.5
 _PROGRESS = 0.1
 """The share of its distance from the goal that a branch must gain."""
 _LEADER_PROGRESS = 0.01
@@ -97,9 +95,7 @@ class Branches:
         else:  # a failed run or a missing value counts as a wide miss, and not as hopeless
             distances = bests[:, 0].clip(1e-3, 10)
         counts = np.array(list(map(len, trials)))
-        priorities = (
-            np.log(distances) + _STALL_WEIGHT * np.log1p(stalls) + _COUNT_WEIGHT * np.log1p(counts)
-        )
+        priorities = np.log(distances) + _STALL_WEIGHT * np.log1p(stalls)
         return np.where(counts + pending, priorities, -np.inf)
 
     def _first_design(self, centre: Floats, branch: int, rng: Generator) -> Floats | None:

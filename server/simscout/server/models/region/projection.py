@@ -25,7 +25,9 @@ def project(rules: Rules, row: Floats, rng: Generator) -> Floats | None:
     """None if no allowed row was found."""
     found = _with_continuous_moved(rules, rules.snap(row))
     if not rules.holds(found[None])[0] and not rules.is_continuous.all():
-        if (levels := _with_levels_chosen(rules, row)) is None:
+        cases = [] if rules.is_conjunction else [rules.in_case(rules.nearest_case(row))]
+        solutions = (_with_levels_chosen(each, row) for each in [*cases, rules])
+        if (levels := next((each for each in solutions if each is not None), None)) is None:
             return None
         found = _with_continuous_moved(rules, np.where(rules.is_continuous, row, levels))
     return found if rules.holds(found[None])[0] else _annealed(rules, found, rng)

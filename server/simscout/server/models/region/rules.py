@@ -22,6 +22,7 @@ from simscout.server.models.formula import ARITHMETIC, compute
 MAX_TABULATED = 1024
 """The most levels of an axis that are listed one by one."""
 _STEP = 1e-7
+_MAX_KEPT_CASES = 32
 _UNDEFINED = 1e6
 """The violation where a side has no value."""
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
@@ -63,7 +64,7 @@ class Comparison:
     axes: Indices
     tolerance: float = 0.0
     scale: float = 1.0
-    """The usual distance between the sides."""
+    """How much the difference of the sides varies over the cube."""
     is_ratio: bool = False
     """Its gap is that of the sides' logarithms, which is closer to linear along log axes."""
 
@@ -110,7 +111,7 @@ class Rules:
     def __init__(
         self,
         axes: Sequence[Scalar],
-        conditions: Sequence[Expression],
+        conditions: Sequence[Expression | Comparison],
         derived: Mapping[str, Expression],
     ) -> None:
         """The expressions are `numeric`."""
@@ -123,9 +124,11 @@ class Rules:
             for place, axis in enumerate(axes)
             if isinstance(axis, Choice)
         }
+        self._cases: dict[tuple[Comparison, ...], Rules] = {}
         self._probes = np.random.default_rng(0).random((32, len(axes)))
         self._probed = self._values(self._probes)
-        self.condition = Logic(True, tuple(self._read(x, True) for x in conditions))
+        parts = (x if isinstance(x, Comparison) else self._read(x, True) for x in conditions)
+        self.condition = Logic(True, tuple(parts))
         self.comparisons = list(_required(self.condition))
         """Those that must hold whatever the others do."""
         self.equalities = [x for x in self.comparisons if self._is_continuous_equality(x)]
@@ -179,11 +182,20 @@ class Rules:
                 for part in node.parts:
                     yield from chosen(part)
             else:
-                yield from chosen(min(node.parts, key=lambda x: self._violation(x, values, 1e9)[0]))
+                yield from chosen(
+                    min(node.parts, key=lambda x: self._violation(x, values, _UNDEFINED / 10)[0])
+                )
 
         with np.errstate(all="ignore"):
             values = self._values(row[None])
             return list(chosen(self.condition))
+
+    def in_case(self, case: Sequence[Comparison]) -> "Rules":
+        if (key := tuple(case)) not in self._cases:
+            if len(self._cases) == _MAX_KEPT_CASES:
+                self._cases.clear()
+            self._cases[key] = Rules(self.axes, case, self._derived)
+        return self._cases[key]
 
     def positions(self, units: Floats) -> Floats:
         cells = np.clip(np.floor(units * self.sizes), 0, self.sizes - 1)
@@ -347,11 +359,14 @@ class Rules:
         comparison = Comparison(left, sign, right, places, tolerance)
         with np.errstate(all="ignore"):
             sides = self._sides(comparison, self._probed)
-            gaps = np.abs(np.atleast_1d(sides[0] - sides[1]))
-        gaps = gaps[(gaps > 0) & np.isfinite(gaps)]
+            gaps = np.atleast_1d(sides[0] - sides[1])
+            changes = np.abs(np.diff(gaps))
+        changes = changes[(changes > 0) & np.isfinite(changes)]
         is_log = any(isinstance(axis, Continuous) and axis.log for axis in own)
         is_ratio = is_log and all((side > 0).all() for side in sides)
-        return replace(comparison, scale=np.median(gaps) if len(gaps) else 1, is_ratio=is_ratio)
+        return replace(
+            comparison, scale=np.median(changes) if len(changes) else 1, is_ratio=is_ratio
+        )
 
 
 def _code(text: str) -> float:

@@ -9,6 +9,7 @@ The first two are exact. The others are Markov chains, and stop on a count of th
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -27,6 +28,7 @@ _MAX_CHORD_WORK = 100_000_000
 _MAX_WALK_WORK = 20_000
 """Steps of the walk before the first snapshot, times axes."""
 _PROJECTIONS, _MAX_FAILURES = 12, 4
+_CASE_PROJECTIONS, _MAX_CASES = 32, 6
 
 
 def every_allowed(rules: Rules) -> Floats | None:
@@ -69,7 +71,7 @@ def from_list(rules: Rules, listed: Floats, size: int, rng: Generator) -> Floats
 def uniform_sample(rules: Rules, size: int, rng: Generator) -> Floats:
     """Up to `size` rows. There are none if no allowed point was found."""
     if rules.has_optional_equality:  # by volume, the case with the equality would never come up
-        return _projections(rules, _CHAINS, rng)
+        return _case_by_case(rules, size, rng)
     hits, weights = _by_rejection(rules, size, rng)
     effective = weights.sum() ** 2 / (np.square(weights).sum() or 1)
     if effective >= min(size, _CHAINS * _SNAPSHOTS) * (1 - 1e-6):
@@ -87,6 +89,17 @@ def uniform_sample(rules: Rules, size: int, rng: Generator) -> Floats:
     for _ in range(_SNAPSHOTS - 1):
         snapshots.append(walk(rules, snapshots[-1], 1 + steps // _SNAPSHOTS, rng))
     return np.vstack(snapshots)
+
+
+def _case_by_case(rules: Rules, size: int, rng: Generator) -> Floats:
+    """Each case of the logic is uniform, and has the share of random points that are nearest it."""
+    found = _projections(rules, _CASE_PROJECTIONS, rng)
+    cases = Counter(tuple(rules.nearest_case(row)) for row in found).most_common(_MAX_CASES)
+    samples = [found]
+    for case, count in cases:
+        if len(rows := uniform_sample(rules.in_case(case), size // 4, rng)):
+            samples.append(_resampled(rows, np.ones(len(rows)), size * count // len(found), rng))
+    return np.vstack(samples)
 
 
 def _resampled(rows: Floats, weights: Floats, size: int, rng: Generator) -> Floats:

@@ -1,0 +1,152 @@
+"""Studies within rules on parameters: every trial is allowed, and surveys are uniform."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from harness.driver import Driver
+from simscout.problem.problem_table import read_problem
+
+UNIT = {"low": 0, "high": 1}
+KINDS = [
+    UNIT,
+    {"low": -5, "high": 20},
+    {"low": 1e-9, "high": 1e-5, "log": True},
+    {"low": 1, "high": 12, "step": 1},
+    {"low": 0, "high": 500, "step": 1},
+    {"low": 0.2, "high": 3, "step": 0.2},
+    {"low": 1, "high": 300, "step": 1, "log": True},
+    {"values": [0, 1]},
+    {"low": 100, "high": 10_000, "series": "E12"},
+]
+
+
+def survey(parameters, require=(), method="random", budget=256, **keys):
+    table = {"parameters": parameters, "require": list(require), "method": method, **keys}
+    driver = Driver(table | {"budget": budget}).run(lambda **_: {}, workers=budget)
+    assert all(map(driver.problem.admits, driver.points))
+    return driver
+
+
+def column(driver, name):
+    return np.array([point[name] for point in driver.points])
+
+
+def random_study(seed):
+    """Rules that a drawn point meets. One parameter is free, so the space is never used up."""
+    rng = random.Random(seed)
+    parameters = {f"p{i}": rng.choice(KINDS) for i in range(rng.randint(3, 9))}
+    problem = read_problem({"parameters": parameters})
+    known = {p.name: p.from_unit(rng.random()) for p in problem.parameters}
+    require = []
+    for _ in range(rng.randint(1, 4)):
+        names = rng.sample(list(known), rng.randint(2, min(5, len(known))))
+        a, b, *_ = names
+        scaled = [f"{rng.randint(1, 5)} * {x}" + " * 1meg" * (known[x] < 1e-4) for x in names]
+        text = rng.choice(
+            [
+                " + ".join(scaled),
+                " - ".join(scaled),
+                f"{scaled[0]} * {scaled[1]}",
+                f"hypot({', '.join(scaled)})",
+                " + ".join(f"({x} > {known[x] * rng.uniform(0.5, 1.5)!r})" for x in names),
+            ]
+        )
+        value = eval(text.replace("1meg", "1e6"), {"hypot": math.hypot}, known)
+        room = 0.01 * abs(value) + 1e-3
+        require.append(
+            rng.choice(
+                [
+                    f"{text} == {value!r}",
+                    f"{text} == {value!r}",
+                    f"{text} >= {value - room!r} and {text} <= {value + room!r}",
+                    f"{text} < {value + room!r}",
+                    f"{text} == {value!r} or {a} > 1e9",
+                    " <= ".join(sorted(names, key=known.get)),
+                    f"{a} != {b}" if known[a] != known[b] else f"{a} == {b}",
+                ]
+            )
+        )
+    table = {"parameters": parameters | {"free": UNIT}, "require": require, "seed": seed}
+    assert read_problem(table).allows(known | {"free": 0})
+    return table
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_rules_with_a_known_point_are_kept_and_the_budget_is_spent(seed):
+    method = ["random", "sobol", "lhs", "nsga2", "rrcf", "cigar"][seed % 6]
+    goal = {"minimize": "y"} if method in ("nsga2", "cigar") else {}
+    driver = Driver(random_study(seed) | goal | {"method": method, "budget": 16})
+    driver.run(lambda **point: {"y": sum(point.values())}, workers=4)
+    assert len(driver.taken) == 16
+    assert all(map(driver.problem.admits, driver.points))
+
+
+@pytest.mark.parametrize("method", ["random", "sobol", "lhs"])
+def test_an_ordered_vector_is_uniform(method):
+    driver = survey({"x": UNIT | {"size": 10, "increasing": True}}, method=method)
+    for place in 1, 5, 10:  # the order statistics of uniform numbers
+        assert (
+            stats.kstest(column(driver, f"x_{place}"), stats.beta(place, 11 - place).cdf)[1] > 0.01
+        )
+
+
+@pytest.mark.parametrize(
+    ("vector", "require", "law"),
+    [
+        ({"size": 40, "sum": 1}, [], stats.beta(1, 39)),
+        ({"size": 12}, ["sum(x) <= 1"], stats.beta(1, 12)),
+        # The least of n shares is a share of a simplex, over n. Only hit-and-run reaches this.
+        ({"size": 12, "sum": 1, "increasing": True}, [], stats.beta(1, 11, scale=1 / 12)),
+        # A sphere's area is even along any axis.
+        ({"size": 3, "low": -1}, ["sum(x**2) == 1"], stats.uniform(-1, 2)),
+        ({"size": 16, "low": -1}, ["sum(x**2) <= 1"], stats.beta(8.5, 8.5, -1, 2)),
+    ],
+)
+def test_a_thin_region_is_covered_uniformly(vector, require, law):
+    driver = survey({"x": UNIT | vector}, require)
+    assert stats.kstest(column(driver, "x_1"), law.cdf)[1] > 0.01
+
+
+def test_each_of_n_is_chosen_equally_often():
+    driver = survey({"x": {"size": 40, "values": [0, 1], "sum": 10}})
+    counts = [column(driver, f"x_{place}").sum() for place in range(1, 41)]
+    assert stats.chisquare(counts)[1] > 0.01
+
+
+def test_even_designs_stay_more_even_than_random_points():
+    def miss(method):
+        runs = (
+            survey({"x": UNIT | {"size": 3, "sum": 1}}, (), method, 64, seed=s) for s in range(6)
+        )
+        return np.mean([abs(column(driver, "x_1").mean() - 1 / 3) for driver in runs])
+
+    assert max(miss("sobol"), miss("lhs")) < miss("random") / 2
+
+
+def test_a_study_ends_for_want_of_points_only_when_it_has_them_all():
+    driver = survey({"x": {"bits": 24}}, ["sum(x) == 2"], budget=400)
+    assert len(driver.taken) == math.comb(24, 2)
+    assert driver.memory.done == "no new point was found that meets sum(x) == 2"
+
+
+def test_rules_that_nothing_meets_end_the_study_and_are_named():
+    whole = {"size": 4, "low": 0, "high": 5000, "step": 2}
+    driver = survey({"n": whole}, ["sum(n) == 1001"], budget=4)
+    assert not driver.points
+    assert "sum(n) == 1001" in driver.memory.done
+
+
+def test_an_equality_that_holds_in_one_case_only_comes_up():
+    parameters = {"kind": {"categories": ["a", "b"]}, "x": UNIT, "y": UNIT}
+    driver = survey(parameters, ["kind != 'a' or x + y == 1"], budget=64)
+    assert 20 <= list(column(driver, "kind")).count("a") <= 44
+
+
+def test_designs_that_differ_only_in_inactive_parameters_are_one():
+    level = {"values": [1, 2, 3]}
+    parameters = {"kind": {"categories": ["a", "b"]}, "x": level | {"when": "kind == 'a'"}}
+    assert sorted(column(survey(parameters, budget=9), "kind")) == ["a", "a", "a", "b"]
