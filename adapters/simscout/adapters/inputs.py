@@ -31,7 +31,7 @@ class Inputs:
         problem = self.problem = study.problem
         self.unused = study.unused.keys()
         self.parameters = [p for p in problem.parameters if p.name.lower() not in self.unused]
-        self._formulas = [x for x in problem.relations.formulas if x.lower() not in self.unused]
+        self.formulas = [x for x in problem.relations.formulas if x.lower() not in self.unused]
         self.constants = self._used(constants)
         random = (x.name for x in problem.variation.inputs if not x.is_parameter)
         self.random = [name for name in random if name.lower() not in self.unused]
@@ -45,7 +45,7 @@ class Inputs:
         """Maps each input's name to its key in the study file, for error messages."""
         vector_of = self.problem.relations.vector_of
         keys = {p.name: f"parameters.{vector_of.get(p.name, p.name)}" for p in self.parameters}
-        keys |= {name: f"parameters.{name}" for name in self._formulas}
+        keys |= {name: f"parameters.{name}" for name in self.formulas}
         keys |= {name: f"variation.{name}" for name in self.random}
         keys |= {name: f"simulator.constants.{name}" for name in self.constants}
         for axis, levels in self.problem.table.get("corner_axes", {}).items():
@@ -63,7 +63,7 @@ class Inputs:
         """Each input's name with each text value that it can take."""
         listed = [p for p in self.parameters if isinstance(p, Choice)]
         pairs = [(parameter.name, level) for parameter in listed for level in parameter.levels]
-        pairs += [(name, x) for name in self._formulas for x in self._outcomes(Name(name))]
+        pairs += [(name, x) for name in self.formulas for x in self._outcomes(Name(name))]
         for inputs in (self.constants, *self._corners.values(), *self._fidelities.values()):
             pairs += inputs.items()
         return list(dict.fromkeys((name, x) for name, x in pairs if isinstance(x, str)))
@@ -88,7 +88,7 @@ class Inputs:
         """Refuse a name in `needed` that has no value in some corner or at some fidelity."""
         always = [
             *(parameter.name for parameter in self.parameters),
-            *self._formulas,
+            *self.formulas,
             *self.random,
             *self.constants,
         ]

@@ -66,8 +66,6 @@ def simulate_run(
         try:
             inputs = {} if run.sample else problem.variation.nominal()
             inputs |= run.parameters | problem.plan.inputs(run.key) | run.sample
-            if run.sample:  # a formula follows the parameters that vary at random
-                inputs |= problem.relations.computed(inputs)
             measured = simulator.run(inputs, folder, stop, run.key, run.seed)
             told = Outcome(Ending.MEASURED, measured.metrics, measured.reason)
             told = with_checked_lists(problem, told, run.key)

@@ -113,7 +113,11 @@ class Umbridge(Adapter):
     def _read_order(self, listed: list[str] | None) -> list[str]:
         """The inputs that fill the model's vectors. A vector's name stands for its elements."""
         if listed is None:
-            names = [*(p.name for p in self.inputs.parameters), *self.inputs.random]
+            names = [
+                *(p.name for p in self.inputs.parameters),
+                *self.inputs.formulas,
+                *self.inputs.random,
+            ]
             return [name for name in names if name.lower() not in self._config_keys]
         known, order = list(self.inputs.study_keys()), []
         for name in listed:
