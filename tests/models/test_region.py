@@ -57,6 +57,9 @@ def random_study(seed):
         )
         value = eval(text.replace("1meg", "1e6"), {"hypot": math.hypot}, known)
         room = 0.01 * abs(value) + 1e-3
+        if text.startswith("hypot") and all(p.size for p in problem.parameters if p.name in names):
+            require.append(f"{text} <= {value!r}")  # as an equality, only factoring would solve it
+            continue
         require.append(
             rng.choice(
                 [
@@ -138,6 +141,14 @@ def test_rules_that_nothing_meets_end_the_study_and_are_named():
     driver = survey({"n": whole}, ["sum(n) == 1001"], budget=4)
     assert not driver.points
     assert "sum(n) == 1001" in driver.memory.done
+
+
+def test_an_earlier_trial_shows_the_way_where_no_solver_can():
+    parameters = {"n": {"low": 0, "high": 10**9, "step": 1}, "x": UNIT}
+    rule = "n * 7919 % 1000000007 == 123456 * 7919"
+    driver = Driver({"parameters": parameters, "require": rule, "method": "random"})
+    driver.add({"n": 123456, "x": 0.5})
+    assert driver.points[driver.ask()[0]]["n"] == 123456
 
 
 def test_an_equality_that_holds_in_one_case_only_comes_up():

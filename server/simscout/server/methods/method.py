@@ -1,7 +1,7 @@
 """The interface of a method, and one call of it from stored state to stored state."""
 
 import base64
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
@@ -236,7 +236,7 @@ class Step:
         is_empty = not len(proposal.points) and not asks_for_runs and not proposal.done
         return is_empty and self.memory_after(proposal, []).state == self.state
 
-    def repair_job(self, proposal: Proposal, taken: Container[Key]) -> partial[list[Point]]:
+    def repair_job(self, proposal: Proposal, taken: Collection[Key]) -> partial[list[Point]]:
         problem = self.history.problem
         return partial(repair_and_deduplicate, problem, proposal.points, taken, self._rng("gate"))
 

@@ -4,9 +4,10 @@ A point is rounded to its steps. If it is taken, or breaks a requirement on para
 to a nearby point that is free and allowed. Where few points are allowed, solvers find that one.
 """
 
+import heapq
 import itertools
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.random import Generator
@@ -39,7 +40,7 @@ def key_of(problem: Problem, point: Point) -> Key:
 
 
 def repair_and_deduplicate(
-    problem: Problem, rows: Floats, taken: Container[Key], rng: Generator, tries: float = math.inf
+    problem: Problem, rows: Floats, taken: Collection[Key], rng: Generator, tries: float = math.inf
 ) -> list[Point]:
     """A new, allowed point for each row. Fewer come back only when the space has no more."""
     cube = Cube(problem)
@@ -47,7 +48,7 @@ def repair_and_deduplicate(
         return list(map(cube.to_point, rows))
     repaired: dict[Key, Point] = {}
     for row in rows:
-        for point in _candidates(cube, row, rng, may_solve=math.isinf(tries)):
+        for point in _candidates(cube, row, taken, rng, may_solve=math.isinf(tries)):
             if (tries := tries - 1) < 0:
                 raise LongSearchError
             key = key_of(problem, point)
@@ -82,7 +83,9 @@ def _is_endless(problem: Problem) -> bool:
     return any(isinstance(parameter, Continuous) for parameter in problem.parameters)
 
 
-def _candidates(cube: Cube, row: Floats, rng: Generator, may_solve: bool) -> Iterator[Point]:
+def _candidates(
+    cube: Cube, row: Floats, taken: Collection[Key], rng: Generator, may_solve: bool
+) -> Iterator[Point]:
     """The row itself, then points ever farther from it, then all that a discrete space has."""
     yield cube.to_point(row)
     row = np.clip(row, 0, 1)
@@ -93,6 +96,7 @@ def _candidates(cube: Cube, row: Floats, rng: Generator, may_solve: bool) -> Ite
         if (every := region.every_row(_MAX_ENUMERATED, rng)) is not None:
             yield from map(cube.to_point, every)
             return
+        yield from map(cube.to_point, _near_taken(cube, region, row, taken, rng))
     if any(isinstance(parameter, Composite) for parameter in cube.problem.parameters):
         yield from _redraw(cube, row, rng)
     for radius in _RADII:
@@ -125,6 +129,18 @@ def _near_in(region: Region, row: Floats, rng: Generator) -> Iterator[Floats]:
     rows = region.typical(rng.random((_TRIES_ANYWHERE, len(row))), rng)
     for _ in range(4):
         yield from (rows := region.neighbours(rows, _STEPS_PER_RADIUS, rng))
+
+
+def _near_taken(
+    cube: Cube, region: Region, row: Floats, taken: Collection[Key], rng: Generator
+) -> Iterator[Floats]:
+    """An earlier trial, such as the user's own design, may meet rules that no solver can."""
+    names, middle = [parameter.name for parameter in cube.problem.parameters], cube.problem.middle
+    for key in heapq.nsmallest(_TRIES_ANYWHERE, taken, key=repr):
+        point = middle | {name: x for name, x in zip(names, key, strict=True) if x != ""}
+        if cube.problem.admits(point):
+            others = np.vstack([row, rng.random((_TRIES_PER_RADIUS, len(row)))])
+            yield from np.where(region.is_tied, cube.to_row(point), others)
 
 
 def _redraw(cube: Cube, row: Floats, rng: Generator) -> Iterator[Point]:

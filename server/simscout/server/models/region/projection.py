@@ -16,18 +16,20 @@ from simscout.server.models.region.rules import Rules
 
 _MARGINS = {"<": 1e-6, "<=": 1e-9, "==": 0.0}
 """Distances in the cube. Rounding a value must not take it across a bound."""
-_MAX_ITERATIONS = 60
+_MAX_ITERATIONS = 30
 _MAX_NODES = 2000
 _CHAINS, _ANNEALING_STEPS = 96, 400
 
 
 def project(rules: Rules, row: Floats, rng: Generator) -> Floats | None:
     """None if no allowed row was found."""
+    if not rules.is_conjunction:
+        case = rules.in_case(rules.nearest_case(row))
+        if (in_case := project(case, row, rng)) is not None:
+            return in_case
     found = _with_continuous_moved(rules, rules.snap(row))
     if not rules.holds(found[None])[0] and not rules.is_continuous.all():
-        cases = [] if rules.is_conjunction else [rules.in_case(rules.nearest_case(row))]
-        solutions = (_with_levels_chosen(each, row) for each in [*cases, rules])
-        if (levels := next((each for each in solutions if each is not None), None)) is None:
+        if (levels := _with_levels_chosen(rules, row)) is None:
             return None
         found = _with_continuous_moved(rules, np.where(rules.is_continuous, row, levels))
     return found if rules.holds(found[None])[0] else _annealed(rules, found, rng)

@@ -28,7 +28,7 @@ _MAX_CHORD_WORK = 100_000_000
 _MAX_WALK_WORK = 20_000
 """Steps of the walk before the first snapshot, times axes."""
 _PROJECTIONS, _MAX_FAILURES = 12, 4
-_CASE_PROJECTIONS, _MAX_CASES = 32, 6
+_MAX_CASES = 8
 
 
 def every_allowed(rules: Rules) -> Floats | None:
@@ -93,13 +93,14 @@ def uniform_sample(rules: Rules, size: int, rng: Generator) -> Floats:
 
 def _case_by_case(rules: Rules, size: int, rng: Generator) -> Floats:
     """Each case of the logic is uniform, and has the share of random points that are nearest it."""
-    found = _projections(rules, _CASE_PROJECTIONS, rng)
-    cases = Counter(tuple(rules.nearest_case(row)) for row in found).most_common(_MAX_CASES)
-    samples = [found]
-    for case, count in cases:
-        if len(rows := uniform_sample(rules.in_case(case), size // 4, rng)):
-            samples.append(_resampled(rows, np.ones(len(rows)), size * count // len(found), rng))
-    return np.vstack(samples)
+    probes = rng.random((_CHAINS, len(rules.axes)))
+    samples = []
+    for case, count in Counter(tuple(rules.nearest_case(x)) for x in probes).most_common(
+        _MAX_CASES
+    ):
+        if len(rows := uniform_sample(rules.in_case(case), size // 2, rng)):
+            samples.append(_resampled(rows, np.ones(len(rows)), 1 + size * count // _CHAINS, rng))
+    return np.vstack(samples) if samples else _projections(rules, _PROJECTIONS, rng)
 
 
 def _resampled(rows: Floats, weights: Floats, size: int, rng: Generator) -> Floats:
