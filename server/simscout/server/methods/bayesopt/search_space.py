@@ -79,7 +79,7 @@ class SearchSpace:
             if np.abs(distances).max() < 1e-8:
                 break
             # A feature at a bound stays there if the step would take it outside.
-            pulls = -np.vecdot(normals, distances[..., None], axis=1)
+            pulls = -(normals * distances[..., None]).sum(axis=1)
             is_held = np.where(pulls > 0, features >= highs, features <= lows)
             inverses = np.linalg.pinv(normals * ~is_held[:, None], 1e-6)
             features = np.clip(features - np.vecdot(inverses, distances[:, None]), lows, highs)

@@ -49,12 +49,12 @@ class Dependents:
         if not self._equalities:
             return np.ones(len(units))
         jacobians = self._rules.linearized(self._equalities, units, self.columns)[1]
-        return 1 / self._volumes(jacobians).clip(1e-200)
+        return np.asarray(1 / self._volumes(jacobians).clip(1e-200))
 
     @staticmethod
     def _volumes(jacobians: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return np.nan_to_num(np.abs(np.linalg.det(jacobians)), posinf=0)
+            return np.asarray(np.nan_to_num(np.abs(np.linalg.det(jacobians)), posinf=0))
 
 
 def moved(rules: Rules, units: Floats, free: Indices, others: Floats, rng: Generator) -> Floats:

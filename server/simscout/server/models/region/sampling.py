@@ -217,8 +217,8 @@ def _hit_and_run(rules: Rules, rng: Generator) -> Floats | None:
     leverages = np.cumsum(np.abs(directions.diagonal()))
     steps = min(int(100 + 20 * count * math.log(count)), _MAX_CHORD_WORK // (_CHAINS * len(facets)))
     snapshots = []
-    for length in [steps, *[1 + steps // 4] * (_SNAPSHOTS - 1)]:
-        for _ in range(length):
+    for stretch in [steps, *[1 + steps // 4] * (_SNAPSHOTS - 1)]:
+        for _ in range(stretch):
             first, second = np.searchsorted(leverages, rng.uniform(0, leverages[-1], (2, _CHAINS)))
             lines = directions[first] - rng.choice([0, 0.999], (_CHAINS, 1)) * directions[second]
             rates = lines[:, : len(facets)] / state[:, : len(facets)]
