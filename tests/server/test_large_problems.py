@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import threading
 import time
 
 import pytest
@@ -11,6 +12,7 @@ from simscout.problem import limits
 from simscout.problem.errors import SpecError
 from simscout.problem.problem_table import read_problem
 from simscout.server.scheduling.pool import JobError, Pool
+from simscout.server.transports import hosting
 
 STORES = ["sqlite"]
 
@@ -25,18 +27,20 @@ def study_of(count, parameter, **keys):
 
 
 @pytest.fixture
-def turns(monkeypatch):
-    """The CPU seconds of each callback of the server's loop."""
-    seconds = []
+def turns():
+    """The CPU seconds for which the server's loop kept a timer waiting, each time."""
+    seconds, is_over = [], threading.Event()
 
-    def run(handle, original=asyncio.Handle._run):
-        start = time.thread_time()
-        original(handle)
-        seconds.append(time.thread_time() - start)
+    async def tick():
+        while not is_over.is_set():
+            start = time.thread_time()
+            await asyncio.sleep(0.002)
+            seconds.append(time.thread_time() - start)
 
-    monkeypatch.setattr(asyncio.Handle, "_run", run)
+    asyncio.run_coroutine_threadsafe(tick(), hosting._loop())
     gc.disable()  # a full collection would walk all that earlier tests have imported
     yield seconds
+    is_over.set()
     gc.enable()
 
 

@@ -13,7 +13,7 @@ def flood(pacer, done):
         time.sleep(SECONDS)
         done.append(None)
 
-    return asyncio.gather(*(pacer.run("heavy", False, work) for _ in range(CALLS)))
+    return asyncio.gather(*(pacer.run("heavy", "Ask", work) for _ in range(CALLS)))
 
 
 async def nothing():
@@ -24,10 +24,10 @@ async def nothing():
 def test_a_flood_holds_up_neither_another_user_nor_its_own_heartbeats(user):
     async def main():
         pacer, done = Pacer(), []
-        await pacer.run("light", False, nothing)
+        await pacer.run("light", "Ask", nothing)
         start, calls = time.monotonic(), flood(pacer, done)
         await asyncio.sleep(0)
-        await pacer.run(user, user == "heavy", nothing)
+        await pacer.run(user, "Heartbeat" if user == "heavy" else "Ask", nothing)
         assert len(done) < CALLS
         await calls
         assert len(done) == CALLS and time.monotonic() - start > 1.5 * CALLS * SECONDS
@@ -55,10 +55,10 @@ def test_a_call_that_waits_holds_up_no_other_and_can_be_cancelled():
             finally:
                 ended.append(None)
 
-        await pacer.run("other", False, nothing)
-        waiting = asyncio.create_task(pacer.run("user", False, wait))
+        await pacer.run("other", "Ask", nothing)
+        waiting = asyncio.create_task(pacer.run("user", "Ask", wait))
         await asyncio.sleep(0)
-        await pacer.run("user", False, nothing)
+        await pacer.run("user", "Ask", nothing)
         waiting.cancel()
         await asyncio.wait([waiting])
         assert waiting.cancelled() and ended

@@ -1,6 +1,7 @@
 """Long work on the event loop, cut into slices between which other calls are served."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import TypeVar
 
@@ -31,7 +32,7 @@ def trials_per_turn(problem: Problem) -> int:
 
 async def in_slices(entries: Iterable[Entry]) -> AsyncIterator[Entry]:
     """Other calls may run between entries, so state may change and row locks may be released."""
-    clock = asyncio.get_running_loop().time
+    clock = time.monotonic  # the loop's own clock stands still within a turn
     end = clock() + _SLICE_SECONDS
     for entry in entries:
         yield entry

@@ -14,7 +14,7 @@ from simscout.problem.goals.statistics import Estimate, SobolIndices
 from simscout.problem.problem import Problem
 from simscout.problem.trial import FALLBACK, Point
 from simscout.server.methods.history import History
-from simscout.server.methods.repair import Key, repair_and_deduplicate, why_none_is_left
+from simscout.server.methods.repair import Key, Seed, repair_and_deduplicate, why_none_is_left
 from simscout.server.models.cube import Floats, Indices
 
 BACKEND = "simscout.server.models.gp.backend"
@@ -238,7 +238,7 @@ class Step:
 
     def repair_job(self, proposal: Proposal, taken: Collection[Key]) -> partial[list[Point]]:
         problem = self.history.problem
-        return partial(repair_and_deduplicate, problem, proposal.points, taken, self._rng("gate"))
+        return partial(repair_and_deduplicate, problem, proposal.points, taken, self._seed("gate"))
 
     def memory_after(self, proposal: Proposal, repaired: list[Point]) -> Memory:
         """Through JSON and back, so that every call is as if the server had restarted."""
@@ -252,5 +252,9 @@ class Step:
         return msgspec.json.decode(msgspec.json.encode(memory), type=Memory)
 
     def _rng(self, purpose: str) -> Generator:
-        seed = self.history.problem.table["seed"]
-        return np.random.default_rng([seed, self.number, *purpose.encode()])
+        return np.random.default_rng(self._seed(purpose))
+
+    def _seed(self, purpose: str) -> Seed:
+        words = [self.history.problem.table["seed"], self.number, *purpose.encode()]
+        # NumPy reads both alike, but converts a list one number at a time.
+        return np.array(words, dtype=np.uint32) if max(words) < 2**32 else words

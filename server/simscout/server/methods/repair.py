@@ -7,10 +7,12 @@ to a nearby point that is free and allowed. Where few points are allowed, solver
 import heapq
 import itertools
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
@@ -20,6 +22,7 @@ from simscout.server.models.cube import Cube, Floats, reflect
 from simscout.server.models.region.region import Region, region_of
 
 Key = tuple[Value, ...]
+Seed = list[int] | NDArray[np.uint32]
 
 _RADII = np.geomspace(1e-3, 1, 13)
 _TRIES_PER_RADIUS = 16
@@ -40,15 +43,20 @@ def key_of(problem: Problem, point: Point) -> Key:
 
 
 def repair_and_deduplicate(
-    problem: Problem, rows: Floats, taken: Collection[Key], rng: Generator, tries: float = math.inf
+    problem: Problem,
+    rows: Floats,
+    taken: Collection[Key],
+    rng: Generator | Seed,
+    tries: float = math.inf,
 ) -> list[Point]:
     """A new, allowed point for each row. Fewer come back only when the space has no more."""
     cube = Cube(problem)
     if problem.only_estimates:  # each sample has its own seed, and moving one would bias them
         return list(map(cube.to_point, rows))
     repaired: dict[Key, Point] = {}
+    generator = cache(partial(np.random.default_rng, rng))  # most points need none
     for row in rows:
-        for point in _candidates(cube, row, taken, rng, may_solve=math.isinf(tries)):
+        for point in _candidates(cube, row, taken, generator, may_solve=math.isinf(tries)):
             if (tries := tries - 1) < 0:
                 raise LongSearchError
             key = key_of(problem, point)
@@ -84,11 +92,15 @@ def _is_endless(problem: Problem) -> bool:
 
 
 def _candidates(
-    cube: Cube, row: Floats, taken: Collection[Key], rng: Generator, may_solve: bool
+    cube: Cube,
+    row: Floats,
+    taken: Collection[Key],
+    generator: Callable[[], Generator],
+    may_solve: bool,
 ) -> Iterator[Point]:
     """The row itself, then points ever farther from it, then all that a discrete space has."""
     yield cube.to_point(row)
-    row = np.clip(row, 0, 1)
+    row, rng = np.clip(row, 0, 1), generator()
     if (region := region_of(cube.problem)).is_thin:
         if not may_solve:
             raise LongSearchError

@@ -96,12 +96,12 @@ class Cube:
         return np.array(self.problem.variation.correlated(list(np.eye(len(self.random_axes)))))
 
     def to_point(self, row: Floats) -> Point:
-        units = row.tolist()
+        units = iter(row.tolist())
         point = {
-            p.name: p.from_units(units[own])
+            p.name: p.from_units([next(units) for _ in p.axes])
             if isinstance(p, Composite)
-            else p.from_unit(units[own.start])
-            for p, own in zip(self.problem.parameters, self.columns.values(), strict=True)
+            else p.from_unit(next(units))
+            for p in self.problem.parameters
         }
         return self.problem.relations.completed(point)
 
@@ -189,9 +189,13 @@ class Cube:
         counts = (~np.isnan(apart)).sum(axis=1)
         return np.where(counts, np.minimum(np.nansum(apart, axis=1) / counts.clip(1), 1), 1.0)
 
+    @property
+    def allows_all(self) -> bool:
+        return not self.problem.rules and not self.problem.relations.formulas
+
     def allows(self, rows: Floats) -> Flags:
         """Which rows meet the requirements on parameters alone."""
-        if not self.problem.rules and not self.problem.relations.formulas:
+        if self.allows_all:
             return np.ones(len(rows), dtype=bool)
         return np.array([self.problem.allows(self.to_point(row)) for row in rows], dtype=bool)
 

@@ -9,10 +9,11 @@ gets one extra process. If the extra one is in use, that job is killed and queue
 """
 
 import asyncio
-import contextlib
 import math
 import os
 import pickle
+import socket
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Collection, Hashable
@@ -45,29 +46,39 @@ class JobError(SimscoutError):
 class _Proposer:
     def __init__(self) -> None:
         self.libraries: set[str] = set()
-        self.process: asyncio.subprocess.Process | None = None
+        self.process: subprocess.Popen[bytes] | None = None
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def send(self, libraries: Collection[str], job: bytes) -> asyncio.StreamReader:
-        if self.process is None or self.process.returncode is not None:
-            environment = {k: v for k, v in os.environ.items() if k != TOKEN_VARIABLE}
-            self.process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "simscout.server.scheduling.proposer"),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                env=environment | _ONE_THREAD,
+        if not (self._streams and self.process and self.process.poll() is None):
+            await self.end()
+            self._streams = await asyncio.open_connection(sock=self._spawn())
+        self.libraries.update(libraries)
+        self._streams[1].write(pickle.dumps((list(libraries), job)))
+        return self._streams[0]
+
+    def _spawn(self) -> socket.socket:
+        """Not by the event loop, whose fork would run gRPC's fork handlers in a serving process."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "simscout.server.scheduling.proposer"],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                env={k: v for k, v in os.environ.items() if k != TOKEN_VARIABLE} | _ONE_THREAD,
                 start_new_session=True,  # Ctrl-C is for the server, which then ends this
             )
-        assert self.process.stdin and self.process.stdout
-        self.libraries.update(libraries)
-        self.process.stdin.write(pickle.dumps((list(libraries), job)))
-        return self.process.stdout
+        return ours
 
     async def end(self) -> None:
         process, self.process, self.libraries = self.process, None, set()
+        streams, self._streams = self._streams, None
+        if streams:
+            streams[1].transport.abort()
         if process:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+            process.kill()
+            while process.poll() is None:
+                await asyncio.sleep(0.002)
 
 
 class _PreemptedError(Exception):

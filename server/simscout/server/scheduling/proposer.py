@@ -1,6 +1,6 @@
 """A proposer process. It runs the jobs that the server sends on stdin, and exits with the server.
 
-Pickles pass only through its two private pipes, and are never stored.
+Pickles pass only through its private socket, and are never stored.
 """
 
 import gc

@@ -15,11 +15,15 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-_SHARE = 1 / 3
-"""With half or more, most of the others' calls would find the loop busy."""
-_BURST_SECONDS = 0.1
+_SHARE = 0.2
+"""The others' calls slow down by about this share of the time that the loop would have had free."""
+_BURST_SECONDS = 0.05
 """The work that a user who has been quiet gets at once."""
-_ACTIVE_SECONDS = 5
+_MAX_DEBT_SECONDS = 2
+"""Or one large import would stop its user's workers for minutes."""
+_WORKING_SECONDS, _READING_SECONDS = 30, 1
+"""For how long a call makes its user count as present."""
+_WORKING_CALLS = "Ask", "Tell", "Heartbeat"
 _TRANSPORT_SECONDS = 0.0005
 """About what a call takes to receive, authorise and answer."""
 
@@ -32,7 +36,8 @@ class _Lane:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def charge(self, seconds: float) -> None:
-        self.empty_at = max(self.empty_at, time.monotonic()) + seconds / _SHARE
+        now = time.monotonic()
+        self.empty_at = min(max(self.empty_at, now) + seconds / _SHARE, now + _MAX_DEBT_SECONDS)
 
     async def enter(self) -> None:
         async with self.turn:
@@ -44,20 +49,18 @@ class _Lane:
 class Pacer:
     def __init__(self) -> None:
         self._lanes: dict[tuple[str, bool], _Lane] = defaultdict(_Lane)
-        self._last_user: str | None = None
-        self._last_call = self._others_last_call = -float("inf")
+        self._present_until: dict[str, float] = {}
 
     async def run(
-        self, user: str, is_heartbeat: bool, call: Callable[[], Coroutine[Any, Any, Result]]
+        self, user: str, rpc: str, call: Callable[[], Coroutine[Any, Any, Result]]
     ) -> Result:
         """Heartbeats have a lane of their own, so that a flood costs its user no lease."""
-        now = time.monotonic()
-        if user != self._last_user:
-            self._last_user, self._others_last_call = user, self._last_call
-        self._last_call = now
-        if now - self._others_last_call > _ACTIVE_SECONDS:
+        now, present = time.monotonic(), self._present_until
+        stay = _WORKING_SECONDS if rpc in _WORKING_CALLS else _READING_SECONDS
+        present[user] = max(present.get(user, 0), now + stay)
+        if not any(until > now and other != user for other, until in present.items()):
             return await call()
-        lane = self._lanes[user, is_heartbeat]
+        lane = self._lanes[user, rpc == "Heartbeat"]
         await lane.enter()
         return await _charging(lane, call())
 

@@ -9,10 +9,12 @@ replaced by the store's key, and its `caller` has the role that holds there.
 import hmac
 import logging
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
+
+from google.protobuf.message import Message
 
 from simscout.problem.errors import AccessError, NotFoundError, RoleError, SimscoutError, choices
 from simscout.problem.roles import Caller, Role, Subject, digest_of
@@ -27,6 +29,7 @@ from simscout.server.service.read_operations import ReadOperations
 from simscout.server.service.user_operations import AdminOperations, UserOperations
 from simscout.server.service.worker_operations import WorkerOperations
 from simscout.server.store import case_bases, tokens, users
+from simscout.server.store.records import TokenRecord
 from simscout.v1 import study_pb2
 from simscout.wire.access import TOKEN_VARIABLE
 
@@ -34,6 +37,7 @@ Operation = Callable[[Caller, Any], Awaitable[Any]]
 
 _OWN_TOKEN = "(the server's own)"
 _NEVER_SHARED = "DeleteStudy", "DeleteCaseBase", "Share", "ListShares"
+_CHANGING_TOKENS = "CreateToken", "RevokeToken"
 _ROLE_HINTS = {"UpdateStudy": "Use `simscout work` in place of `run`, or such a token."}
 
 
@@ -43,7 +47,8 @@ class Service:
         self._catalog = catalog
         self._store = catalog.store
         self._pacer = Pacer()
-        self._own_digests = [digest_of(token) for token in own_tokens if token]
+        self._tokens: dict[str, TokenRecord] = {}
+        self._own = [Caller(_OWN_TOKEN, Role.ADMIN, digest_of(x)) for x in own_tokens if x]
         groups = (
             (Role.READ_ONLY, ReadOperations(catalog, self.metrics)),
             (Role.WORKER, WorkerOperations(catalog, self._check_still_working)),
@@ -78,13 +83,16 @@ class Service:
         """Run an RPC for an authorised caller. Any failure is raised as a SimscoutError."""
         perform = partial(self._perform, operation, caller, request)
         try:
-            reply = await self._pacer.run(caller.user, operation == "Heartbeat", perform)
+            reply = await self._pacer.run(caller.user, operation, perform)
         except SimscoutError as error:
             error.args = (shown(str(error), caller.user),)
             raise
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", operation)
             raise SimscoutError(f"The server failed: {error!r}") from None
+        finally:
+            if operation in _CHANGING_TOKENS:
+                self._tokens.clear()
         changes = "; ".join(getattr(reply, "changes", ()))[:1000]
         if changes or self._operations[operation][0].covers(Role.USER):
             named = "study", "base", "name", "user"
@@ -95,7 +103,7 @@ class Service:
 
     async def _perform(self, operation: str, caller: Caller, request: Any) -> Any:
         first = request
-        if isinstance(request, AsyncIterable):
+        if not isinstance(request, Message):
             rest = aiter(request)
             first = await anext(rest, None)
             request = _chained(first, rest)
@@ -150,11 +158,18 @@ class Service:
     def _base_exists(self, key: str) -> bool:
         return case_bases.exists(self._store, key)
 
+    def _stored_token(self, digest: str) -> TokenRecord | None:
+        """Not cached where another server could revoke it, so that this takes effect at once."""
+        token = self._tokens.get(digest) or tokens.find(self._store, digest)
+        if token and not self._store.is_shared:
+            self._tokens[digest] = token
+        return token
+
     def _caller(self, digest: str) -> Caller:
-        """Tokens are not cached, so that revoking one takes effect at once on every server."""
-        if any(hmac.compare_digest(digest, own) for own in self._own_digests):
-            return Caller(_OWN_TOKEN, Role.ADMIN, digest)
-        if not digest or not (stored := tokens.find(self._store, digest)):
+        for own in self._own:
+            if hmac.compare_digest(digest, own.digest):
+                return own
+        if not digest or not (stored := self._stored_token(digest)):
             raise AccessError(
                 f"The token is missing or wrong, or was revoked. Set {TOKEN_VARIABLE} to the "
                 "server's token, or to one from `simscout token create`."

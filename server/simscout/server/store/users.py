@@ -77,13 +77,14 @@ def resolve(
     """
     own = key_for(caller.user, name)
     owner, slash, rest = name.partition("/")
+    if not (slash or caller.user):
+        return own, caller.role
     prefixed = key_for(owner, rest) if owner and slash else own
-    if len(keys := dict.fromkeys([own, name, prefixed])) > 1:
-        for key in keys:
-            if (role := role_on(store, caller, subject, key)) and exists(key):
-                return key, role
-        if prefixed != own and caller.acts_for(owner) and find(store, owner):
-            return prefixed, caller.role
+    for key in dict.fromkeys([own, name, prefixed]):
+        if (role := role_on(store, caller, subject, key)) and exists(key):
+            return key, role
+    if prefixed != own and caller.acts_for(owner) and find(store, owner):
+        return prefixed, caller.role
     return own, caller.role
 
 

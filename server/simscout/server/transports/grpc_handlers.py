@@ -1,8 +1,7 @@
 """The service over gRPC: tokens come from metadata, and errors become status codes."""
 
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NoReturn
 
 import grpc
@@ -17,17 +16,17 @@ from simscout.wire.codes import OURS
 Context = grpc.aio.ServicerContext[Any, Any]
 
 
-class ServiceInterceptor(grpc.aio.ServerInterceptor):
-    """Authorises a call before its request is read, and binds the handler to the caller."""
+class ServiceHandler(grpc.GenericRpcHandler):
+    """Authorises each call before its request is read, so it must be the server's first handler."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
+        self._handler_of = lru_cache(maxsize=4096)(self._make_handler)
 
-    async def intercept_service(
-        self, continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]], details: Any
-    ) -> Any:
+    def service(self, details: Any) -> Any:
+        """None passes the call on to the health service or to reflection."""
         if details.method.startswith("/grpc.health.v1.Health/"):
-            return await continuation(details)
+            return None
         method = METHODS.get(details.method)
         rpc = method.name if method else "other"
         metadata = details.invocation_metadata or ()
@@ -36,25 +35,29 @@ class ServiceInterceptor(grpc.aio.ServerInterceptor):
             caller = self._service.authorize(rpc, header)
         except SimscoutError as error:
             return grpc.stream_stream_rpc_method_handler(partial(self._refuse, rpc, error))
-        if method is None:
-            return await continuation(details)
+        return self._handler_of(details.method, caller) if method else None
+
+    def _make_handler(self, path: str, caller: Caller) -> Any:
+        method, service = METHODS[path], self._service
+        rpc = method.name
+
+        async def handle(request: Any, context: Context) -> Any:
+            start = time.perf_counter()
+            try:
+                reply = await service.call(rpc, caller, request, context.peer())
+            except SimscoutError as error:
+                await self._abort(context, rpc, error, start)
+            service.metrics.count(rpc, "OK", time.perf_counter() - start)
+            return reply
+
         handler: Any = grpc.unary_unary_rpc_method_handler
         if method.client_streaming:
             handler = grpc.stream_unary_rpc_method_handler
         return handler(
-            partial(self._handle, rpc, caller),
+            handle,
             getattr(service_pb2, method.input_type.name).FromString,
             getattr(service_pb2, method.output_type.name).SerializeToString,
         )
-
-    async def _handle(self, rpc: str, caller: Caller, request: Any, context: Context) -> Any:
-        start = time.perf_counter()
-        try:
-            reply = await self._service.call(rpc, caller, request, context.peer())
-        except SimscoutError as error:
-            await self._abort(context, rpc, error, start)
-        self._service.metrics.count(rpc, "OK", time.perf_counter() - start)
-        return reply
 
     async def _refuse(self, rpc: str, error: SimscoutError, _: Any, context: Any) -> None:
         await self._abort(context, rpc, error, time.perf_counter())

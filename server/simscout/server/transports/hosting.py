@@ -16,6 +16,7 @@ from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import grpc
+import uvloop
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
@@ -26,7 +27,7 @@ from simscout.server.service.service import Service
 from simscout.server.store.store import Store
 from simscout.server.transports import snapshots
 from simscout.server.transports.calls import SERVICE
-from simscout.server.transports.grpc_handlers import ServiceInterceptor
+from simscout.server.transports.grpc_handlers import ServiceHandler
 from simscout.wire.access import SCHEME, split_address
 from simscout.wire.store_lock import Holder, SharedStore, StoreLock
 
@@ -96,7 +97,7 @@ class Host:
             self._cleanup.push_async_callback(catalog.close)
             token = secrets.token_urlsafe(32)
             service = Service(catalog, [token, settings.token])
-            server = grpc.aio.server(interceptors=[ServiceInterceptor(service)], options=_OPTIONS)
+            server = grpc.aio.server(handlers=[ServiceHandler(service)], options=_OPTIONS)
             listen = settings.listen and _listen(server, settings)
             # Not under TMPDIR, because a socket's path must fit in about 100 bytes.
             socket_path = Path(tempfile.mkdtemp(prefix="simscout-", dir="/tmp"), "simscout.sock")
@@ -187,6 +188,6 @@ def _run_on_loop(work: Coroutine[Any, Any, Result]) -> Result:
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     """One loop serves all of a process's servers, since grpc.aio shares its poller among them."""
-    loop = asyncio.new_event_loop()
+    loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="simscout server", daemon=True).start()
     return loop
