@@ -9,6 +9,7 @@ COMMANDS = {
     r"^scripts/test\b": "it is what runs this",
     r"^(sudo )?apt |\bpip (install|compile) | -m venv ": "it installs packages",
     r"^cmake ": "tests/languages builds and installs the library",
+    r"^curl ": "tests/server/test_http.py runs a worker in curl",
     r"^docker ": "it needs a Docker engine",
     r"python -m benchmarks\.": "it takes minutes to hours; its module must exist",
     r"examples/sky130": "it downloads SkyWater's models",

@@ -86,7 +86,7 @@ class Terminal:
     def _serve(self, line):
         log = self.home / "server.log"
         log.write_text("")
-        line = re.sub(r"-listen \S+", "-listen 127.0.0.1:0", self._aim(line))
+        line = re.sub(r"(-listen|--http) \S+", r"\1 127.0.0.1:0", self._aim(line))
         self._enter(f"{line} --listen 127.0.0.1:0 &>>~/server.log &")
         until(lambda: "token is in" in log.read_text() or not self._is_alive("$!"))
         assert self._is_alive("$!"), log.read_text()

@@ -11,7 +11,6 @@ import pytest
 
 from harness.processes import suspend, until
 from simscout.server.names import key_for
-from simscout.server.scheduling import fair_share
 from simscout.server.scheduling import pool as pooling
 from simscout.server.scheduling.pool import Pool
 from tests.server.test_proposers import proposers
@@ -125,7 +124,7 @@ def test_a_user_past_their_proposer_time_waits_for_it_and_others_do_not(monkeypa
         for _ in range(3):
             await pool.submit(os.getpid, (), key_for("light", "s"))
         assert not held.done()
-        monkeypatch.setattr(fair_share, "_HOUR", 0.01)
+        monkeypatch.setattr(pool.shares.in_last_hour, "_time_constant", 0.01)
         await held
 
     with_pool(1, work)

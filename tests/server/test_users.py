@@ -22,8 +22,10 @@ from simscout.problem.errors import (
 from simscout.problem.roles import digest_of
 from simscout.problem.trial import Ending, Outcome
 from simscout.server import names
+from simscout.server.scheduling.proposals import ProposalScheduler
 from simscout.server.store import records
 from simscout.server.store.copying import copy
+from simscout.v1 import service_pb2 as api
 from tests.server.test_access import fetch
 
 STUDY = {"name": "s", "budget": 50, "seed": 1, "parameters": {"x": {"low": 0, "high": 1}}}
@@ -201,6 +203,7 @@ def test_limits_stop_new_work_of_that_user_alone_and_lose_no_result(remote, alic
         assert trial.tell({"y": 1}) == "accepted"
     with pytest.raises(ConflictError, match="have reached the limit"):
         study.ask()
+    assert not alice.study(STUDY).changes
     run(bob.study(STUDY), 20)
     alice.delete_study("spare")
     [before] = alice.users()
@@ -208,6 +211,16 @@ def test_limits_stop_new_work_of_that_user_alone_and_lose_no_result(remote, alic
     run(study, 1)
     assert remote.limit_user("alice", max_bytes=0).max_studies == 2
     run(study, 20)
+
+
+def test_a_user_past_their_proposer_time_waits_until_it_is_raised(remote, alice, monkeypatch):
+    monkeypatch.setattr(ProposalScheduler, "_is_long", lambda *_: True)
+    study = run(alice.study(STUDY), 1)
+    assert remote.limit_user("alice", max_proposer_seconds=1e-9).proposer_seconds > 0
+    request = api.AskRequest(study="s", request_id="a", wait_seconds=0)
+    assert "used up" in study.connection.call("Ask", request).reason
+    remote.limit_user("alice", max_proposer_seconds=0)
+    assert run(study, 1).progress().fallbacks == 0
 
 
 def test_the_log_says_who_changed_what_once_and_outlives_the_study(server, remote, alice, bob):

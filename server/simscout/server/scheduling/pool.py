@@ -170,7 +170,7 @@ class Pool:
 
     def _schedule(self) -> None:
         users = {job.user for job in self._waiting}
-        used = {x: self.shares.used(x) for x in users if not self.shares.is_over_limit(x)}
+        used = {x: self.shares.just_now[x] for x in users if not self.shares.is_over_limit(x)}
         if self._recheck:
             self._recheck.cancel()
         if len(used) < len(users):  # no event tells when their usage has decayed

@@ -193,6 +193,6 @@ def _describe(catalog: Catalog, user: UserRecord) -> study_pb2.User:
         name=user.name,
         studies=account.studies,
         stored_bytes=account.stored_bytes,
-        proposer_seconds=catalog.pool.shares.used(user.name),
+        proposer_seconds=catalog.pool.shares.in_last_hour[user.name],
         **{name: getattr(user, name) for name in _LIMITS},
     )

@@ -125,6 +125,7 @@ class WorkerOperations:
             raise SpecError("last: the stream ended early. Set `last` in its last request.")
         every_row = (row for part in requests for row in _rows(part))
         name = requests[0].study
+        self._check_caller(caller, name)  # a stream may stay open for any time
         added = await manual_trials.add_results(
             self._catalog, caller, name, every_row, size / (rows or 1)
         )
@@ -212,7 +213,11 @@ async def revise(
                 f'cases: only the owner of "{study.name}" may change its case base. Use the same '
                 "study file."
             )
+        spec = wanted.spec(study.problem.table["seed"])
+        if size := len(str(spec)) if spec != study.problem.table else 0:
+            catalog.quotas.check_room(study.name, size)
         if changes := command(study, wanted):
+            catalog.quotas.add_results(study, size)
             events.add(catalog.store, caller, study.name, "revised", "; ".join(changes))
         return changes
 
