@@ -114,7 +114,7 @@ def uniformly_allowed(history: History, count: int, draw: Callable[[int], Floats
 def first_allowed(cube: Cube, count: int, draw: Callable[[int], Floats]) -> Floats:
     """Draw until `count` points meet the requirements on parameters, which keeps them uniform."""
     if count > 0 and cube.allows_all:
-        return draw(count)
+        return cube.from_uniform(draw(count))
     points = np.empty((0, cube.dimension))
     skipped = 0
     while len(points) < count:
