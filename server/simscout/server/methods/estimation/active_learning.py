@@ -26,7 +26,7 @@ from simscout.server.methods.estimation.importance_sampling import (
     plain_population,
     subset_simulation,
 )
-from simscout.server.methods.estimation.surrogate import Surrogate
+from simscout.server.methods.estimation.surrogate import SAFETY, Surrogate
 from simscout.server.methods.mapping.candidates import farthest_points
 from simscout.server.models.cube import Floats, Indices
 
@@ -244,7 +244,8 @@ def _moment(surrogate: Surrogate, risk: float, size: int, rng: Generator) -> Ana
     parts = reference, covariances, volumes * np.square(changes / std)[:, picks]
     failing = float(surrogate.failure_chances(population.points).mean())
     if kind == "sobol":
-        share = float(np.sqrt(squared_errors.mean())) / (spread or 1)
+        # The bound that follows from it is a worst case, which is safety enough.
+        share = float(np.sqrt(squared_errors.mean())) / SAFETY / (spread or 1)
         return Analysis(Estimate(share, share, share), spread, 0, *parts, failing=failing)
 
     errors = surrogate.draw_errors(covariances[:, : len(picks), : len(picks)], _DRAWS, rng)

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 _MAX_LEARNT = 500
 """A fit's cost grows with the cube of its runs."""
-_CHECKS, _SIGN_OFF_CHECKS = 5, 20
+_CHECKS, _SIGN_OFF_CHECKS = 8, 20
 """Further runs that must leave a surrogate's answer standing, before it counts."""
 _LARGEST_BATCH = 32
 _RUNS_PER_EXTRA_POINT = 20

@@ -22,7 +22,7 @@ def sobol_indices(surrogate: Surrogate, is_precise: bool, rng: Generator) -> Flo
     """A row of first-order indices, and one of total ones. Noise has a share of the variance."""
     width, cube = surrogate.dimension, surrogate.features.cube
     affordable = (_PRECISE_WORK if is_precise else _WORK) / (len(surrogate.measured) * (width + 2))
-    size = 2 ** int(np.clip(math.log2(affordable), 9, 14))
+    size = 2 ** int(np.clip(math.log2(affordable), 11 if width <= 10 else 9, 14))
     first, second = map(cube.correlated, np.hsplit(normal_points(2 * width, size, rng), 2))
     correlation = cube.correlated(np.eye(width)).T @ cube.correlated(np.eye(width))
     precision = np.linalg.inv(correlation)

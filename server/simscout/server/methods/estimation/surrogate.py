@@ -16,6 +16,8 @@ from simscout.server.models.gp.prior import Hyperparameters
 from simscout.server.models.gp.regression import PRIOR, MetricModel, unfitted_model
 from simscout.server.models.transforms import project
 
+_PRIOR = replace(PRIOR, lengthscale=(0.0, 0.9), se_odds=(1.5, 2), trend=(0.7, 1.7))
+"""Inputs vary by far less than a design's ranges, so the response is smoother, and often flat."""
 _TABLE = np.linspace(-8, 8, 2049)
 _SPAN = 3.0
 """Scores from minus this to this make the unit interval, for which the prior is stated."""
@@ -24,7 +26,7 @@ _REFIT_STEPS, _FULL_FIT_STEPS = 4, 25
 _FULL_FIT_GROWTH = 1.25
 _DIRECTION_WEIGHT = 3.0
 """The response may change this much faster along its steepest direction than along an input."""
-_SAFETY = 1.5
+SAFETY = 1.5
 """A fitted process is overconfident, as it takes its hyperparameters for known."""
 
 
@@ -101,7 +103,7 @@ class Surrogate:
         errors = self.model.y_scales * (process.targets - means) * (process.variances == 0)
         z_scores = errors / (self.model.amplitudes * np.sqrt(variances))
         latest = z_scores[:, -max(z_scores.shape[1] // 3, 4) :]
-        return np.asarray(_SAFETY * np.sqrt(np.square(latest).mean(axis=1, keepdims=True)).clip(1))
+        return np.asarray(SAFETY * np.sqrt(np.square(latest).mean(axis=1, keepdims=True)).clip(1))
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The means, and the deviations of the model's error."""
@@ -184,7 +186,8 @@ def _best_fit(
     ) -> None:
         space = np.full(width, 0.5), np.ones(width)
         unfitted = unfitted_model(features(points), values, bounds, *space, start, directions)
-        model = replace(unfitted, steps=steps).fit()
+        process = replace(unfitted.process, prior=_PRIOR)
+        model = replace(unfitted, process=process, steps=steps).fit()
         # In the values' own units, so that output transforms compare. A direction was fitted to
         # the same runs, and pays for its freedom.
         jacobians = np.log(model.transform.derivatives(values) / model.y_scales)
@@ -208,7 +211,7 @@ def _best_fit(
             fit(features, None, None, _FULL_FIT_STEPS)
         if count >= width + 6:  # noise on a plane, which steps from the prior's centre never reach
             zeros = Hyperparameters.from_vector(np.tile(PRIOR.initial(width), (len(values), 1)))
-            noisy = replace(zeros, noise=zeros.noise + 2.3, trend=zeros.trend + 2.5)
+            noisy = replace(zeros, noise=zeros.noise + 2.3, trend=zeros.trend + 1)
             fit(best()[1], noisy.vector, None, _FULL_FIT_STEPS)
         if width > 1 and count >= 2 * width + 5:
             for _ in range(2):
