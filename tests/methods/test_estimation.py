@@ -182,6 +182,13 @@ def test_a_surrogate_signs_off_only_after_its_checks(bound, verdict):
     assert len(driver.points) < 40
 
 
+def test_a_sign_off_does_not_wait_for_an_estimate_that_stays_loose():
+    driver = study(require=f"{YIELD} >= 0.99", estimate="probability(z > 1)", budget=40)
+    driver.run(lambda a, b: {"y": a, "z": math.sin(9 * a) + b}, workers=4)
+    assert len(driver.points) == 40
+    assert verdicts(driver) == [Status.MET]
+
+
 def noisy(rng, **inputs):
     return {"y": 1.2 * plane(**inputs)["y"] + 0.9 * rng.normal()}
 

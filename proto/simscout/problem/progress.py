@@ -82,7 +82,7 @@ class Progress:
 
     @property
     def feasible(self) -> bool:
-        if self.problem.only_estimates:
+        if self.problem.only_estimates and self.problem.requirements:
             return all(x.status is Status.MET for x in sign_off(self.problem, self.statistics))
         return self.best is not None and self.best.feasible
 

@@ -60,6 +60,8 @@ class _State(msgspec.Struct):
     """Rows that are yet to be handed out."""
     origin: str = ""
     warm: State = {}
+    is_signing_off: bool = False
+    """The requirements are decided and checked first, as the estimates may never be tight."""
     settled_at: int = 0
     """The count of trials when the surrogates last became good enough, or 0 if they are not."""
     next_count: int = 0
@@ -139,6 +141,10 @@ class Estimation(Method, frozen=True, kw_only=True):
         if self.design or not own.modelled:
             own.stage = "sampling"
             return
+        limited = history.problem.scope.statistics_behind(
+            *(x.quantity for x in history.problem.limits)
+        )
+        own.is_signing_off = not set(limited).isdisjoint(own.modelled)
         known = np.count_nonzero(history.status != Status.VOID)
         rows = history.cube.from_independent(_first_design(history.cube.dimension, rng))
         own.chosen, own.origin = pack(rows[known:]), "first design"
@@ -155,46 +161,33 @@ class Estimation(Method, frozen=True, kw_only=True):
         if is_pending and len(learning.rows) < history.cube.dimension + 2:
             points = rng.normal(size=(count, history.cube.dimension))
             return Proposal(history.cube.from_independent(points), {}, "first design")
-        is_checked = bool(own.settled_at) and len(history) >= _checked_at(problem, own)
+        is_checked = bool(own.settled_at) and len(history) >= _checked_at(own)
         is_spent = len(history) >= _most_learnt(problem, own)
         is_last = not count or is_checked or is_spent
         if is_last and is_pending:
             return Proposal(no_points(history), {})
-        findings, left = _findings(own), planned_samples(history)
-
-        def refresh(name: str) -> None:
-            findings.pop(name, None)
-            if finding := learning.estimate(name, is_precise=is_last):
-                findings[name] = finding
-            is_lost = finding is None and not (count and len(history) < 2 * len(problem.axes) + 20)
-            if (is_lost or (finding and learning.is_unsuited(name, left))) and not _is_sobol(
-                problem, name
-            ):
-                own.modelled = [other for other in own.modelled if other != name]
-                findings.pop(name, None)
 
         # Only the neediest statistic is brought up to date, until none seems to need more.
-        fresh: list[str] = []
+        findings, fresh = _findings(own), list[str]()
+        needs = _needs(problem, findings, own)
         while stale := [name for name in own.modelled if name not in fresh]:
-            needs = _needs(problem, findings, own.modelled)
-            name = max(stale, key=lambda name: needs.get(name, 0))
-            refresh(name)
-            fresh.append(name)
-            needs = _needs(problem, findings, own.modelled)
+            fresh.append(name := max(stale, key=lambda name: needs.get(name, 0)))
+            _refresh(name, learning, own, findings, is_last)
+            needs = _needs(problem, findings, own)
             if not is_last and name in needs and findings.keys() >= set(own.modelled):
                 break
-        needs = _needs(problem, findings, own.modelled)
+        if is_checked and not needs and own.is_signing_off:
+            own.is_signing_off = False
+            needs = _needs(problem, findings, own)
         own.settled_at = 0 if needs else own.settled_at or len(history)
-        is_checked &= not needs
         own.findings = {
-            name: (x if is_checked else _unproved(problem, name, x)).packed()
+            name: (_unproved(problem, name, x) if own.is_signing_off else x).packed()
             for name, x in findings.items()
         }
-        if not own.modelled or is_checked or is_spent or not count:
+        if not own.modelled or (is_checked and not needs) or is_spent or not count:
             return self._end_learning(history, own, findings, count)
-        return self._choose(
-            history, own, learning, [x for x in fresh if x in findings], needs, count
-        )
+        fresh = [name for name in fresh if name in findings]
+        return self._choose(history, own, learning, fresh, needs, count)
 
     def _choose(
         self,
@@ -207,7 +200,7 @@ class Estimation(Method, frozen=True, kw_only=True):
     ) -> Proposal:
         wanted = max(min(count, _LARGEST_BATCH), len(history) // _RUNS_PER_EXTRA_POINT)
         if not needs:
-            wanted = max(min(_checked_at(history.problem, own) - len(history), _CHECKS), count)
+            wanted = max(min(_checked_at(own) - len(history), _CHECKS), count)
         if fresh:
             turn = fresh[len(history) % len(fresh)]
             name = max(fresh, key=lambda name: needs.get(name, 0)) if needs else turn
@@ -224,7 +217,7 @@ class Estimation(Method, frozen=True, kw_only=True):
         problem = history.problem
         if count:  # a surrogate that is still too loose yields to samples, if those would do better
             left = planned_samples(history)
-            for name in _needs(problem, findings, own.modelled):
+            for name in _needs(problem, findings, own):
                 if name in findings and _samples_do_better(problem, name, findings[name], left):
                     own.modelled = [other for other in own.modelled if other != name]
                     del own.findings[name]
@@ -319,9 +312,25 @@ def _most_learnt(problem: Problem, own: _State) -> int:
     return min(max(most_trials(problem, problem.budget) // 2, len(problem.axes) + 2), _MAX_LEARNT)
 
 
-def _checked_at(problem: Problem, own: _State) -> int:
+def _refresh(
+    name: str, learning: "Learning", own: _State, findings: dict[str, Finding], is_last: bool
+) -> None:
+    """Estimate a statistic anew, or else leave it to plain samples."""
+    history = learning.history
+    if finding := learning.estimate(name, is_precise=is_last):
+        findings[name] = finding
+        is_unsuited = learning.is_unsuited(name, planned_samples(history))
+    else:
+        findings.pop(name, None)
+        is_unsuited = is_last or len(history) >= 2 * history.cube.dimension + _SIGN_OFF_CHECKS
+    if is_unsuited and history.problem.statistics[name].kind != "sobol":
+        own.modelled = [other for other in own.modelled if other != name]
+        findings.pop(name, None)
+
+
+def _checked_at(own: _State) -> int:
     """The count of trials at which settled surrogates have passed their checks."""
-    return own.settled_at + (_SIGN_OFF_CHECKS if problem.requirements else _CHECKS)
+    return own.settled_at + (_SIGN_OFF_CHECKS if own.is_signing_off else _CHECKS)
 
 
 def _results(history: History) -> int:
@@ -332,11 +341,12 @@ def _findings(own: _State) -> dict[str, Finding]:
     return {name: Finding.unpacked(packed) for name, packed in own.findings.items()}
 
 
-def _needs(problem: Problem, findings: dict[str, Finding], modelled: list[str]) -> dict[str, float]:
+def _needs(problem: Problem, findings: dict[str, Finding], own: _State) -> dict[str, float]:
     """Of the modelled statistics, as if those that wait for samples were still unknown."""
     unknown = Finding(Estimate(0, -math.inf, math.inf), math.inf, 0)
-    known = {name: unknown for name in problem.statistics if name not in modelled} | findings
-    return {name: x for name, x in standing(problem, known).needs.items() if name in modelled}
+    known = {name: unknown for name in problem.statistics if name not in own.modelled} | findings
+    needs = standing(problem, known, only_requirements=own.is_signing_off).needs
+    return {name: x for name, x in needs.items() if name in own.modelled}
 
 
 def _unproved(problem: Problem, name: str, finding: Finding) -> Finding:
@@ -357,10 +367,6 @@ def _samples_do_better(problem: Problem, name: str, finding: Finding, samples: i
         statistic.kind, 0.5
     )
     return 2 / math.sqrt(samples * min(share, 1 - share) + 1e-300) < 0.05 * finding.looseness
-
-
-def _is_sobol(problem: Problem, name: str) -> bool:
-    return problem.statistics[name].kind == "sobol"
 
 
 def _is_two_valued(quantity: Expression) -> bool:

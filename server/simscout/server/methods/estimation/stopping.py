@@ -79,7 +79,9 @@ class Standing:
     """Why the study can end, once there are none."""
 
 
-def standing(problem: Problem, findings: Mapping[str, Finding]) -> Standing:
+def standing(
+    problem: Problem, findings: Mapping[str, Finding], only_requirements: bool = False
+) -> Standing:
     scope, estimates = problem.scope, {name: x.estimate for name, x in findings.items()}
     needs = {name: math.inf for name in problem.statistics if name not in findings}
     if needs:
@@ -89,7 +91,7 @@ def standing(problem: Problem, findings: Mapping[str, Finding]) -> Standing:
         if looseness > 1 and not findings[name].is_hopeless:
             needs[name] = max(needs.get(name, 0), looseness)
 
-    reasons, listed = [], problem.table.get("estimate", ())
+    reasons, listed = [], () if only_requirements else problem.table.get("estimate", ())
     limits = [(x, limit_status(problem, x, estimates)) for x in problem.limits]
     unproved = [
         n for x, s in limits if s is not Status.MET for n in scope.statistics_behind(x.quantity)
