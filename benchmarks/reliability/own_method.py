@@ -6,7 +6,7 @@ from benchmarks.sizing.own_methods import version
 from harness.driver import Driver
 
 VERSIONS = version({"name": "auto"})
-BUDGET = 250
+BUDGET = 200
 
 
 def auto(case, seed):

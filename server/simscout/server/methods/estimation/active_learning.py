@@ -34,6 +34,9 @@ _POPULATION, _LARGE_POPULATION = 2**13, 2**16
 _REFERENCE = 320
 _DRAWS = 200
 _MAX_PENDING = 64
+_SHARED_ERROR = 0.45
+"""A model rounds off a boundary on the same side all along, where its draws' errors would cancel.
+So each draw also moves the whole boundary, by this share of the deviation."""
 _OPTIMISM = 2.0
 """A region is searched if the model puts it within so many deviations of the boundary."""
 
@@ -209,6 +212,9 @@ def _tail_probability(
     volumes, reference = weights[picks] * factors, population.points[picks]
     covariances = _covariances(surrogate, reference)
     errors = surrogate.draw_errors(covariances[:, : len(picks), : len(picks)], _DRAWS, rng)
+    lows, highs = surrogate.box(tail.threshold)
+    outward = np.where(means - highs > lows - means, 1, -1)[:, picks]
+    errors += _SHARED_ERROR * rng.normal(size=(_DRAWS, 1, 1)) * outward * std[:, picks]
     noises = surrogate.noise * surrogate.draw_scales(_DRAWS, rng)
     draws = value + (tail.chances(means[:, picks] + errors, noises) - chances[picks]) @ volumes
     sampling_error = population.error(chances, risk)

@@ -29,7 +29,7 @@ from simscout.server.methods.history import History
 from simscout.server.methods.method import State
 from simscout.server.models.cube import Floats, Indices
 
-_LEAST_LOOSENESS = 0.1
+_LEAST_LOOSENESS, _LEAST_LOOSENESS_OF_A_SHARE = 0.1, 0.4
 """No interval is narrower than this share of the tolerance, as no model is quite exact."""
 _TIED_SHARE = 0.25
 _NOISY_SHARE = 0.15
@@ -74,10 +74,11 @@ class Learning:
         loose = looseness(statistic, estimate, analysis.spread, is_sampled=False)
         if not is_precise and 1 < loose < 4 and analysis.sampling_error > reach(estimate) / 2:
             return self.estimate(name, is_precise=True)
-        if 0 < loose < _LEAST_LOOSENESS:
-            value, least = estimate.value, reach(estimate) * _LEAST_LOOSENESS / loose
+        is_share = statistic.kind == "probability"
+        if 0 < loose < math.inf:
+            floor = _LEAST_LOOSENESS_OF_A_SHARE if is_share else _LEAST_LOOSENESS
+            value, least = estimate.value, reach(estimate) * floor / loose
             low, high = min(estimate.low, value - least), max(estimate.high, value + least)
-            is_share = statistic.kind == "probability"
             estimate = Estimate(value, *((max(low, 0), min(high, 1)) if is_share else (low, high)))
         return Finding(estimate, loose, self.results)
 
