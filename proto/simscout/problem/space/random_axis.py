@@ -21,11 +21,11 @@ class RandomAxis(Continuous):
 
     # The ends are found only when needed, since that may load SciPy.
     @cached_property
-    def low(self) -> float:  # type: ignore[override]
+    def low(self) -> float:
         return self.from_unit(0)
 
     @cached_property
-    def high(self) -> float:  # type: ignore[override]
+    def high(self) -> float:
         return self.from_unit(1)
 
     def from_unit(self, unit: float) -> float:

@@ -81,7 +81,7 @@ def choose_runs(surrogate: Surrogate, analysis: Analysis, count: int) -> Floats:
 
     for point in range(size, covariances.shape[1]):
         observe(point)
-    chances, chosen = 1 - surrogate.failure_chances(analysis.reference), []
+    chances, chosen = 1 - surrogate.failure_chances(analysis.reference), list[int]()
     for _ in range(min(count, size)):
         own = covariances[:, :size, :size]
         falls = np.einsum("or,orc->oc", analysis.importance, own**2)
@@ -102,7 +102,7 @@ def choose_gaps(surrogate: Surrogate, rarity: float, count: int, rng: Generator)
     directions = np.vstack([directions, -known[-32:] - 1e-3 * directions[: min(len(known), 32)]])
     radius = max(-float(ndtri(max(rarity, RAREST) / 10)), 2.5)
     points = radius * directions / np.linalg.norm(directions, axis=1, keepdims=True)
-    return points[farthest_points(points, known, count)]
+    return np.asarray(points[farthest_points(points, known, count)])
 
 
 @dataclass(frozen=True)

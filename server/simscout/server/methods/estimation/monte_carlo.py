@@ -37,7 +37,7 @@ def planned_samples(history: History) -> int:
     """How many there will be if the study runs to its end."""
     assert history.draws
     problem, drawn = history.problem, int(history.draws.is_drawn.sum())
-    others = np.count_nonzero(~history.draws.is_drawn & (history.status != Status.VOID))
+    others = int((~history.draws.is_drawn & (history.status != Status.VOID)).sum())
     return max(min(drawn + history.remaining, most_trials(problem, math.inf) - others), drawn)
 
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from simscout.problem.goals.statistics import Statistic
 from simscout.server.methods.history import History
 from simscout.server.methods.method import State, pack, unpack
-from simscout.server.models.cube import Cube, Floats, Indices
+from simscout.server.models.cube import Cube, Flags, Floats, Indices
 from simscout.server.models.gp.prior import Hyperparameters
 from simscout.server.models.gp.regression import PRIOR, MetricModel, unfitted_model
 from simscout.server.models.transforms import project
@@ -48,7 +48,7 @@ class Features:
         return np.asarray(low + (places - below) * (high - low))
 
     @cached_property
-    def is_skewed(self) -> Floats:
+    def is_skewed(self) -> Flags:
         """Which inputs are positive, with a long upper tail."""
         least, low, middle, high = self._at(self._values, -8, -_SPAN, 0, _SPAN)
         return np.asarray((least > 0) & (high - middle > _SKEWED * (middle - low)))
