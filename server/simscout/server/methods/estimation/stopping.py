@@ -99,7 +99,7 @@ def standing(
     if any(status is Status.MISSED for _, status in limits):
         reasons.append("a requirement is missed")
     elif any(findings[name].is_hopeless for name in unproved):
-        reasons.append("too many samples have failed for the rest to prove a requirement")
+        reasons.append("the samples that are left cannot prove a requirement")
     elif limits:
         reasons.append("every requirement is met")
         for name in unproved:
