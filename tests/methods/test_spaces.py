@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from harness.driver import Driver, RunDriver
+from simscout.problem.problem_table import read_problem
+from simscout.server.case_bases.earlier_results import translate
 from simscout.server.methods.registry import METHODS
 from simscout.server.models.region.region import _region
 
@@ -87,6 +89,16 @@ def test_every_method_takes_vectors_series_conditions_and_formulas(method):
     for point in driver.points:
         assert point["kind"] == "c" or point["v"] == 0.5
         assert point["x_1"] + point["x_2"] + point["x_3"] == pytest.approx(1, abs=1e-9)
+
+
+def test_an_earlier_studys_inactive_values_make_no_difference():
+    earlier = run(BRANCHED, branched, 12, method="sobol")
+    narrower = BRANCHED | {"v": BRANCHED["v"] | {"low": 0.6}}
+    problem = read_problem({"parameters": narrower, "minimize": "y"})
+    rows = translate(problem, "earlier", earlier.kept()).points
+    others = rows[rows[:, 0] < 2 / 3]
+    assert len(others) == sum(point["kind"] != "c" for point in earlier.points)
+    assert others[:, 2] == pytest.approx(0.5)
 
 
 def test_a_seed_repeats_whatever_a_proposer_has_kept():

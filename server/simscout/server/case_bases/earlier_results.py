@@ -90,8 +90,11 @@ def _shared_parameters(problem: Problem, kept: list[KeptRecord]) -> dict[str, st
 def _unit_row(problem: Problem, shared: dict[str, str], given: Point) -> tuple[list[float], bool]:
     row: list[float] = []
     is_inside = True
+    point = {name: given[theirs] for name, theirs in shared.items() if theirs in given}
+    if all(name in point for name in problem.relations.selectors):
+        point = problem.relations.at_rest(point)  # the earlier study may have rested them elsewhere
     for parameter in problem.parameters:
-        value = given.get(shared.get(parameter.name, ""))
+        value = point.get(parameter.name)
         if value is None or not accepts(parameter, value):
             row += [math.nan] * len(axes_of(parameter))
             is_inside &= parameter.name not in shared
