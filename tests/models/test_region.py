@@ -161,3 +161,11 @@ def test_designs_that_differ_only_in_inactive_parameters_are_one():
     level = {"values": [1, 2, 3]}
     parameters = {"kind": {"categories": ["a", "b"]}, "x": level | {"when": "kind == 'a'"}}
     assert sorted(column(survey(parameters, budget=9), "kind")) == ["a", "a", "a", "b"]
+
+
+@pytest.mark.parametrize("vector", [{"sum": 30}, {"increasing": True}])
+def test_a_vector_too_long_for_slsqp_is_repaired_along_a_line(vector):
+    table = {"parameters": {"x": UNIT | {"size": 150} | vector}, "minimize": "y", "budget": 24}
+    driver = Driver(table | {"method": "nsga2"}).run(lambda x_1, **_: {"y": x_1}, workers=8)
+    assert len(driver.taken) == 24
+    assert all(map(driver.problem.admits, driver.points))
