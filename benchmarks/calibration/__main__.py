@@ -46,12 +46,12 @@ def print_runs(cases: list[Case], starts: int) -> None:
 
 
 def print_errors(cases: list[Case], starts: int) -> None:
-    """Whole studies of 15 (n + 1) trials. Those that found the minimum are compared with NIST."""
+    """Studies that spend the whole budget. Those that found the minimum are compared with NIST."""
     for case in (case for case in cases if case.errors is not None):
         worst, lacking = [], 0
         for seed in range(starts):
             start = np.random.default_rng([seed, *case.name.encode()]).random(len(case.ranges))
-            driver = own_method.driver_for(case, start, seed, case.budget // 2)
+            driver = own_method.driver_for(case, start, seed, case.budget)
             with np.errstate(all="ignore"):
                 history = own_method.run(driver, lambda x, f=case.simulate: f(*x)).history
             best = best_row(history, np.flatnonzero(history.measured))
