@@ -63,6 +63,15 @@ def test_a_short_budget_keeps_trials_for_the_errors():
     assert list(errors.sd.values()) == pytest.approx(np.sqrt(np.diag(COVARIANCE)), rel=0.05)
 
 
+def test_a_long_study_keeps_the_trials_that_measured_the_slopes():
+    def model(a, k, c, b):
+        return decay(a, k, c) + b * np.exp(-3 * T)
+
+    driver = fitted(model, RANGES | {"b": {"low": -1, "high": 1}}, budget=180)
+    assert len(driver.history.curves.rows) < 140
+    assert len(errors_of(driver).sd) == 4
+
+
 def test_trials_far_from_the_best_give_no_errors():
     errors = errors_of(fitted(method="sobol"))
     assert not errors.sd
@@ -87,7 +96,7 @@ def test_parameters_that_the_data_cannot_tell_apart_are_named(model, undetermine
         assert errors.sd["c"] == pytest.approx(np.sqrt(COVARIANCE[2, 2]), rel=0.05)
 
 
-@pytest.mark.parametrize("spec", ["peak <= 2.1", "a + c <= 2.1"])
+@pytest.mark.parametrize("spec", ["peak <= 2.1", "a + c <= 2.1", "a + c == 2.1"])
 def test_a_requirement_holds_at_the_least_misfit_that_it_allows(spec):
     driver = fitted(lambda a, k, c: {"y": decay(a, k, c), "peak": a + c}, require=spec, budget=40)
     bound = minimize(lambda x: np.square(decay(x[0], x[1], 2.1 - x[0]) - DATA).sum(), [2, 1])

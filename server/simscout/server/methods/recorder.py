@@ -67,7 +67,7 @@ class Recorder:
             self.ids.append(trial)
             if row == len(self._table):
                 self._table = np.concatenate([self._table, np.empty_like(self._table)])
-        self._curves.record(row, assessment)
+        self._curves.record(row, point, assessment)
         if self._draws:
             is_drawn = origin == SAMPLE and state is not TrialState.WITHDRAWN
             self._draws.record(row, is_drawn, assessment)

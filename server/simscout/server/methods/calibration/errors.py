@@ -11,12 +11,11 @@ import numpy as np
 
 from simscout.problem.fits import FitErrors
 from simscout.problem.goals.goals import number
+from simscout.server.methods.calibration.curves import NEAR
 from simscout.server.methods.calibration.local_model import LocalModel, missing_direction
 from simscout.server.methods.history import Curves, History
 from simscout.server.models.cube import Cube, Flags, Floats, Indices
 
-NEAR = 0.02
-"""The Jacobian is measured once trials within this share of each range span all directions."""
 _STENCIL_STEP = 1e-3
 _MAX_AXES = 100
 _ROUNDING = 1e-9
@@ -97,7 +96,7 @@ def fit_errors(history: History, best: int) -> FitErrors:
 
 def _errors_at(history: History, curves: Curves, row: int) -> FitErrors:
     cube = history.cube
-    model = LocalModel(history, curves, row, axes := free_axes(history, row))
+    model = LocalModel(history, curves, row, axes := free_axes(history, row), is_for_slopes=True)
     continuous = cube.level_widths[axes] == 0
     tangents = _tangents(model.normals[:, continuous])
     if not (count := tangents.shape[1]):

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from simscout.problem.goals.goals import Limit, number
+from simscout.server.methods.calibration.curves import slope_order
 from simscout.server.methods.history import Curves, History
 from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.curve_surrogate import CurveSurrogate, fit_curves
@@ -19,6 +20,8 @@ class LocalModel:
     """The centre."""
     axes: Flags
     """Those that a step may change. The model sees only the trials of the centre's categories."""
+    is_for_slopes: bool = False
+    """Whether it learns from the trials that show the slopes best, and not from the nearest."""
 
     @property
     def centre(self) -> Floats:
@@ -42,6 +45,9 @@ class LocalModel:
     @cached_property
     def neighbours(self) -> tuple[Indices, Floats]:
         rows, steps = self.steps_to(self.curves.rows)
+        if self.is_for_slopes:
+            order = slope_order(steps)
+            rows, steps = rows[order], steps[order]
         dimension = int(self.axes.sum())
         most = min(12 + 4 * dimension, 60 + 2 * dimension)
         return rows[:most], steps[:most]

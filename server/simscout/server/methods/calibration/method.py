@@ -24,7 +24,8 @@ from numpy.random import Generator
 
 from simscout.problem.goals.expression import Call, Expression, Name
 from simscout.problem.problem import Problem
-from simscout.server.methods.calibration.errors import NEAR, free_axes, stencil
+from simscout.server.methods.calibration.curves import NEAR
+from simscout.server.methods.calibration.errors import free_axes, stencil
 from simscout.server.methods.calibration.local_model import LocalModel, missing_direction
 from simscout.server.methods.history import Curves, History
 from simscout.server.methods.method import Method, Proposal, State
