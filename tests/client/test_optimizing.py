@@ -2,6 +2,7 @@ import functools
 import gc
 import math
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -58,6 +59,8 @@ def test_each_short_form_of_a_parameter_gives_values_of_its_kind():
     [
         (lambda x: x, {"x": [0.0, 1.0]}, {}, "could be a range or two values"),
         (lambda x: x, {"x": (0, 10, 2)}, {}, "a tuple is"),
+        (lambda x: x, {"x": (0, 1)}, {}, "could be a range or two integers"),
+        (lambda x: x, {"x": [(0, 1), (0, 2)]}, {}, "could be a vector's bounds"),
         (lambda x: x, {"x": 3}, {}, "parameters.x: expected"),
         (lambda x: x, {"x": (1.0, 0.0)}, {}, "Swap them"),
         (lambda x: x, UNIT, {"buget": 3}, "budget"),
@@ -114,7 +117,8 @@ def test_ctrl_c_gives_the_best_so_far_and_a_store_resumes(tmp_path):
     first = minimize(f, UNIT, 8, **options)
     assert first.interrupted and first.parameters == {"x": min(calls[:4])}
     second = minimize(f, UNIT, 10, **options)
-    assert not second.interrupted and len(calls) == 11 and calls[5] == calls[4]
+    assert not second.interrupted and len(calls) == 12
+    assert calls[5:7] == [first.parameters["x"], calls[4]]
 
 
 def test_ctrl_c_during_an_ask_leaves_no_trial_running(client, monkeypatch):
@@ -138,6 +142,52 @@ def test_stored_results_of_another_function_are_not_used(tmp_path):
     with pytest.raises(SimscoutError, match="results of another function"):
         minimize(lambda x: x, UNIT, 4, **options)
     assert minimize(lambda x: x, UNIT, 4, keep_results=True, **options).metrics["value"] < 0
+
+
+def test_stored_results_for_other_data_are_not_used(client):
+    def f(t, area, vdd, seed, data):
+        return {"loss": vdd * area + sum(t) + data.sum() + seed % 7, "seconds": time.monotonic()}
+
+    def run(data):
+        parameters = {"t": {"size": 2, "low": 1, "high": 2}, "area": {"formula": "t_1 * t_2"}}
+        options = QUICK | {"client": client, "objective": "loss", "corner_axes": {"vdd": [1, 2]}}
+        return minimize(functools.partial(f, data=data), parameters, 4, **options)
+
+    assert run(np.zeros(3)).metrics == run(np.zeros(3)).metrics
+    with pytest.raises(SimscoutError, match=r"another function.*now gives loss = "):
+        run(np.ones(3))
+
+
+def test_a_noisy_function_resumes_and_so_does_one_with_the_other_aim(client):
+    rng = np.random.default_rng(0)
+
+    def f(x):
+        return {"loss": x + 1e-3 * rng.random()}
+
+    least = minimize(f, UNIT, 4, client=client, **QUICK)
+    assert maximize(f, UNIT, 6, client=client, **QUICK).metrics["loss"] > least.metrics["loss"]
+
+
+def test_a_late_return_that_is_no_number_costs_only_its_trial(client):
+    returns = [3.0, None, 2.0, 2j, 1.0, "many"]
+    result = minimize(lambda x: returns.pop(0) if returns else 1, UNIT, 8, client=client, **QUICK)
+    assert result.metrics == {"value": 1} and "returned None" in result.trials[1].reason
+    client.close()
+    assert result._repr_html_() is None
+
+
+def test_the_objective_is_the_only_number_among_other_things(client):
+    others = {"model": object(), "status": "ok", "history": [1, 2]}
+    result = minimize(lambda x: others | {"loss": x}, UNIT, 4, client=client, **QUICK)
+    assert result.metrics["loss"] == min(trial.parameters["x"] for trial in result.trials)
+
+
+def test_a_design_with_no_objective_is_not_called_feasible_and_loses_no_results(client, caplog):
+    def f(x):
+        return {"loss": x if x > 0.5 else math.nan, "size": x}
+
+    result = minimize(f, UNIT, 8, require="size <= 0.4", client=client, **QUICK)
+    assert not result.feasible and len(result.trials) == 8 and "feasible=False" in caplog.text
 
 
 def test_a_digest_follows_code_and_constants_and_not_counters():
@@ -188,6 +238,7 @@ def test_a_result_shows_itself_and_its_temporary_store_goes_with_it(tmp_path, mo
     result = minimize(lambda x, y: x, UNIT | {"y": ["<b>", "c"]}, 6, name="<i>", **QUICK)
     page = result._repr_html_()
     assert "has the least value found" in page and "&lt;i&gt;" in page and "<i>" not in page
+    assert "mathjax_ignore" in page
     result.plot("parallel").save(tmp_path / "plot.svg")
     assert "<svg" in (tmp_path / "plot.svg").read_text()
     assert len(result.frame()) == 6 and list(tmp_path.glob("simscout-study-*"))

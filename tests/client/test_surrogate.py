@@ -2,7 +2,9 @@ import json
 import pickle
 import subprocess
 import sys
+import zlib
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -101,12 +103,29 @@ def test_it_takes_numpys_numbers_travels_to_other_processes_and_never_extrapolat
         surrogate(w=1000, n=1, kind="a")
 
 
+def edited(content, **fields):
+    title, rest = content.split(b"\n", 1)
+    packed = msgspec.msgpack.encode(msgspec.msgpack.decode(zlib.decompress(rest)) | fields)
+    return title + b"\n" + zlib.compress(packed)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr("simscout.server.models.surrogate_file._MAX_BYTES", 1 << 20)
+    (tmp_path / "large").write_bytes(edited(saved.read_bytes(), names=["y" * (2 << 20)]))
+    with pytest.raises(SimscoutError, match="unpacks to over 1 MiB"):
+        load_surrogate(tmp_path / "large")
+
+
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
         (lambda content: pickle.dumps({}), "no saved surrogate"),
         (lambda content: content[:-9], "cut short"),
         (lambda content: content[:500] + b"?" + content[501:], "damaged"),
+        (lambda content: edited(content, problem={}), "damaged"),
+        (lambda content: edited(content, quantities=[]), "damaged"),
+        (lambda content: edited(content, bounds=[[[], 1, 1]]), "damaged"),
+        (lambda content: edited(content, classes=["a"], class_outcomes=[5000]), "damaged"),
         (lambda content: content.replace(b"surrogate 1", b"surrogate 2"), "Upgrade"),
     ],
 )

@@ -5,7 +5,6 @@ import secrets
 import threading
 from collections.abc import Mapping
 from dataclasses import fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from weakref import WeakSet
 
@@ -64,7 +63,7 @@ def load_surrogate(path: str | os.PathLike[str]) -> "Surrogate":
     from simscout.server.models.surrogate_file import Surrogate
 
     with naming(os.fspath(path)):
-        return Surrogate(Path(path).read_bytes())
+        return Surrogate.read(path)
 
 
 class Client:

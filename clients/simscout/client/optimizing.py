@@ -23,9 +23,10 @@ from simscout.client.client import Client, connect
 from simscout.client.function_digest import function_digest
 from simscout.client.leased import LeasedRun
 from simscout.client.study import Study, StudyPausedError
-from simscout.problem.assessment import assess_trial
+from simscout.problem.assessment import agree, assess_trial
 from simscout.problem.errors import ConflictError, NotFoundError, SimscoutError, SpecError
 from simscout.problem.flattening import flatten
+from simscout.problem.lists import with_checked_lists
 from simscout.problem.numbers import parse_number
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Progress
@@ -33,7 +34,7 @@ from simscout.problem.seed_argument import seed_keyword
 from simscout.problem.spec_results import spec_results
 from simscout.problem.study_file import read_study
 from simscout.problem.tables import is_name
-from simscout.problem.trial import Point, Trial, TrialState, kind_of
+from simscout.problem.trial import Ending, Outcome, Point, Run, Trial, TrialState, Value, kind_of
 from simscout.problem.wording import no_answer, objective_values, plural
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ logger = logging.getLogger("simscout")
 
 _REFRESH_SECONDS = 0.2
 _MAX_WARNINGS = 5
+_TOLERANCE = 1e-6
+_Metrics = dict[str, Value | None]
 _Reach = Callable[[], AbstractContextManager[Client]]
 _Objects = dict[str, dict[str, Any]]
 """For each parameter whose categories are not text, the object behind each category."""
@@ -67,7 +70,8 @@ class Result:
             _with_objects(best.parameters, objects)
         )
         self.metrics = best.metrics
-        self.feasible, self.confirmed = best.feasible, best.confirmed
+        has_values = not any(map(math.isnan, assess_trial(progress.problem, best).costs))
+        self.feasible, self.confirmed = best.feasible and has_values, best.confirmed and has_values
         self.interrupted = interrupted
         self.trials = study.trials()
         self.front = study.front() if len(progress.problem.objectives) > 1 else []
@@ -96,8 +100,9 @@ class Result:
         return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     def _repr_html_(self) -> str | None:
-        with self.open() as study:
+        with contextlib.suppress(SimscoutError, ValueError), self.open() as study:
             return study._repr_html_()
+        return None  # its client is closed, or its study is gone
 
 
 def minimize(
@@ -173,16 +178,15 @@ def _optimize(
         is_stated = bool(objective or problem.fits)
         goal = objective or []
         if not is_stated:
-            goal = _stored_objective(connected, name, aim) or caller.number_name
+            goal = _stored_objective(connected, name) or caller.number_name
         try:
             study = join(table | {aim: goal})
         except ConflictError as error:
             if "function changed" not in str(error):
                 raise
-            raise ConflictError(
-                f'The stored study "{name}" has the results of another function, or of this one '
-                "before an edit. Give another name=, or keep_results=True if they still hold."
-            ) from None
+            raise _another_function(name, "its code or constants differ") from None
+        if not keep_results and (difference := caller.recheck(study)):
+            raise _another_function(name, difference)
         for change in study.changes:
             logger.warning("%s was revised: %s", name, change)
         if not is_stated:
@@ -205,18 +209,27 @@ class _Store:
         return connect(store=self._path)
 
 
-def _stored_objective(client: Client, name: str, aim: str) -> list[str]:
+def _another_function(name: str, evidence: str) -> ConflictError:
+    return ConflictError(
+        f'The stored study "{name}" has the results of another function, or of this one before '
+        f"a change: {evidence}. Give another name=, or keep_results=True if they still hold."
+    )
+
+
+def _stored_objective(client: Client, name: str) -> list[str]:
     try:
-        return list(client.open(name).problem.table[aim])
+        table = client.open(name).problem.table
     except NotFoundError:
         return []
+    return [*table["minimize"], *table["maximize"]]
 
 
 def _parameter_table(name: str, given: Any, objects: _Objects) -> Any:
     if isinstance(given, Mapping):
         return dict(given)
     if isinstance(given, range) and given:
-        return {"low": min(given), "high": max(given), "step": abs(given.step)}
+        low, high = sorted([given[0], given[-1]])
+        return {"low": low, "high": high, "step": abs(given.step)}
     if hasattr(given, "tolist"):
         given = given.tolist()
     if not isinstance(given, tuple | list) or not given:
@@ -234,6 +247,11 @@ def _parameter_table(name: str, given: Any, objects: _Objects) -> Any:
                 'as a list, and a step as {"low": 0, "high": 10, "step": 2}.'
             )
         is_whole = isinstance(low, int) and isinstance(high, int)
+        if is_whole and high - low == 1:
+            raise SpecError(
+                f"parameters.{name}: {given} could be a range or two integers. Write "
+                f"({low}.0, {high}.0) for the range, or range({low}, {high + 1})."
+            )
         return {"low": low, "high": high, "log": bool(rest)} | ({"step": 1} if is_whole else {})
     if all(map(_is_number, items)):
         if len(items) == 2:
@@ -242,6 +260,12 @@ def _parameter_table(name: str, given: Any, objects: _Objects) -> Any:
                 f'for the range, or {{"values": {items}}}.'
             )
         return {"values": items}
+    if all(map(_is_bounds, items)):
+        raise SpecError(
+            f"parameters.{name}: these pairs could be a vector's bounds, or choices. Write "
+            f'{{"size": {len(items)}, "low": ..., "high": ...}} for a vector, or each choice as '
+            "a list."
+        )
     labels = {str(getattr(item, "__name__", item)): item for item in items}
     if not all(isinstance(item, str) for item in items):
         if len(labels) < len(items) or any(" at 0x" in label for label in labels):
@@ -254,6 +278,11 @@ def _is_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
+def _is_bounds(item: object) -> bool:
+    is_pair = isinstance(item, tuple) and len(item) == 2 and all(map(_is_number, item))
+    return is_pair and item[0] < item[1]  # type: ignore[index]
+
+
 def _is_numeric_text(value: object) -> bool:
     with contextlib.suppress(ValueError):
         return isinstance(value, str) and parse_number(value) is not None
@@ -262,6 +291,10 @@ def _is_numeric_text(value: object) -> bool:
 
 def _with_objects(point: Point, objects: _Objects) -> dict[str, Any]:
     return {name: objects[name][str(x)] if name in objects else x for name, x in point.items()}
+
+
+class _ReturnedTypeError(TypeError):
+    """The function returned neither a number nor metrics."""
 
 
 class _Caller:
@@ -291,6 +324,7 @@ class _Caller:
         """The metric that a bare number is."""
         self.set_objective: Callable[[str], object] | None = None
         """Set until the first result has shown which metric is to be optimised."""
+        self._has_worked = False
         self.error: Exception | None = None
         self.halt = threading.Event()
 
@@ -305,27 +339,66 @@ class _Caller:
             self._simulate(run, study)
             after_run()
 
+    def recheck(self, study: Study) -> str:
+        """How a stored run differs when it is made again, or "" if it does not.
+
+        This finds what the digest cannot see, such as other data in an array or a file.
+        """
+        best = study.best()
+        runs = study.list_runs(best.id) if best else []
+        if not (run := next((x for x in runs if x.seed and x.state is TrialState.MEASURED), None)):
+            return ""
+        stored = {name.lower(): x for name, x in run.metrics.items()}
+        now = self._rerun(run, study.problem)
+        for name in study.problem.scope.metrics_of(run.bench).values():
+            was, new = stored.get(name.lower()), now.get(name.lower())
+            if was is None or agree(was, new, _TOLERANCE):
+                continue
+            # A function that gives another value each time is noisy, and may be unchanged.
+            if agree(new, self._rerun(run, study.problem).get(name.lower()), _TOLERANCE):
+                return f"trial {run.trial} now gives {name} = {new}, where it gave {was}"
+        return ""
+
+    def _rerun(self, run: Run, problem: Problem) -> _Metrics:
+        """Its metrics as they would be stored, by their names in lower case."""
+        inputs = {} if run.sample else problem.variation.nominal()
+        inputs |= run.parameters | problem.plan.inputs(run.key) | run.sample
+        returned = self._function(**self._arguments(problem.relations.with_lists(inputs), run.seed))
+        outcome = Outcome(Ending.MEASURED, self._metrics(returned, problem))
+        metrics = with_checked_lists(problem, outcome, run.key).metrics
+        return {name.lower(): x for name, x in metrics.items()}
+
     def _simulate(self, run: LeasedRun, study: Study) -> None:
-        arguments = self._arguments(run)
+        arguments = self._arguments(run.inputs, run.seed)
         try:
-            returned = self._function(**arguments)
+            metrics = self._metrics(self._function(**arguments), study.problem)
         except Exception as error:
+            # At first this is a mistake in the program. Later, raising it would lose the results.
+            if isinstance(error, _ReturnedTypeError) and not self._has_worked:
+                raise TypeError(str(error)) from None
             self.error = error
-            reason = traceback.format_exception_only(error)[0].strip()
+            described = traceback.format_exception_only(error)[0].strip()
+            reason = str(error) if isinstance(error, _ReturnedTypeError) else described
             if kind_of(reason) not in self._warned and len(self._warned) < _MAX_WARNINGS:
                 self._warned.add(kind_of(reason))
                 logger.warning("Trial %d failed, at %s: %s", run.trial, arguments, reason)
             run.fail(reason, "".join(traceback.format_exception(error)[2:]))
-        else:
-            run.tell(self._metrics(returned, study))
+            return
+        with self._lock:
+            self._has_worked = True
+            if self.set_objective:
+                if study.problem.objectives[0].text not in metrics:
+                    self.set_objective(self._only_objective(metrics))
+                self.set_objective = None
+        run.tell(metrics)
 
-    def _arguments(self, run: LeasedRun) -> dict[str, Any]:
-        arguments = _with_objects(run.inputs, self.objects)
+    def _arguments(self, inputs: Point, run_seed: int) -> dict[str, Any]:
+        arguments = _with_objects(inputs, self.objects)
         if not self._signature:
             return arguments
         arguments = {name: x for name, x in arguments.items() if name not in self._unwanted}
         if (seed := self._signature.parameters.get("seed")) and "seed" not in arguments:
-            arguments |= seed_keyword(seed, run.seed, self._replaces_seed)
+            arguments |= seed_keyword(seed, run_seed, self._replaces_seed)
         try:
             self._signature.bind(**arguments)
         except TypeError as error:
@@ -335,32 +408,29 @@ class _Caller:
             ) from None
         return arguments
 
-    def _metrics(self, returned: Any, study: Study) -> Mapping[str, Any]:
-        if hasattr(returned, "_asdict"):
-            returned = returned._asdict()
-        if not isinstance(returned, Mapping) and len(fits := study.problem.fits) == 1:
-            returned = {fits[0].name: returned}
-        if not isinstance(returned, Mapping):
+    def _metrics(self, returned: Any, problem: Problem) -> _Metrics:
+        """As with `kind = "python"`, a dict may also hold what is no metric, such as a model."""
+        named = returned._asdict() if hasattr(returned, "_asdict") else returned
+        if not isinstance(named, Mapping) and len(problem.fits) == 1:
+            named = {problem.fits[0].name: named}
+        elif not isinstance(named, Mapping):
             try:
-                returned = {self.number_name: float(getattr(returned, "item", lambda: returned)())}
-            except (TypeError, ValueError):
-                raise TypeError(
-                    f"The function returned {returned!r:.60}. Return a number, or a dict of "
-                    'metrics such as {"loss": 1.5}.'
-                ) from None
-        with self._lock:
-            if self.set_objective:
-                names, stored = list(flatten(returned)), study.problem.objectives[0].text
-                if stored not in names:
-                    self.set_objective(self._only_objective(names))
-                self.set_objective = None
-        return returned  # type: ignore[no-any-return]
+                named = {self.number_name: float(getattr(named, "item", lambda: named)())}
+            except (TypeError, ValueError, OverflowError):
+                named = {}
+        if returned is None or not (metrics := flatten(named, skip_others=True)):
+            raise _ReturnedTypeError(
+                f"The function returned {returned!r:.60}. Return a number, or a dict of "
+                'metrics such as {"loss": 1.5}.'
+            )
+        return metrics
 
-    def _only_objective(self, names: list[str]) -> str:
+    def _only_objective(self, metrics: _Metrics) -> str:
+        names = [name for name, x in metrics.items() if not isinstance(x, str | tuple)]
         free = [name for name in names if name.lower() not in self._constrained] or names
         if len(free) != 1 or not is_name(free[0]):
             raise SpecError(
-                f"objective: the function returns {', '.join(names) or 'no metric'}. Say which "
+                f"objective: the function returns {', '.join(names) or 'no number'}. Say which "
                 f'to optimise, as in objective="{next(iter(free), "loss")}".'
             )
         return free[0]
@@ -422,15 +492,20 @@ def _conclude(
     progress = study.progress()
     is_interrupted = isinstance(ending, KeyboardInterrupt)
     if not (best := progress.best):
-        nothing = SimscoutError(f"{study.name}: no trial gave a result.")
+        nothing = SimscoutError(
+            f"{study.name}: no trial within these ranges has a result. Raise the budget."
+        )
         raise (ending if is_interrupted else caller.error) or ending or nothing
     result = Result(study, best, caller.objects, reach, is_interrupted)
     if isinstance(ending, StudyPausedError):
         ending.result = result
         raise ending from caller.error
-    costs = assess_trial(progress.problem, best).costs
-    for objective, cost in zip(progress.problem.objectives, costs, strict=True):
-        if math.isnan(cost) and not is_interrupted:
+    problem = progress.problem
+    for index, objective in enumerate(problem.objectives):
+        measured = (x for x in [best, *result.trials] if x.state is TrialState.MEASURED)
+        if not is_interrupted and all(
+            math.isnan(assess_trial(problem, trial).costs[index]) for trial in measured
+        ):
             raise SimscoutError(
                 f"{study.name}: no trial gave a finite value for {objective.text}. The function "
                 f"returned numbers for: {', '.join(best.metrics) or 'nothing'}."
@@ -438,7 +513,9 @@ def _conclude(
     if is_interrupted:
         trials = plural(progress.simulations, "trial")
         logger.warning("Interrupted after %s. The result is the best so far.", trials)
-    if not best.feasible:
-        verdict = no_answer(spec_results(progress.problem, best))
+    if not result.feasible:
+        verdict = "No design that meets `require` has a finite objective."
+        if not best.feasible:
+            verdict = no_answer(spec_results(problem, best))
         logger.warning("%s The result is the nearest, with feasible=False.", verdict)
     return result

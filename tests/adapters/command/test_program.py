@@ -207,9 +207,10 @@ def test_a_linked_subfolder_is_supplied_and_watched(bench):
     assert "case/mesh/deep/back" in bench.refusal(**table)
 
 
-def test_on_windows_text_that_a_batch_file_would_run_is_refused(bench, monkeypatch):
+@pytest.mark.parametrize("program", ["./solve.bat", "solve"])
+def test_on_windows_text_that_a_batch_file_would_run_is_refused(bench, monkeypatch, program):
     bench.write("solve.bat", "#!/bin/sh")
     monkeypatch.setattr("sys.platform", "win32")
-    monkeypatch.setattr("shutil.which", lambda name: name)
-    keys = {"kind": "command", "command": "./solve.bat '{{t}}'", "constants": {"t": "a&b"}}
+    monkeypatch.setattr("shutil.which", lambda name: str(bench.folder / "solve.bat"))
+    keys = {"kind": "command", "command": program + " '{{t}}'", "constants": {"t": "a&b"}}
     assert "constants.t: 'a&b'" in bench.refusal("x", **keys)

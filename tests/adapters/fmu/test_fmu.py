@@ -71,6 +71,53 @@ def test_a_fault_costs_one_run_and_leaves_no_process(bench):
     assert (bench.folder / "kept/run/result.csv").read_text().startswith("time,")
 
 
+def describe(bench, *replacements):
+    """Give the FMU another description."""
+    with zipfile.ZipFile(path := bench.folder / "spring.fmu") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    for old, new in replacements:
+        files["modelDescription.xml"] = files["modelDescription.xml"].replace(old, new)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+
+
+def test_a_long_run_keeps_the_fmus_own_step_and_so_its_peak(bench):
+    outputs = {"peak": {"measure": "max", "of": "x"}}
+    runs = (bench.open("k", **FMU, outputs=outputs, stop_time=x).run_once(k=300) for x in (1, 60))
+    short, long = (outcome.metrics["peak"] for outcome in runs)
+    assert long == short
+
+
+def test_the_default_steps_divide_the_time_for_an_fmu_that_cannot_shorten_one(bench):
+    describe(bench, (b' stepSize="0.005"', b""), (b'StepSize="true"', b'StepSize="false"'))
+    assert bench.open("k", **FMU, stop_time=math.pi).run_once(k=50).ending == "measured"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        (b'start="50"', b'start="5,0"', "spring.fmu is no FMU: could not convert"),
+        (b'stepSize="0.005"', b'stepSize="1e-9"', "own step of 1e-09 s makes over 1,000,000"),
+    ],
+)
+def test_a_description_that_cannot_be_followed_is_refused(bench, old, new, complaint):
+    describe(bench, (old, new))
+    assert complaint in bench.refusal("k", **FMU)
+
+
+def test_fmi_1_is_refused_since_a_negated_alias_would_have_the_wrong_sign(bench):
+    with zipfile.ZipFile(bench.folder / "spring.fmu", "w") as archive:
+        archive.writestr(
+            "modelDescription.xml",
+            """<fmiModelDescription fmiVersion="1.0" modelName="a" modelIdentifier="a" guid="a"
+            numberOfContinuousStates="0" numberOfEventIndicators="0"><ModelVariables>
+            <ScalarVariable name="i" valueReference="0" alias="negatedAlias"><Real/>
+            </ScalarVariable></ModelVariables></fmiModelDescription>""",
+        )
+    assert "Export it for FMI 2 or 3" in bench.refusal("k", **FMU)
+
+
 def test_an_fmu_may_be_allowed_to_end_early(bench):
     opened = bench.open("", {"parameters": FAULTS}, **FMU, may_terminate=True, interval=0.5)
     assert opened.run_once(fault="terminate").metrics["time"] == 1

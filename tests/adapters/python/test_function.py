@@ -90,6 +90,13 @@ def test_a_fault_costs_one_run(bench, fault, reason):
         assert opened.run(x=0).metrics == {"value": 1}
 
 
+def test_a_list_with_no_name_is_the_curve_of_a_fit(bench):
+    bench.write("model.py", "def f(x): return x, 2 * x")
+    bench.write("data.csv", "y\n1\n2\n")
+    opened = bench.open("x", {"fit": {"y": {"data": "data.csv"}}}, **MODEL)
+    assert opened.run_once(x=2).metrics == {"y": (2, 4)}
+
+
 def test_a_file_that_cannot_be_imported_breaks_the_simulator(bench):
     bench.write("model.py", "import no_such_module\ndef f(x): return x")
     outcome = bench.open(**MODEL).run(x=1)

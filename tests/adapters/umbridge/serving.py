@@ -30,7 +30,7 @@ class Beam(umbridge.Model):
         if fault == "exit":
             os._exit(1)
         stress = math.nan if fault == "nan" else float(sys.argv[1]) * load / (width * height**2)
-        return [[width * height, stress], [config.get("mesh", 0), config.get("seed", 0), width]]
+        return [[width * height, stress], [+config.get("mesh", 0), config.get("seed", 0), width]]
 
 
 class Sum(Beam):

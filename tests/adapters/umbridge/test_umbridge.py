@@ -2,14 +2,17 @@ import json
 import socket
 import subprocess
 import sys
+import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from simscout.adapters.umbridge import host
 from tests.adapters.bench import eventually
 
 POINT = {"w": 0.1 + 0.2, "h": 2.0, "load": 4.0}
+LOADED = {"inputs": ["w", "h", "load"], "constants": {"load": 4}}
 FAULTS = {"parameters": {"fault": {"categories": ["", "raise", "hang", "nan", "exit"]}}}
 
 
@@ -58,6 +61,20 @@ def test_inputs_fill_the_vectors_and_the_config_exactly(bench, beam, closed_url,
     }
 
 
+def test_a_boolean_option_gets_a_boolean(bench, beam):
+    study = {"parameters": {"mesh": {"categories": ["true", "false"]}}}
+    opened = bench.open("w h load", study, **beam, config={"mesh": True})
+    assert [opened.run_once(**POINT, mesh=x).metrics["out2_1"] for x in ("true", "false")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("keys", "used"), [({"outputs": {"area": "out1_1"}}, "out1_1"), ({"model": "sum"}, "out_1")]
+)
+def test_an_element_that_the_study_uses_is_kept_beside_its_other_name(bench, beam, keys, used):
+    opened = bench.open("w h", {"minimize": f"{used} / load"}, **beam | keys | LOADED)
+    assert opened.run_once(w=1, h=2).metrics[used] in (2, 42)
+
+
 def test_a_fault_costs_one_run_and_leaves_no_process(bench, beam):
     keys = {"config": {"fault": ""}, "timeout": 2}
     opened = bench.open("w h load", FAULTS | {"minimize": "out1_2"}, **beam, **keys)
@@ -76,6 +93,18 @@ def test_a_server_that_dies_spends_no_budget_and_its_password_is_not_shown(bench
     broken = opened.run_once(**POINT, fault="")
     assert (lost.ending, broken.ending) == ("lost", "broken")
     assert f"{url} does not answer" in broken.reason and "secret" not in lost.reason
+
+
+@pytest.mark.parametrize("address", ["me:secret@127.0.0.1:port", "me:sec/ret@127.0.0.1"])
+def test_a_malformed_address_does_not_show_its_password(bench, beam, address):
+    outcome = bench.open("w h load", **beam | {"url": f"http://{address}"}).run_once(**POINT)
+    assert "no valid address" in outcome.reason and "sec" not in outcome.reason
+
+
+def test_a_user_who_wants_no_proxy_for_any_host_gets_none(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    host.load()
+    assert urllib.request.proxy_bypass_environment("model.example")
 
 
 @pytest.mark.parametrize(

@@ -86,8 +86,11 @@ class Program(Adapter):
         self._texts = [*self._templates.values(), *(x for step in steps for x in step.argv)]
         check_braces(self._texts, self.inputs)
         self._most_seed = largest_integer(self._texts, SEED)
-        scripts = [x for at, x in self._templates.items() if at.suffix in SCRIPTS or x[:2] == "#!"]
-        code = "\n".join([*scripts, *(word for step in steps for word in step.code)])
+        scripts = [
+            x for at, x in self._templates.items() if at.suffix.lower() in SCRIPTS or x[:2] == "#!"
+        ]
+        # The located steps, since on Windows "solve" may turn out to be solve.bat.
+        code = "\n".join([*scripts, *(word for step in self._steps for word in step.code)])
         self._in_code = {name.lower() for name in fields(code)}
         # cmd.exe knows no single quotes, and gets its double ones with a backslash.
         unquoted = code if sys.platform == "win32" else _QUOTED.sub("", code)

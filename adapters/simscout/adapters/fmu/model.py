@@ -83,11 +83,15 @@ class Model:
         try:
             # Many tools export FMUs that break the schema in harmless ways.
             description = fmpy.read_model_description(str(path), validate=False)
+            self.variables = [x for each in description.modelVariables for x in _elements(each)]
         except Exception as error:
             cause = "it is no ZIP archive" if isinstance(error, BadZipFile) else error
             raise SpecError(
                 f"simulator.file: {path.name} is no FMU: {cause}. Export it again."
             ) from None
+        # FMPy ignores FMI 1's negated aliases, so their values would have the wrong sign.
+        if description.fmiVersion.startswith("1"):
+            raise SpecError(f"simulator.file: {path.name} is of FMI 1. Export it for FMI 2 or 3.")
         offered = {
             "co-simulation": description.coSimulation,
             "model-exchange": description.modelExchange,
@@ -106,7 +110,6 @@ class Model:
             float(text) if (text := getattr(experiment, key, None)) else None
             for key in ("stopTime", "stepSize")
         )
-        self.variables = [x for each in description.modelVariables for x in _elements(each)]
         self.readable = [
             x for x in self.variables if x.type != "String" and x.causality != "independent"
         ]

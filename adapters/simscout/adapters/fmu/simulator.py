@@ -1,4 +1,4 @@
-"""`kind = "fmu"`: FMI 1, 2 or 3, for co-simulation or model exchange."""
+"""`kind = "fmu"`: FMI 2 or 3, for co-simulation or model exchange."""
 
 import threading
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from simscout.problem.space.parameters import Choice, Continuous, Stepped
 from simscout.problem.tables import read_number, read_table
 from simscout.problem.trial import Point, Value
 
-_MAX_STEPS, _MAX_DEFAULT_STEPS = 1_000_000, 10_000
+_MAX_STEPS, _DEFAULT_STEPS = 1_000_000, 1000
 _TIME = Signal(("time",), unit="s")
 
 
@@ -225,8 +225,16 @@ def _read_experiment(settings: _Settings, model: Model) -> dict[str, Any]:
     if stop <= start:
         raise SpecError(f"simulator.stop_time: it must be later than the start, {start:g} s.")
     if interval is None:
-        if model.step and stop - start <= _MAX_DEFAULT_STEPS * model.step:
+        # A step longer than the FMU's own could miss its peaks, and some FMUs integrate by it.
+        interval = (stop - start) / _DEFAULT_STEPS
+        if model.step and 0 < model.step <= stop - start:
             interval = model.step
+        if stop - start > _MAX_STEPS * interval:
+            raise SpecError(
+                f"simulator.interval: the FMU's own step of {interval:g} s makes over "
+                f"{_MAX_STEPS:,} steps. Give a longer one that still shows its peaks, or an "
+                "earlier stop_time."
+            )
     elif stop - start > _MAX_STEPS * interval or interval > stop - start:
         raise SpecError(
             f"simulator.interval: it must fit from 1 to {_MAX_STEPS:,} times into the "
@@ -238,7 +246,7 @@ def _read_experiment(settings: _Settings, model: Model) -> dict[str, Any]:
     return {
         "start_time": float(start),
         "stop_time": float(stop),
-        "interval": interval and float(interval),
+        "interval": float(interval),
         "tolerance": settings.tolerance,
         "interface": interface,
         "may_terminate": settings.may_terminate,

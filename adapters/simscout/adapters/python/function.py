@@ -54,7 +54,9 @@ class Function(Adapter):
         result = reply["result"]
         named = result if isinstance(result, dict) else {self.default_metric_name(): result}
         metrics = flatten(named, skip_others=True)
-        if result is None or not metrics:
+        # Only a fit can use a list with no name. Otherwise it is a slip, as `return gain, power`.
+        is_unused_list = isinstance(result, list) and len(result) > 1 and not self.study.own_signals
+        if result is None or not metrics or is_unused_list:
             raise RunFailedError(
                 f"{self._name}() returned {str(result)[:60]}. Return a number, or a dict of "
                 'metrics such as {"gain": 12.5}.',

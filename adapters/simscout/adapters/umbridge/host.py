@@ -16,7 +16,8 @@ from simscout.adapters.processes.serving import Message, serve
 
 def load() -> Callable[[Any], Message]:
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    os.environ["no_proxy"] = ",".join(filter(None, [direct, "localhost,127.0.0.1,::1"]))
+    if direct != "*":  # which means every host only when it stands alone
+        os.environ["no_proxy"] = ",".join(filter(None, [direct, "localhost,127.0.0.1,::1"]))
     return _answer
 
 
@@ -30,6 +31,8 @@ def _answer(request: Mapping[str, Any]) -> Message:
         model, sizes, output_sizes = _model(url, name, json.dumps(config))
     except requests.ConnectionError:
         return {"broken": "does not answer. Start it, or correct simulator.url"}
+    except requests.exceptions.InvalidURL:  # whose text may quote a password
+        return {"broken": "has no valid address. Correct simulator.url"}
     except Exception as error:
         return {
             "broken": f"is no UM-Bridge server of protocol 1.0, or refuses `config` ({error!r:.99})"

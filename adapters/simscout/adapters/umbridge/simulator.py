@@ -68,7 +68,10 @@ class Umbridge(Adapter):
         self, inputs: Point, folder: Path, stop: threading.Event, seed: int
     ) -> Measurement:
         keys = self._config_keys
-        config = self._config | {keys[n.lower()]: x for n, x in inputs.items() if n.lower() in keys}
+        config = dict(self._config)
+        for name, value in inputs.items():
+            if key := keys.get(name.lower()):
+                config[key] = _boolean(value) if isinstance(config[key], bool) else value
         if seed and self.replaces_seeds and type(own := config.get(keys.get(SEED, ""))) is int:
             config[keys[SEED]] = (own + seed) % 2**31
         values = [_real(look_up(name, inputs)) for name in self._order]
@@ -92,14 +95,16 @@ class Umbridge(Adapter):
         listed = self.metrics_wanted | {*_element_names(sizes)}
         metrics = {name: x for name, x in every.items() if name in listed}
         if sizes == [1] and not self._outputs:
-            metrics = {self.default_metric_name(): vectors[0][0]}
+            metrics = {name: x for name, x in metrics.items() if name in self.metrics_wanted}
+            metrics[self.default_metric_name()] = vectors[0][0]
         elif len(sizes) == 1 and not self._outputs and len(self.study.own_signals) == 1:
             metrics |= dict.fromkeys(self.study.own_signals, vectors[0])
         for metric, name in self._outputs.items():
             if name.lower() not in every:
                 known = choices(name, every, "It gives")
                 raise SimulatorBrokenError(f'simulator.outputs.{metric}: no "{name}". {known}')
-            metrics.pop(name.lower(), None)
+            if name.lower() not in self.metrics_wanted:
+                metrics.pop(name.lower(), None)
             metrics[metric] = every[name.lower()]
         return Measurement(metrics)
 
@@ -135,7 +140,7 @@ class _Server:
         require_extra("umbridge", "umbridge")
         self._url = url.rstrip("/")
         # Messages are stored with the trials, so they must not hold a password.
-        self._name = "the server at " + re.sub(r"//[^/]*@", "//", self._url)
+        self._name = "the server at " + re.sub(r"//.*@", "//", self._url)
         self._hosts = HostProcessPool(self._name, "simscout.adapters.umbridge.host", [], folder)
 
     def ask(
@@ -166,6 +171,12 @@ class _Server:
 def _real(value: Value | None) -> float:
     assert isinstance(value, int | float)
     return float(value)
+
+
+def _boolean(value: Value) -> Value:
+    """Categories are text, and a model in Python would take "false" for true."""
+    words = {"false": False, "0": False, "0.0": False, "true": True, "1": True, "1.0": True}
+    return words.get(str(value).lower(), value)
 
 
 def _vector_names(sizes: list[int], stem: str = "out") -> list[str]:

@@ -30,6 +30,9 @@ from simscout.server.models.transforms import InputTransform
 
 _TITLE, _FORMAT = b"simscout surrogate ", b"1"
 _ROWS_AT_ONCE = 512
+_MAX_BYTES = 256 << 20
+"""Packed or unpacked. A server writes at most 60 MiB, which unpack to about twice that."""
+_DAMAGED = "the surrogate is damaged or cut short. Save it again."
 
 
 @dataclass(frozen=True)
@@ -68,15 +71,29 @@ class Surrogate:
 
     def __init__(self, content: bytes) -> None:
         self._content = content
-        read = _decode(content)
-        self.problem = read_problem(read.problem)
-        self.parameters = [parameter.name for parameter in self.problem.parameters]
-        self.metrics, self.classes = read.names, tuple(read.classes)
-        self._cube = Cube(self.problem)
-        bounds = [Bound(_decode_expression(x), sign, bound) for x, sign, bound in read.bounds]
-        inputs = InputTransform(self._cube)
-        self._predictor = MetricPredictor(inputs, read.names, read.quantities, bounds)
-        self._classifier = Chain(read.class_processes, read.class_outcomes)
+        packed = _unpack(content)
+        try:
+            read = msgspec.msgpack.decode(packed, type=_Content, dec_hook=_decode_array)
+            self.problem = read_problem(read.problem)
+            self.parameters = [parameter.name for parameter in self.problem.parameters]
+            self.metrics, self.classes = read.names, tuple(read.classes)
+            self._cube = Cube(self.problem)
+            bounds = [Bound(_decode_expression(x), sign, bound) for x, sign, bound in read.bounds]
+            inputs = InputTransform(self._cube)
+            self._predictor = MetricPredictor(inputs, read.names, read.quantities, bounds)
+            self._classifier = Chain(read.class_processes, read.class_outcomes)
+            if self.classes and max(read.class_outcomes) >= len(self.classes):
+                raise ValueError("a process predicts an unknown class")
+            # One prediction shows whether the arrays fit the study and each other.
+            self._predict(np.full((1, self._cube.dimension), 0.5))
+        except Exception as error:
+            raise SpecError(_DAMAGED) from error
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Surrogate":
+        with Path(path).open("rb") as file:
+            title = file.readline(100)
+            return cls(title + file.read(_MAX_BYTES if title.startswith(_TITLE) else 0))
 
     def __call__(self, /, **parameters: Any) -> dict[str, Value]:
         """Each metric's median. A map's likeliest class is under "class"."""
@@ -89,7 +106,9 @@ class Surrogate:
 
     def predict(self, points: Iterable[Mapping[str, Any]]) -> list[Prediction]:
         """As `study.predict`, without `novelty`."""
-        rows = self._rows(points)
+        return self._predict(self._rows(points))
+
+    def _predict(self, rows: Floats) -> list[Prediction]:
         predictions = self._predictor.predict(rows) if self.metrics else [Prediction()] * len(rows)
         if not (self.classes and predictions):
             return predictions
@@ -130,16 +149,25 @@ def with_classes(
     ]
 
 
-def _decode(content: bytes) -> _Content:
+def _unpack(content: bytes) -> bytes:
     title, _, rest = content.partition(b"\n")
     if not title.startswith(_TITLE):
         raise SpecError("it is no saved surrogate. Write one with study.surrogate().save(path).")
     if title.removeprefix(_TITLE).strip() != _FORMAT:
         raise SpecError("a newer simscout wrote this surrogate. Upgrade this one.")
+    stream = zlib.decompressobj()
     try:
-        return msgspec.msgpack.decode(zlib.decompress(rest), type=_Content, dec_hook=_decode_array)
-    except (zlib.error, msgspec.MsgspecError):
-        raise SpecError("the surrogate is damaged or cut short. Save it again.") from None
+        packed = stream.decompress(rest, _MAX_BYTES)
+    except zlib.error:
+        raise SpecError(_DAMAGED) from None
+    if len(packed) == _MAX_BYTES:
+        raise SpecError(
+            f"the surrogate unpacks to over {_MAX_BYTES >> 20} MiB. Save fewer metrics, as in "
+            "study.surrogate(metrics=[...])."
+        )
+    if not stream.eof:
+        raise SpecError(_DAMAGED)
+    return packed
 
 
 def _encode_array(value: Any) -> object:
