@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from simscout.client import SimscoutError, connect, load_surrogate
+from simscout.client import SimscoutError, connect, load_surrogate, minimize
 
 PARAMETERS = {
     "w": {"low": 1, "high": 100, "log": True},
@@ -157,6 +157,13 @@ def test_it_takes_vectors_and_leaves_out_inactive_parameters(client):
     [served], [own] = study.predict([point]), surrogate.predict([point])
     assert (own.metrics, own.feasibility) == (served.metrics, served.feasibility)
     assert surrogate(**point)["y"] == pytest.approx(2.9 + 2**0.5, rel=0.05)
+
+
+def test_it_takes_the_objects_that_minimize_passed(client):
+    parameters = {"x": (0.0, 1.0), "flag": [True, False], "act": [np.sin, np.exp]}
+    options = {"client": client, "method": "sobol", "seed": 1}
+    result = minimize(lambda x, flag, act: act(x) + flag, parameters, 12, **options)
+    assert result.surrogate()(**result.parameters) == pytest.approx(result.metrics, abs=0.02)
 
 
 def test_the_command_saves_one_and_overwrites_no_other_file(store, saved, shell):

@@ -25,7 +25,7 @@ from simscout.client.leased import LeasedRun
 from simscout.client.study import Study, StudyPausedError
 from simscout.problem.assessment import agree, assess_trial
 from simscout.problem.errors import ConflictError, NotFoundError, SimscoutError, SpecError
-from simscout.problem.flattening import flatten
+from simscout.problem.flattening import category_name, flatten
 from simscout.problem.lists import with_checked_lists
 from simscout.problem.numbers import parse_number
 from simscout.problem.problem import Problem
@@ -266,7 +266,7 @@ def _parameter_table(name: str, given: Any, objects: _Objects) -> Any:
             f'{{"size": {len(items)}, "low": ..., "high": ...}} for a vector, or each choice as '
             "a list."
         )
-    labels = {str(getattr(item, "__name__", item)): item for item in items}
+    labels = {category_name(item): item for item in items}
     if not all(isinstance(item, str) for item in items):
         if len(labels) < len(items) or any(" at 0x" in label for label in labels):
             labels = {f"choice {index}": item for index, item in enumerate(items)}

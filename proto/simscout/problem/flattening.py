@@ -46,6 +46,11 @@ def flatten(
     return found
 
 
+def category_name(choice: object) -> str:
+    """The category that stands for an object, as "sin" for `math.sin` and "True" for `True`."""
+    return str(getattr(choice, "__name__", choice))
+
+
 def as_numbers(given: Any) -> Numbers | None:
     """None unless it is a flat list or array of real numbers. What is not finite becomes a gap."""
     entries = given.tolist() if hasattr(given, "tolist") else given

@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from simscout.problem.errors import SpecError
-from simscout.problem.flattening import flatten
+from simscout.problem.flattening import category_name, flatten
 from simscout.problem.goals.expression import Call, Constant, Expression, Name
 from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
@@ -76,6 +76,10 @@ class Surrogate:
             read = msgspec.msgpack.decode(packed, type=_Content, dec_hook=_decode_array)
             self.problem = read_problem(read.problem)
             self.parameters = [parameter.name for parameter in self.problem.parameters]
+            tables = self.problem.table["parameters"].items()
+            self._categorical = {name for name, x in tables if x.get("categories")} & {
+                *self.parameters
+            }
             self.metrics, self.classes = read.names, tuple(read.classes)
             self._cube = Cube(self.problem)
             bounds = [Bound(_decode_expression(x), sign, bound) for x, sign, bound in read.bounds]
@@ -129,7 +133,9 @@ class Surrogate:
 
     def _rows(self, points: Iterable[Mapping[str, Any]]) -> Floats:
         rows, problem = [], self.problem
-        for index, point in enumerate(points):
+        for index, given in enumerate(points):
+            # `minimize` may have passed objects for the categories.
+            point = {n: category_name(x) if n in self._categorical else x for n, x in given.items()}
             flat = flatten(problem.relations.with_elements(point, key := f"points[{index}]"))
             rows.append(self._cube.to_row(problem.read_point(flat, key)))
         return np.array(rows).reshape(len(rows), self._cube.dimension)
