@@ -13,8 +13,10 @@ from simscout.problem.errors import SpecError
 from simscout.problem.problem_table import read_problem
 from simscout.problem.sign_off import sign_off
 from simscout.problem.spec_results import Status
+from simscout.server.methods.estimation.active_learning import analyse
 from simscout.server.methods.estimation.monte_carlo import looks
 from simscout.server.methods.estimation.sobol_indices import index_error
+from simscout.server.methods.estimation.surrogate import fit_surrogate
 from simscout.server.models.cube import Cube
 from simscout.server.models.sampling import binomial_interval
 
@@ -61,6 +63,17 @@ def test_a_region_that_the_first_runs_give_no_sign_of_is_found():
     driver = study(estimate="probability(y > 0)")
     driver.run(lambda a, b: {"y": max(a - 3, 2 * (-b - 3))})
     assert found(driver, "probability(y > 0)").value == pytest.approx(2 * ndtr(-3), rel=0.06)
+
+
+def test_no_region_that_runs_have_hit_is_lost_in_any_integration():
+    text = "probability(y > 12)"
+    driver = study(estimate=text)
+    for a, b in np.mgrid[-5:5:8j, -5:5:8j].reshape(2, -1).T.tolist():
+        driver.tell(driver.add({"a": a, "b": b}), {"y": (a * b) ** 2 / 12})
+    surrogate = fit_surrogate(driver.history, text, np.arange(64), {})
+    rng = np.random.default_rng(0)
+    values = [analyse(surrogate, 0.025, False, rng).estimate.value for _ in range(12)]
+    assert min(values) > 0.85 * max(values)
 
 
 def test_means_deviations_quantiles_and_their_combinations_hold_their_truths():
@@ -241,6 +254,15 @@ def test_a_random_axis_finds_its_values_again(unit, kind):
     variation = {"a": {kind: {"mean": 3, "sd": 1}}}
     cube = Cube(read_problem({"estimate": "mean(y)", "variation": variation}))
     assert cube.to_row(cube.to_point(np.array([unit]))) == pytest.approx([unit])
+
+
+def test_many_samples_are_placed_together_as_each_would_be_alone():
+    variation = {"a": {"lognormal": {"mean": 3, "sd": 1}}, "b": {"uniform": {"low": 0, "high": 1}}}
+    driver = study(variation=variation, estimate=YIELD, method="random")
+    driver.add({"a": 3.0, "b": 1.0})
+    driver.ask(40)
+    history = driver.history
+    assert history.points.tolist() == list(map(history.cube.to_row, driver.points))
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from simscout.problem.assessment import Assessment
 from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Composite, Continuous, Parameter
+from simscout.problem.space.random_axis import RandomAxis
 from simscout.problem.trial import SAMPLE, Point, TrialState, Value
 from simscout.server.methods.calibration.curves import CurveRecorder
 from simscout.server.methods.history import Draws, Earlier, History, Runs, SampledTrial, Status
@@ -187,7 +188,12 @@ def _units(parameter: Parameter, values: list[Any]) -> Floats:
     """A row for each value, with the very bits of `Cube.to_row`; NumPy's logarithm may differ."""
     if isinstance(parameter, Composite):
         return np.array([parameter.to_units(value) for value in values])
-    if type(parameter) is Continuous and not parameter.log:
+    if isinstance(parameter, RandomAxis):  # SciPy takes as long for one value as for a thousand
+        numbers = np.array(values, float)[:, None]
+        units = np.clip(0.5 + parameter.input.score(numbers) / (2 * parameter.reach), 0, 1)
+        is_end = (numbers <= parameter.low) | (numbers >= parameter.high) | np.isnan(units)
+        return np.asarray(np.where(is_end, numbers > parameter.from_unit(0.5), units))
+    if isinstance(parameter, Continuous) and not parameter.log:
         low, high = parameter.low, parameter.high
         return np.asarray(
             (np.clip(np.array(values, float)[:, None], low, high) - low) / (high - low)

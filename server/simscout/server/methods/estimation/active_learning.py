@@ -24,6 +24,7 @@ from simscout.server.methods.estimation.importance_sampling import (
     mixture_population,
     normal_points,
     plain_population,
+    spread_from,
     subset_simulation,
 )
 from simscout.server.methods.estimation.surrogate import SAFETY, Surrogate
@@ -37,6 +38,8 @@ _MAX_PENDING = 64
 _SHARED_ERROR = 0.45
 """A model rounds off a boundary on the same side all along, where its draws' errors would cancel.
 So each draw also moves the whole boundary, by this share of the deviation."""
+_NEAR = -0.1
+"""A run counts as in a region from this margin on, in deviations of its output."""
 _OPTIMISM = 2.0
 """A region is searched if the model puts it within so many deviations of the boundary."""
 
@@ -133,10 +136,15 @@ class _Tail:
         return np.asarray(-np.expm1(log_inside) if self.is_above else np.exp(log_inside))
 
     def population(self, start: Floats, size: int, rng: Generator) -> Population:
-        """It covers where the event is expected, where it is possible, and the failed runs."""
+        """It covers where the event is expected, possible or seen, and where runs failed."""
         possible, level = subset_simulation(partial(self.margins, optimism=_OPTIMISM), start, rng)
         expected = possible if level else subset_simulation(self.margins, possible, rng, 1e-6)[0]
         mixtures = [mixture_centres(particles, rng) for particles in (possible, expected)]
+        # Subset simulation can lose one of several regions by chance, even one that runs have hit.
+        measured = self.surrogate.measured
+        hits = measured[self.margins(measured) >= _NEAR]
+        if len(hits) > 1:
+            mixtures.append(mixture_centres(spread_from(self.margins, hits, _NEAR, rng), rng))
         if len(failed := self.surrogate.failed[-16:]):
             mixtures.append((0.7 * failed, np.full(len(failed), 1 / len(failed))))
         return mixture_population(mixtures, size, rng)

@@ -23,6 +23,7 @@ PARTICLES = 1024
 RAREST = 1e-12
 _KEPT_SHARE = 0.125
 _MOVES = 4
+_CLUSTERED = 256
 _BLOCKS = 16
 _DEFENSIVE_SHARE = 0.125
 
@@ -63,14 +64,26 @@ def subset_simulation(
         if not level or share > _KEPT_SHARE or len(kept) > len(margins) / 2:  # the last: it is flat
             return particles[kept], level
         mass, kept = mass * len(kept) / len(margins), np.resize(kept, PARTICLES)
-        particles, margins = particles[kept], margins[kept]
-        for _ in range(_MOVES):
-            # A preconditioned Crank-Nicolson step keeps the normal density in any dimension.
-            moved = np.sqrt(1 - step**2) * particles + step * rng.normal(size=particles.shape)
-            is_inside = (new := margin(moved)) >= level
-            particles = np.where(is_inside[:, None], moved, particles)
-            margins = np.where(is_inside, new, margins)
-            step = min(step * np.exp(is_inside.mean() - 0.4), 0.95)
+        particles, margins, step = _move(margin, particles[kept], margins[kept], level, step, rng)
+
+
+def spread_from(margin: Margin, points: Floats, level: float, rng: Generator) -> Floats:
+    """Particles around these points, whose margins reach the level as the points' do."""
+    particles = points[np.resize(np.arange(len(points)), _CLUSTERED)]
+    return _move(margin, particles, margin(particles), level, 0.3, rng)[0]
+
+
+def _move(
+    margin: Margin, particles: Floats, margins: Floats, level: float, step: float, rng: Generator
+) -> tuple[Floats, Floats, float]:
+    """Preconditioned Crank-Nicolson steps, which keep the normal density in any dimension."""
+    for _ in range(_MOVES):
+        moved = np.sqrt(1 - step**2) * particles + step * rng.normal(size=particles.shape)
+        is_inside = (new := margin(moved)) >= level
+        particles = np.where(is_inside[:, None], moved, particles)
+        margins = np.where(is_inside, new, margins)
+        step = min(step * np.exp(is_inside.mean() - 0.4), 0.95)
+    return particles, margins, step
 
 
 def mixture_centres(particles: Floats, rng: Generator) -> tuple[Floats, Floats]:
@@ -78,7 +91,7 @@ def mixture_centres(particles: Floats, rng: Generator) -> tuple[Floats, Floats]:
 
     It has more centres only while they lower the variance of the importance weights.
     """
-    particles, fits = particles[:: len(particles) // 256 or 1], []
+    particles, fits = particles[:: len(particles) // _CLUSTERED or 1], []
     for count in 1, 2, 4, 8, 16:
         if count > 1 and count > len(np.unique(particles[:, 0])) / 4:
             break
