@@ -1,7 +1,8 @@
 """Checks `explain` on circuits whose specs were tightened beyond reach: docs/sign-off.md.
 
-Its sensitivities are compared with central differences in ngspice. Its eased specs go into a second
-study, which starts from the first one's results. Studies stay in `--store`, and are not run again.
+Its sensitivities are compared with central differences in ngspice, also at the optimum of the
+usual specs. Its eased specs go into a second study, which starts from the first one's results.
+Studies stay in `--store`, and are not run again.
 """
 
 import argparse
@@ -33,8 +34,7 @@ _STEP = 0.01
 
 
 def finished(client: Client, case: Case, simulate: Simulate, earlier=(), **keys) -> Study:
-    keys |= {"minimize": [], "maximize": [], "deterministic": True}
-    study = client.study(case.problem.table | keys, defaults=case.start)
+    study = client.study(case.problem.table | keys | {"deterministic": True}, defaults=case.start)
     study.add_results(earlier)
     for trial in study:
         metrics = simulate(trial.parameters)
@@ -68,14 +68,21 @@ def compare_slopes(case: Case, simulate: Simulate, study: Study, explanation) ->
     return rows
 
 
-def measure(client: Client, name: str, seed: int, goes_on: bool) -> dict | None:
+def slopes_at_optimum(client: Client, name: str) -> list[list[float]]:
+    case = CASES[name]
+    with case.simulator() as simulate:
+        study = finished(client, case, simulate, name=f"{name}-opt", seed=1, budget=100)
+        return compare_slopes(case, simulate, study, study.explain())
+
+
+def measure(client: Client, name: str, seed: int) -> dict | None:
     case, changes = CASES[name], TIGHTENED[name]
     specs = [changes.get(spec.text, spec.text) for spec in case.problem.requirements]
     with case.simulator() as simulate:
-        keys = {"seed": seed, "name": f"{name}-{seed}"}
+        keys = {"seed": seed, "name": f"{name}-{seed}", "minimize": [], "maximize": []}
         study = finished(client, case, simulate, require=specs, budget=BUDGET, **keys)
         progress = study.progress()
-        if progress.feasible or not goes_on:
+        if progress.feasible:
             return None
         explanation = study.explain()
         slopes = compare_slopes(case, simulate, study, explanation)
@@ -96,13 +103,17 @@ def measure(client: Client, name: str, seed: int, goes_on: bool) -> dict | None:
     }
 
 
-def summary(name: str, records: list[dict]) -> list[str]:
-    errors, coverage = np.array([row for record in records for row in record["slopes"]]).T
+def accuracy(slopes: list[list[float]]) -> str:
+    errors, coverage = np.transpose(slopes)
+    return f"{np.median(errors):.0%} ({coverage.mean():.0%})"
+
+
+def summary(name: str, records: list[dict], at_optimum: list[list[float]]) -> list[str]:
     met = [record["trials"] for record in records if record["met"]]
     return [
         name,
-        f"{np.median(errors):.0%}",
-        f"{coverage.mean():.0%}",
+        accuracy(at_optimum),
+        accuracy([row for record in records for row in record["slopes"]]),
         f"{len(met)} of {len(records)}",
         f"{statistics.median(met or [math.nan]):g}",
         f"{statistics.median(record['ratio'] for record in records):.2f}",
@@ -115,20 +126,21 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="in place of the tuning circuits")
     parser.add_argument("--studies", type=int, default=10, help="in all; the circuits take turns")
     parser.add_argument("--store", default="explain.db")
-    parser.add_argument("--first-only", action="store_true", help="only make the first studies")
     arguments = parser.parse_args()
     names = [name for name in TIGHTENED if CASES[name].set_aside == arguments.held_out]
     records: dict[str, list[dict]] = {}
     with connect(store=arguments.store) as client:
         for number in range(arguments.studies):
             seed, name = 1 + number // len(names), names[number % len(names)]
-            if record := measure(client, name, seed, not arguments.first_only):
+            if record := measure(client, name, seed):
                 records.setdefault(name, []).append(record)
+        optima = {name: slopes_at_optimum(client, name) for name in records}
     if records:
+        optima["All"] = [row for own in optima.values() for row in own]
         records["All"] = [record for own in records.values() for record in own]
-        header = ["Circuit", "Gradient's error", "Intervals that hold", "Eased specs met"]
+        header = ["Circuit", "Error at an optimum", "At the nearest miss", "Eased specs met"]
         header += ["Further trials", "Easing / nearest miss's", "Blame right", "By nearest miss"]
-        print(table(header, [summary(*each) for each in records.items()]))
+        print(table(header, [summary(name, own, optima[name]) for name, own in records.items()]))
 
 
 if __name__ == "__main__":
