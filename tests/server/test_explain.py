@@ -1,8 +1,12 @@
 """`explain` and `blocked_by` through the Python client, on models whose answers are known."""
 
+import re
+
 import pytest
 
 from simscout.problem.errors import ConflictError, SpecError
+from tests.server import test_yield
+from tests.server.test_runs import work
 
 STORES = ["sqlite"]
 RANGE = {"low": 1, "high": 4}
@@ -79,3 +83,23 @@ def test_what_cannot_be_explained_is_refused_with_the_way_out(client):
         study.explain()
     with pytest.raises(SpecError, match='Did you mean "gain"'):
         study.explain(1, ["gian"])
+
+
+def test_a_sampled_study_gets_the_slopes_of_the_spread_and_an_eased_inner_bound(client):
+    """The offset's deviation is √(1/a + 4/b), so a + b <= 20 allows 1.96 · 3 / √20 = 1.315."""
+    keys = {"require": [f"{test_yield.YIELD} >= 0.95", "a + b <= 20"], "budget": 16}
+    study = client.study(test_yield.table(**keys))
+    work(study, test_yield.pair)
+    explanation, (a, b) = study.explain(), study.best().parameters.values()
+    [spread] = (x for x in explanation.sensitivities if x.metric == "std(offset)")
+    slopes = {x.parameter: x.value for x in spread.slopes}
+    sd = (1 / a + 4 / b) ** 0.5
+    assert slopes == pytest.approx({"a": -0.5 / a**2 / sd, "b": -2 / b**2 / sd}, rel=0.25)
+    [eased] = explanation.easings[0].specs
+    assert 1.315 <= float(re.fullmatch(r"probability.* <= (.*)\) >= 0.95", eased.eased)[1]) < 1.5
+    study = client.study(
+        test_yield.table(**keys | {"require": [eased.eased, "a + b <= 20"], "budget": 30}),
+        revise=True,
+    )
+    work(study, test_yield.pair)
+    assert study.progress().feasible

@@ -207,6 +207,11 @@ class Problem:
         of_vector = self.units.get(self.relations.vector_of.get(name, "").lower(), "")
         return self.units.get(self.unit_key(name), of_vector)
 
+    def place_of(self, name: str) -> tuple[str, str]:
+        """A flat name's corner, or "", and the name without it."""
+        prefix, dot, bare = name.partition(".")
+        return (prefix, bare) if dot and prefix in self.corners else ("", name)
+
     def unit_key(self, name: str) -> str:
         """A metric has one unit in all corners and benches, whatever the case of its name."""
         name = name.lower()

@@ -91,19 +91,24 @@ def explain(
     metrics: Mapping[str, Floats],
     shown: Collection[str],
     blocked_by: Collection[str],
+    is_feasible: bool,
 ) -> Explanation:
-    """For the history's `row`. `metrics` holds each metric's values in the rows `learnt`."""
-    program = _Program(history, learnt, metrics)
+    """For the history's `row`. `metrics` holds each metric's values in the rows `learnt`.
+
+    `is_feasible` says whether the study has a feasible design.
+    """
+    program = _Program(history, learnt, metrics, row if is_feasible else None)
     features = program.inputs.features(history.points[[row]])[0]
     sensitivities = list(_sensitivities(program, row, features, shown or metrics))
-    if not history.feasible.any() and program.sides:
+    if not is_feasible and program.sides:
         return Explanation(ids[row], sensitivities, program.easings(ids, blocked_by))
-    is_optimum = history.feasible[row] and program.costs
-    return Explanation(ids[row], sensitivities, [], program.binding(row) if is_optimum else [])
+    return Explanation(ids[row], sensitivities, [], program.binding(row) if program.costs else [])
 
 
 class _Program:
-    def __init__(self, history: History, learnt: Indices, metrics: Mapping[str, Floats]) -> None:
+    def __init__(
+        self, history: History, learnt: Indices, metrics: Mapping[str, Floats], optimum: int | None
+    ) -> None:
         self.history, self.problem = history, history.problem
         self.inputs = InputTransform(history.cube)
         self._readable = {*self.inputs.names, *metrics, *self.problem.scope.measured}
@@ -111,7 +116,7 @@ class _Program:
         self._wholes: dict[str, Floats] = {}
         self.sides = list(self._sides())
         self.parts = [part for n, x in enumerate(self.sides) for part in self._parts(n, x)]
-        self.costs = list(self._costs())
+        self.costs = [] if optimum is None else list(self._costs(optimum))
         self._is_easable = np.array([self._limit(x).needs_simulation for x in self.sides], bool)
         wholes = {name: values[learnt] for name, values in self._wholes.items()}
         self.predictor: MetricPredictor = fit_predictor(history, learnt, {**metrics, **wholes})
@@ -190,13 +195,9 @@ class _Program:
             excess = np.nan_to_num(self._excess(features[None], parts, 0)[:, 0], nan=-np.inf)
             for index in np.argsort(-excess, kind="stable"):
                 for name in self.problem.scope.names_behind([parts[index].quantity]):
-                    corner, bare = self.place_of(name)
+                    corner, bare = self.problem.place_of(name)
                     corners.setdefault(bare, corner)
         return corners
-
-    def place_of(self, name: str) -> tuple[str, str]:
-        prefix, dot, bare = name.partition(".")
-        return (prefix, bare) if dot and prefix in self.problem.corners else ("", name)
 
     def evaluate(self, quantity: Expression, values: dict[str, Floats]) -> Floats:
         """NaN if a metric behind it has no model."""
@@ -380,12 +381,11 @@ class _Program:
             ):
                 yield _Part(number, *part, *self._bound(side, index), limit.corner)
 
-    def _costs(self) -> Iterator[_Part]:
-        """The first objective's, as a share of its least value so far."""
-        if self.problem.objectives and self.history.feasible.any():
+    def _costs(self, row: int) -> Iterator[_Part]:
+        """The first objective's, as a share of its value in that row."""
+        if self.problem.objectives:
             costs = self.history.costs[:, 0]
-            least = np.fmin.reduce(costs[self.history.feasible])
-            scale = np.nan_to_num(abs(least)) or 1.0
+            scale = np.nan_to_num(abs(costs[row])) or 1.0
             for part in self._split(self.problem.objectives[0].cost, 1, "objective 0", costs):
                 yield _Part(-1, *part, 0, float(scale), "")
 
@@ -420,9 +420,9 @@ def _sensitivities(
 
     worst, names = program.worst_corners(features), {}
     nominal = next(iter(program.problem.corners), "")
-    wanted = {program.place_of(name)[1].lower() for name in shown}
+    wanted = {program.problem.place_of(name)[1].lower() for name in shown}
     for name in program.predictor.names:
-        corner, bare = program.place_of(name)
+        corner, bare = program.problem.place_of(name)
         if corner in ("", worst.get(bare, nominal)) and bare.lower() in wanted:
             names[bare] = name
     for bare in sorted(names, key=lambda bare: bare not in worst):
@@ -441,7 +441,7 @@ def _sensitivities(
         ]
         if math.isfinite(value := program.evaluate(quantity, centre).item()):
             slopes.sort(key=lambda slope: -abs(slope.value * slope.step))
-            yield Sensitivity(bare, program.place_of(quantity.name)[0], value, slopes)
+            yield Sensitivity(bare, program.problem.place_of(quantity.name)[0], value, slopes)
 
 
 def _draws_at_ends(

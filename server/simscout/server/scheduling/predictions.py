@@ -79,7 +79,7 @@ async def fit_surrogate_file(study: Study, pool: Pool, metrics: Sequence[str]) -
 async def explain(study: Study, pool: Pool, trial: int, metrics: Sequence[str]) -> Explanation:
     """For that trial, or with 0 for the best. Any `metrics` replace the default ones."""
     problem, ids = study.problem, list(study.index.recorder.ids)
-    if not problem.parameters:
+    if not problem.table["parameters"]:
         raise SpecError(
             f'"{study.name}" has no parameters. For what drives a metric\'s spread, add '
             'estimate = ["sobol(METRIC)"], or see `simscout report`.'
@@ -94,8 +94,11 @@ async def explain(study: Study, pool: Pool, trial: int, metrics: Sequence[str]) 
         raise SpecError(f"trial: {trial} is no measured design within the ranges. Name another.")
     learnt = _rows_to_learn_from(history, row)
     values = _explained(problem, await _metrics(study, learnt, ()), metrics)
-    job = partial(_explain, history, ids, row, learnt, values, metrics, study.blocked_by())
-    return await _submit(study, pool, job, (BACKEND,))
+    if problem.is_sampled:
+        history = study.index.with_choices(history, 0, 0)
+    asked = history, ids, row, learnt, values, metrics, study.blocked_by(), best.feasible
+    explanation = await _submit(study, pool, partial(_explain, *asked), (BACKEND,))
+    return explanation if trial == best.id else replace(explanation, binding=[])
 
 
 def _explained(
@@ -112,10 +115,11 @@ def _explained(
     return {name: own for name, own in values.items() if key(name) in kept}
 
 
-def _explain(*arguments: Any) -> Explanation:
+def _explain(history: History, *arguments: Any) -> Explanation:
     from simscout.server.methods import explanation
+    from simscout.server.methods.robust import explanation as of_samples
 
-    return explanation.explain(*arguments)
+    return (of_samples if history.problem.is_sampled else explanation).explain(history, *arguments)
 
 
 async def _submit(

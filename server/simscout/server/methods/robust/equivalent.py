@@ -63,6 +63,8 @@ class _Group:
     """Upper ones. NaN for an objective."""
     in_corners: list[Callable[[Point, Floats, Floats], Sequence[float] | Floats]]
     corners: list[frozenset[int]]
+    spec: str = ""
+    """The text of the requirement that they stand for."""
 
 
 class Equivalent:
@@ -71,6 +73,7 @@ class Equivalent:
         self._sampled = quantities.problem
         self._groups = [*self._of_requirements(), *self._of_objectives()]
         self.bounds = np.array([bound for group in self._groups for bound in group.bounds])
+        self.specs = [group.spec for group in self._groups for _ in group.bounds]
 
     def values(self, point: Point, means: Floats, sds: Floats, corners: set[int]) -> Floats:
         """Each term's worst value among these corners."""
@@ -149,21 +152,23 @@ class Equivalent:
         problem, bare = self._sampled, defaultdict(list)
         for (spec, _), condition in self._quantities.bare.items():
             bare[spec].append(condition)
-        for conditions in bare.values():
-            yield self._of_condition(conditions, _BARE_FAILURES / self._caution.test_samples)
+        for spec, conditions in bare.items():
+            failure = _BARE_FAILURES / self._caution.test_samples
+            yield replace(self._of_condition(conditions, failure), spec=spec.text)
         groups: dict[tuple[int, int], list[Limit]] = defaultdict(list)
         for limit, group in zip(problem.limits, problem.limit_groups, strict=True):
             if problem.scope.statistics_behind(limit.quantity):
                 groups[group].append(limit)
-        for limits in groups.values():
+        for (number, _), limits in groups.items():
             first, statistics = limits[0], [self._probability(x.quantity) for x in limits]
             own = statistics[0]
             allowed = 0.0 if own is None else first.high if own.is_complement else 1 - first.low
             if 0 < allowed < 1 and math.inf in (first.high, -first.low):
                 conditions = [statistic for statistic in statistics if statistic]
-                yield self._of_condition(conditions, allowed * self._caution.failure_share)
+                found = [self._of_condition(conditions, allowed * self._caution.failure_share)]
             else:
-                yield from self._of_limits(limits)
+                found = list(self._of_limits(limits))
+            yield from (replace(x, spec=problem.requirements[number].text) for x in found)
 
     def _of_condition(self, conditions: Sequence[Statistic], failure: float) -> _Group:
         quantities, caution = self._quantities, self._caution

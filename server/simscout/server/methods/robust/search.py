@@ -94,6 +94,10 @@ class Search:
         samples = self._random(LEAST_SAMPLES // 2)
         return self._further(best, samples, self._all_corners) or proposal
 
+    def equivalent(self) -> tuple[Equivalent, History, Moments]:
+        """What the search sees: the deterministic problem, its history and its moments."""
+        return self._equivalent(self._error), self._history_at(self._error), self._moments
+
     # Choosing samples
 
     def _first_reference(self, count: int, rng: Generator) -> Proposal:
