@@ -1,0 +1,196 @@
+"""How one design's metrics are distributed: in its random samples, and by a model of them."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simscout.problem.errors import SimscoutError
+from simscout.problem.failures import RunLister
+from simscout.problem.goals.expression import Expression, Name
+from simscout.problem.goals.goals import number
+from simscout.problem.goals.scope import flat_name
+from simscout.problem.problem import Problem
+from simscout.problem.trial import SAMPLE, Point, Run, TrialState, Value
+from simscout.server.models.run_quantities import RunQuantities
+from simscout.server.report.axes import Floats
+from simscout.server.report.results import Mask, Results
+from simscout.server.report.views.sensitivity import Predictor
+
+ENOUGH_SAMPLES = 200
+"""With fewer random samples, a model's distribution is shown beside them."""
+_MAX_SPREADS = 12
+_DRAWS = 2000
+_MAX_LINEAR_ERROR = 0.3
+_ROWS_FOR_A_TERM = 10
+_SPARE_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One quantity that a statistic reads, in the corner where it comes nearest to its bounds."""
+
+    name: str
+    corner: str
+    bounds: list[tuple[int, float]]
+    """Each with 1 if values should lie below it, and with -1 if above."""
+    samples: Floats
+    """The random ones. NaN stands for a run that failed or gave no value."""
+    modelled: Floats | None
+    shares: Floats | None
+    """Each random input's share of the variance."""
+
+    def outside(self, values: Floats) -> Mask:
+        return np.any([values * 0 > 0, *(sign * (values - x) > 0 for sign, x in self.bounds)], axis=0)
+
+
+@dataclass(frozen=True)
+class _Specimen:
+    inputs: Point
+    metrics: Mapping[str, Value]
+    corners: set[str]
+    is_random: bool
+
+
+def spreads_of(results: Results, list_runs: RunLister, predict: Predictor) -> list[Spread]:
+    """Of the best design or, in a study with no parameters, of the only one."""
+    problem, best = results.problem, results.best
+    if not problem.statistics or not best:
+        return []
+    point = {} if problem.only_estimates else best.parameters
+    if problem.only_estimates:
+        corners = set(problem.plan.corners)
+        specimens = [_Specimen(x.parameters, x.metrics, corners, x.origin == SAMPLE) for x in results.trials]
+    else:
+        own = [x.id for x in results.all_trials if best.id in (x.id, x.repeats)]
+        specimens = _specimens(run for trial in own for run in list_runs(trial))
+    names = [each.name for each in problem.variation.inputs]
+    inputs = np.reshape([[x.inputs[n] for n in names] for x in specimens], (len(specimens), len(names)))
+    scores = np.random.default_rng(0).normal(size=(len(names), _DRAWS))
+    drawn = np.reshape(list(problem.variation.values(list(scores), point).values()), scores.shape).T
+    is_random = np.array([x.is_random for x in specimens], dtype=bool)
+    known = [problem.scope.values(point | x.inputs, x.metrics) for x in specimens]
+
+    def column(quantity: Expression) -> tuple[Floats, Mask]:
+        needed = {problem.scope.places[x][0] for x in problem.scope.measured_behind(quantity)}
+        is_run = np.array([needed <= x.corners for x in specimens], dtype=bool)
+        return np.array([number(quantity.evaluate(x)) for x in known]), is_run
+
+    predicted: list[dict[str, Value | None]] | None = None
+    spreads = []
+    for name, corners_of in list(_quantities(problem).items())[:_MAX_SPREADS]:
+        columns = {quantity: column(quantity) for quantity in corners_of}
+        quantity = min(columns, key=lambda x: _room(columns[x][0], corners_of[x][1]))
+        (values, is_run), (corner, bounds) = columns[quantity], corners_of[quantity]
+        samples, is_known = values[is_run & is_random], np.isfinite(values)
+        modelled, population = None, (inputs[is_known & is_random], values[is_known & is_random])
+        if len(samples) < ENOUGH_SAMPLES and names:
+            if not problem.only_estimates:
+                modelled = _linear_draws(inputs[is_known], values[is_known], drawn)
+            else:
+                predicted = _predicted(problem, predict, drawn) if predicted is None else predicted
+                modelled = np.array([number(quantity.evaluate(x)) for x in predicted])
+                modelled = modelled if len(modelled) and np.isfinite(modelled).all() else None
+        if modelled is not None:
+            population = drawn, modelled
+        if modelled is not None or np.isfinite(samples).any():
+            spreads.append(Spread(name, corner, bounds, samples, modelled, _shares(*population)))
+    return spreads
+
+
+def _specimens(runs: Iterable[Run]) -> list[_Specimen]:
+    """All runs of one sample stand for one specimen."""
+    groups: dict[tuple[int, int], list[Run]] = defaultdict(list)
+    for run in runs:
+        if run.state in (TrialState.MEASURED, TrialState.FAILED):
+            groups[run.trial, run.replicate].append(run)
+    return [
+        _Specimen(
+            own[0].sample,
+            {
+                flat_name(run.corner, flat_name(bench, name)): value
+                for run in own
+                for name, value in run.metrics.items()
+                for bench in ("", run.bench)
+            },
+            {run.corner for run in own},
+            own[0].is_random,
+        )
+        for own in groups.values()
+    ]
+
+
+def _quantities(problem: Problem) -> dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]]:
+    """By name and then for each corner, the quantities with their corner and their bounds."""
+    found: dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]] = defaultdict(dict)
+    texts = {x: problem.scope.statistics[name].text for name, x in problem.statistics.items()}
+    texts |= {x: spec.text for (spec, _), x in RunQuantities(problem).bare.items()}
+    for statistic, text in texts.items():
+        for part in statistic.parts:
+            behind = problem.scope.measured_behind(part.quantity)
+            corner = problem.scope.places[behind[0]][0] if behind else ""
+            name = _name_of(problem, part.quantity, text, [x.quantity for x in statistic.parts])
+            bounds = found[name].setdefault(part.quantity, (corner, []))[1]
+            if statistic.kind == "probability" and (part.sign, part.sign * part.bound) not in bounds:
+                bounds.append((part.sign, part.sign * part.bound))
+    return found
+
+
+def _name_of(problem: Problem, quantity: Expression, text: str, others: Sequence[Expression]) -> str:
+    """A formula has no text of its own, so it goes by its derived metric or by its statistic."""
+    if isinstance(quantity, Name):
+        return problem.place_of(quantity.name)[1]
+    for name, formula in problem.scope.derived.items():
+        if formula == quantity:
+            return problem.place_of(name)[1]
+    distinct = list(dict.fromkeys(others))
+    return f"part {distinct.index(quantity) + 1} of " * (len(distinct) > 1) + text
+
+
+def _room(values: Floats, bounds: Sequence[tuple[int, float]]) -> float:
+    """The distance of the mean from the nearest bound, in deviations."""
+    if len(values := values[np.isfinite(values)]) < 2:
+        return np.inf
+    rooms = (sign * (bound - values.mean()) / (values.std() or 1e-300) for sign, bound in bounds)
+    return float(min(rooms, default=0))
+
+
+def _linear_draws(inputs: Floats, values: Floats, drawn: Floats) -> Floats | None:
+    """A linear fit to random and chosen samples alike, with its error as noise, if it is good."""
+    centre, scale = drawn.mean(axis=0), drawn.std(axis=0) + 1e-300
+    terms, at = (np.c_[np.ones(len(x)), (x - centre) / scale] for x in (inputs, drawn))
+    if (spare := len(values) - terms.shape[1]) < _SPARE_ROWS:
+        return None
+    coefficients, _, rank, _ = np.linalg.lstsq(terms, values)
+    error = np.linalg.norm(values - terms @ coefficients) / np.sqrt(spare)
+    if rank < terms.shape[1] or error > _MAX_LINEAR_ERROR * (at @ coefficients).std():
+        return None
+    return np.asarray(at @ coefficients + error * np.random.default_rng(1).normal(size=len(at)))
+
+
+def _predicted(problem: Problem, predict: Predictor, drawn: Floats) -> list[dict[str, Value | None]]:
+    names = [each.name for each in problem.variation.inputs]
+    points: list[Point] = [dict(zip(names, row, strict=True)) for row in drawn.tolist()]
+    with contextlib.suppress(SimscoutError):  # too few results for a model
+        pairs = zip(points, predict(points, metrics=list(problem.scope.measured)).predictions, strict=True)
+        return [problem.scope.values(x, {n: e.value for n, e in y.metrics.items()}) for x, y in pairs]
+    return []
+
+
+def _shares(inputs: Floats, values: Floats) -> Floats | None:
+    """Of an additive polynomial fit: each input's covariance with the values, over their variance.
+
+    For independent inputs these estimate the first-order Sobol indices.
+    """
+    count, width = inputs.shape
+    degree = min(count // max(_ROWS_FOR_A_TERM * width, 1), 5)
+    if not width or not degree or not np.ptp(values):
+        return None
+    standard = (inputs - inputs.mean(axis=0)) / (inputs.std(axis=0) + 1e-300)
+    terms = standard[:, :, None] ** np.arange(1, degree + 1)
+    terms, centred = terms - terms.mean(axis=0), values - values.mean()
+    coefficients = np.linalg.lstsq(terms.reshape(count, -1), centred)[0].reshape(width, degree)
+    effects = (terms * coefficients).sum(axis=2)
+    return np.asarray(centred @ effects / (centred @ centred)).clip(0, 1)

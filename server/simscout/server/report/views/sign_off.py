@@ -1,0 +1,102 @@
+"""One page to sign: the design, each spec at its worst, and the runs that the verdict rests on."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from simscout.problem.goals.expression import Name
+from simscout.problem.goals.statistics import Estimate
+from simscout.problem.progress import Progress
+from simscout.problem.sign_off import sign_off as judged_by_intervals
+from simscout.problem.spec_results import SpecResult, Status, spec_results
+from simscout.problem.trial import VERIFIED, Trial, TrialState
+from simscout.problem.wording import exact, interval_figures, plural, runs_left_out, spec_figures
+from simscout.server.report.axes import clipped
+from simscout.server.report.blocks import Block, Cell, Table, in_columns
+from simscout.server.report.results import Results
+from simscout.server.report.views.design import STATUS_CELLS
+
+_MAX_PARAMETERS, _MAX_FILES = 60, 6
+_PARAMETERS_IN_A_COLUMN = 6
+
+
+def sign_off(progress: Progress, results: Results) -> Iterator[Block]:
+    """For a study with corners or statistics. In any other, the best design's table says it all."""
+    problem, best = progress.problem, results.best
+    if not (best and problem.requirements and (problem.corners or problem.statistics)):
+        return
+    if problem.only_estimates:
+        specs = judged_by_intervals(problem, progress.statistics)
+    elif results.is_best.any():
+        specs = spec_results(problem, best)
+    else:
+        return
+    header = ["Result", "Spec", "Value", *["Interval"] * bool(problem.statistics), "Margin"]
+    header += ["Worst corner", "Corners met"] * bool(problem.corners)
+    met = sum(spec.status is Status.MET for spec in specs)
+    subject = "The design" if problem.only_estimates else f"Trial {best.id}"
+    title = f"{subject} meets {met} of {plural(len(specs), 'spec')}"
+    yield Table(title, header, [_row(progress, spec) for spec in specs], is_wide=True)
+    yield Table("Evidence", [], list(_evidence(progress, results, best)))
+    if not problem.only_estimates:
+        values = problem.relations.without_inactive(best.parameters)
+        rows = [[name, clipped(exact(x), 200)] for name, x in values.items()][:_MAX_PARAMETERS]
+        title = "Design" + f": the first {len(rows)} parameters" * (len(rows) < len(values))
+        columns = min(-(-len(rows) // _PARAMETERS_IN_A_COLUMN), 3)
+        yield Table(title, [], in_columns("", [], rows, columns).rows)
+
+
+def _row(progress: Progress, spec: SpecResult) -> list[str | Cell]:
+    problem, corner = progress.problem, spec.limit.corner
+    value, margin, _ = spec_figures(problem, spec)
+    row: list[str | Cell] = [STATUS_CELLS[spec.status], spec.requirement.text, value]
+    if problem.statistics:
+        estimate = _estimate(progress, spec)
+        row[-1:] = interval_figures(estimate) if estimate else [value, ""]
+    row.append(margin)
+    if problem.corners:
+        met = sum(own.status is Status.MET for own in spec.corners.values())
+        count = f"{met:,} of {len(spec.corners):,}" if spec.corners else "the same in all"
+        row += [problem.plan.title(corner), count]
+    return row
+
+
+def _estimate(progress: Progress, spec: SpecResult) -> Estimate | None:
+    """That of the statistic which the spec bounds, in its worst corner."""
+    for estimand in progress.problem.estimates:
+        for corner, expression in estimand.expressions.items():
+            if isinstance(expression, Name) and expression == spec.limit.quantity:
+                found = progress.statistics.get(estimand.text, {}).get(corner)
+                return found if isinstance(found, Estimate) else None
+    return None
+
+
+def _evidence(progress: Progress, results: Results, best: Trial) -> Iterator[list[str]]:
+    problem, plan = progress.problem, progress.problem.plan
+    yield ["Study", f"{progress.name}, revision {progress.revision}, seed {problem.table['seed']}"]
+    conditions = [plural(len(problem.corners), "corner")] * bool(problem.corners)
+    conditions += [f"the benches {', '.join(plan.benches)}"] * (len(plan.benches) > 1)
+    conditions += [f"the fidelity {plan.last_fidelity}"] * bool(plan.last_fidelity)
+    conditions += [plural(len(problem.variation), "random input")] * bool(problem.variation)
+    yield ["Conditions", "; ".join(conditions) or "random seeds"]
+    if problem.statistics:
+        level = f"{100 * (1 - problem.risk):g}%"
+        yield ["Confidence", f"{level}. A spec is met only if its whole interval is."]
+    if problem.only_estimates:
+        yield ["Runs", f"{progress.runs:,}"]
+    else:
+        yield ["Runs", runs_left_out(problem, best) or "every bench was run in every corner"]
+        own = [x for x in results.all_trials if best.id in (x.id, x.repeats)]
+        own = [x for x in own if x.state in (TrialState.MEASURED, TrialState.FAILED)]
+        repeats = [f"trial {x.id}" for x in own if x.repeats and x.origin != VERIFIED]
+        yield ["Tested" if problem.is_sampled else "Repeated", ", ".join(repeats) or "no"]
+        verified = [_dated(x) for x in own if x.origin == VERIFIED]
+        yield ["Verified", "; ".join(verified) or "no; simscout verify does that"]
+    for name, digest in list(progress.fingerprint.items())[:_MAX_FILES]:
+        yield [clipped(name, 40), digest[:16]]
+    if (others := len(progress.fingerprint) - _MAX_FILES) > 0:
+        yield ["", f"and {others:,} more, under Study"]
+
+
+def _dated(trial: Trial) -> str:
+    when = datetime.fromtimestamp(trial.finished_at or 0, UTC)
+    return f"trial {trial.id}, {when:%Y-%m-%d %H:%M} UTC"
