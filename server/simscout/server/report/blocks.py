@@ -262,6 +262,8 @@ class Table:
     rows: Sequence[Sequence[str | Cell]]
     scrolls: bool = False
     """Whether it may be so long that it gets a scroll bar of its own."""
+    is_wide: bool = False
+    """Whether it takes the page's whole width."""
 
 
 @dataclass(frozen=True)

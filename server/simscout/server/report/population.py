@@ -43,7 +43,9 @@ class Spread:
     """Each random input's share of the variance."""
 
     def outside(self, values: Floats) -> Mask:
-        return np.any([values * 0 > 0, *(sign * (values - x) > 0 for sign, x in self.bounds)], axis=0)
+        return np.any(
+            [values * 0 > 0, *(sign * (values - x) > 0 for sign, x in self.bounds)], axis=0
+        )
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,16 @@ def spreads_of(results: Results, list_runs: RunLister, predict: Predictor) -> li
     point = {} if problem.only_estimates else best.parameters
     if problem.only_estimates:
         corners = set(problem.plan.corners)
-        specimens = [_Specimen(x.parameters, x.metrics, corners, x.origin == SAMPLE) for x in results.trials]
+        specimens = [
+            _Specimen(x.parameters, x.metrics, corners, x.origin == SAMPLE) for x in results.trials
+        ]
     else:
         own = [x.id for x in results.all_trials if best.id in (x.id, x.repeats)]
         specimens = _specimens(run for trial in own for run in list_runs(trial))
     names = [each.name for each in problem.variation.inputs]
-    inputs = np.reshape([[x.inputs[n] for n in names] for x in specimens], (len(specimens), len(names)))
+    inputs = np.reshape(
+        [[x.inputs[n] for n in names] for x in specimens], (len(specimens), len(names))
+    )
     scores = np.random.default_rng(0).normal(size=(len(names), _DRAWS))
     drawn = np.reshape(list(problem.variation.values(list(scores), point).values()), scores.shape).T
     is_random = np.array([x.is_random for x in specimens], dtype=bool)
@@ -122,7 +128,9 @@ def _specimens(runs: Iterable[Run]) -> list[_Specimen]:
     ]
 
 
-def _quantities(problem: Problem) -> dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]]:
+def _quantities(
+    problem: Problem,
+) -> dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]]:
     """By name and then for each corner, the quantities with their corner and their bounds."""
     found: dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]] = defaultdict(dict)
     texts = {x: problem.scope.statistics[name].text for name, x in problem.statistics.items()}
@@ -133,12 +141,17 @@ def _quantities(problem: Problem) -> dict[str, dict[Expression, tuple[str, list[
             corner = problem.scope.places[behind[0]][0] if behind else ""
             name = _name_of(problem, part.quantity, text, [x.quantity for x in statistic.parts])
             bounds = found[name].setdefault(part.quantity, (corner, []))[1]
-            if statistic.kind == "probability" and (part.sign, part.sign * part.bound) not in bounds:
+            if (
+                statistic.kind == "probability"
+                and (part.sign, part.sign * part.bound) not in bounds
+            ):
                 bounds.append((part.sign, part.sign * part.bound))
     return found
 
 
-def _name_of(problem: Problem, quantity: Expression, text: str, others: Sequence[Expression]) -> str:
+def _name_of(
+    problem: Problem, quantity: Expression, text: str, others: Sequence[Expression]
+) -> str:
     """A formula has no text of its own, so it goes by its derived metric or by its statistic."""
     if isinstance(quantity, Name):
         return problem.place_of(quantity.name)[1]
@@ -170,12 +183,18 @@ def _linear_draws(inputs: Floats, values: Floats, drawn: Floats) -> Floats | Non
     return np.asarray(at @ coefficients + error * np.random.default_rng(1).normal(size=len(at)))
 
 
-def _predicted(problem: Problem, predict: Predictor, drawn: Floats) -> list[dict[str, Value | None]]:
+def _predicted(
+    problem: Problem, predict: Predictor, drawn: Floats
+) -> list[dict[str, Value | None]]:
     names = [each.name for each in problem.variation.inputs]
     points: list[Point] = [dict(zip(names, row, strict=True)) for row in drawn.tolist()]
     with contextlib.suppress(SimscoutError):  # too few results for a model
-        pairs = zip(points, predict(points, metrics=list(problem.scope.measured)).predictions, strict=True)
-        return [problem.scope.values(x, {n: e.value for n, e in y.metrics.items()}) for x, y in pairs]
+        pairs = zip(
+            points, predict(points, metrics=list(problem.scope.measured)).predictions, strict=True
+        )
+        return [
+            problem.scope.values(x, {n: e.value for n, e in y.metrics.items()}) for x, y in pairs
+        ]
     return []
 
 

@@ -1,7 +1,7 @@
 """A study's report: its headline, and the views that have something to show."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Protocol
@@ -13,6 +13,7 @@ from simscout.problem.progress import Progress
 from simscout.problem.trial import Trial
 from simscout.server.report.blocks import Block, Listing, Plot
 from simscout.server.report.map_picture import operating_map
+from simscout.server.report.population import spreads_of
 from simscout.server.report.results import Results
 from simscout.server.report.views.corners import corners
 from simscout.server.report.views.cost import cost
@@ -21,8 +22,10 @@ from simscout.server.report.views.fit import fit
 from simscout.server.report.views.progress import progress as progress_view
 from simscout.server.report.views.runs import failures, workers
 from simscout.server.report.views.sensitivity import Predictor, analyse, sensitivity
+from simscout.server.report.views.sign_off import sign_off
 from simscout.server.report.views.space import coverage, parallel
 from simscout.server.report.views.specs import specs
+from simscout.server.report.views.variation import variation
 
 _MAX_RUNS = 100_000
 """The most that are read to give the cost by corner."""
@@ -69,10 +72,12 @@ def make_report(study: Source, until_plot: str = "") -> Report:
     responses = None if until_plot else fitting.submit(analyse, results, study.forecast)
     fitting.shutdown(wait=False)
     views: dict[str, Iterable[Block]] = {
+        "Sign-off": sign_off(progress, results),
         "Operating map": (),
         "Pareto front": front(results),
         results.best_title: design(results, progress.is_noisy),
         "Fit": fit(progress),
+        "Variation": _variation(study, progress, results),
         "Corners": corners(results),
         "Network found": network(results),
         "Progress": progress_view(results),
@@ -98,6 +103,10 @@ def make_report(study: Source, until_plot: str = "") -> Report:
     return Report(
         progress, results, {heading: blocks for heading, blocks in made.items() if blocks}
     )
+
+
+def _variation(study: Source, progress: Progress, results: Results) -> Iterator[Block]:
+    yield from variation(progress, spreads_of(results, study.list_runs, study.forecast))
 
 
 def _definition(progress: Progress) -> list[Block]:

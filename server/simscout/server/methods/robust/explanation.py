@@ -1,7 +1,7 @@
 """Explains a sampled design through the deterministic equivalent that the search optimises.
 
-Its sensitivities are those of each metric's mean and deviation. A term keeps the bound that the user
-wrote inside `probability(...)`, so an easing moves that bound and leaves the yield as it was asked.
+Its sensitivities are those of each metric's mean and deviation. A term keeps the bound that the
+user wrote inside `probability(...)`, so an easing moves that bound and keeps the yield.
 """
 
 import math

@@ -33,7 +33,7 @@ _MAX_FRONT_PARAMETERS = 30
 _GROUND = "0"
 _PALE = "#e6f1f8"
 _WIDEST_GAP = 2.2
-_STATUS_CELLS = {
+STATUS_CELLS = {
     Status.MISSED: Cell("missed", "bad"),
     Status.NO_VALUE: Cell("unknown", "bad"),
     Status.NOT_RUN: Cell("not run", "pill"),
@@ -82,7 +82,7 @@ def design(results: Results, is_noisy: bool) -> Iterator[Block]:
 
 def _spec(problem: Problem, result: SpecResult) -> list[str | Cell]:
     value, margin, corner = spec_figures(problem, result)
-    status = _STATUS_CELLS[result.status]
+    status = STATUS_CELLS[result.status]
     return [status, result.requirement.text, f"{value} {corner}".strip(), margin]
 
 

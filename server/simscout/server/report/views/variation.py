@@ -37,7 +37,9 @@ def _estimates(progress: Progress) -> Iterator[Table]:
         corner = shown_corner(estimand, corners)
         where = problem.plan.title(corner)
         if isinstance(result := corners[corner], Estimate):
-            rows.append([estimand.text, *interval_figures(result), *[where] * bool(problem.corners)])
+            rows.append(
+                [estimand.text, *interval_figures(result), *[where] * bool(problem.corners)]
+            )
             continue
         names = sorted(result.total, key=result.total.__getitem__, reverse=True)[:_MAX_INPUTS]
         first, total = result.first, result.total
@@ -45,7 +47,10 @@ def _estimates(progress: Progress) -> Iterator[Table]:
             Table(
                 estimand.text + f" in {where}" * bool(where),
                 ["Input", "First order", "Total", ""],
-                [[x, f"{first[x]:.3f}", f"{total[x]:.3f}", Cell("", "bar", total[x])] for x in names],
+                [
+                    [x, f"{first[x]:.3f}", f"{total[x]:.3f}", Cell("", "bar", total[x])]
+                    for x in names
+                ],
             )
         )
     if rows:
@@ -56,7 +61,9 @@ def _estimates(progress: Progress) -> Iterator[Table]:
 
 def _histograms(problem: Problem, spreads: Sequence[Spread]) -> Plot:
     has_model = any(spread.modelled is not None for spread in spreads)
-    model = "a Gaussian process of the runs" if problem.only_estimates else "a linear fit to its runs"
+    model = (
+        "a Gaussian process of the runs" if problem.only_estimates else "a linear fit to its runs"
+    )
     legend = [Group("random samples", BLUE, "s")] * any(len(x.samples) for x in spreads)
     legend += [Group("by the model", AMBER, "")] * has_model
     legend += [Group("bound", RED, "")] * any(spread.bounds for spread in spreads)
@@ -97,7 +104,12 @@ def _histogram(problem: Problem, panel: Axes, spread: Spread) -> None:
     low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
     notes = []
     for sign, bound in spread.bounds:
-        panel.axvspan(*sorted([np.clip(bound, low, high), high if sign > 0 else low]), color=RED, alpha=0.08, lw=0)
+        panel.axvspan(
+            *sorted([np.clip(bound, low, high), high if sign > 0 else low]),
+            color=RED,
+            alpha=0.08,
+            lw=0,
+        )
         if bound in near:
             panel.axvline(bound, color=RED, linewidth=1.2)
         else:
