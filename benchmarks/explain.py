@@ -25,11 +25,13 @@ TIGHTENED = {
     "tia2": {"bw >= 6G": "bw >= 12G"},
     "bandpass": {"below <= -26": "below <= -36", "noise <= 500n": "noise <= 150n"},
     "comparator": {"delay <= 370p": "delay <= 200p", "offset <= 3.2m": "offset <= 1.5m"},
-    # The sizing benchmark holds these out, and so does this one.
     "folded-cascode": {"ugf >= 90meg": "ugf >= 250meg", "noise <= 9n": "noise <= 5n"},
     "bandgap": {"noise <= 300n": "noise <= 100n", "current <= 25u": "current <= 10u"},
     "ladder": {"near_stop <= -52": "near_stop <= -75"},
+    "nested-miller": {"ugf >= 5meg": "ugf >= 25meg", "power <= 0.4m": "power <= 0.15m"},
+    "tia3": {"bw >= 90meg": "bw >= 400meg"},
 }
+HELD_OUT = "bandgap", "ladder", "nested-miller", "tia3"
 _STEP = 0.01
 
 
@@ -124,10 +126,10 @@ def summary(name: str, records: list[dict], at_optimum: list[list[float]]) -> li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="in place of the tuning circuits")
-    parser.add_argument("--studies", type=int, default=10, help="in all; the circuits take turns")
+    parser.add_argument("--studies", type=int, default=10, help="in all; circuits take turns")
     parser.add_argument("--store", default="explain.db")
     arguments = parser.parse_args()
-    names = [name for name in TIGHTENED if CASES[name].set_aside == arguments.held_out]
+    names = [name for name in TIGHTENED if (name in HELD_OUT) == arguments.held_out]
     records: dict[str, list[dict]] = {}
     with connect(store=arguments.store) as client:
         for number in range(arguments.studies):

@@ -85,21 +85,26 @@ def test_what_cannot_be_explained_is_refused_with_the_way_out(client):
         study.explain(1, ["gian"])
 
 
-def test_a_sampled_study_gets_the_slopes_of_the_spread_and_an_eased_inner_bound(client):
-    """The offset's deviation is √(1/a + 4/b), so a + b <= 20 allows 1.96 · 3 / √20 = 1.315."""
-    keys = {"require": [f"{test_yield.YIELD} >= 0.95", "a + b <= 20"], "budget": 16}
-    study = client.study(test_yield.table(**keys))
+def test_a_sampled_study_gets_the_slopes_of_the_spread_and_the_price_of_its_bound(client):
+    """The offset's deviation is √(1/a + 4/b), so the least a + b goes as 1 / bound²."""
+    study = client.study(test_yield.table(minimize="a + b", budget=20))
     work(study, test_yield.pair)
     explanation, (a, b) = study.explain(), study.best().parameters.values()
     [spread] = (x for x in explanation.sensitivities if x.metric == "std(offset)")
-    slopes = {x.parameter: x.value for x in spread.slopes}
-    sd = (1 / a + 4 / b) ** 0.5
+    slopes, sd = {x.parameter: x.value for x in spread.slopes}, (1 / a + 4 / b) ** 0.5
     assert slopes == pytest.approx({"a": -0.5 / a**2 / sd, "b": -2 / b**2 / sd}, rel=0.25)
-    [eased] = explanation.easings[0].specs
+    [binding] = explanation.binding
+    assert binding.spec.eased == "probability(abs(offset) <= 1.02) >= 0.95"
+    assert binding.gain == pytest.approx(0.04 * (a + b), rel=0.25)
+
+
+def test_a_yield_out_of_reach_is_eased_by_its_inner_bound(client):
+    """With a + b <= 20, the least bound is 1.96 · 3 / √20 = 1.315."""
+    specs = [f"{test_yield.YIELD} >= 0.95", "a + b <= 20"]
+    study = client.study(test_yield.table(require=specs, budget=12))
+    work(study, test_yield.pair)
+    [eased] = study.explain().easings[0].specs
     assert 1.315 <= float(re.fullmatch(r"probability.* <= (.*)\) >= 0.95", eased.eased)[1]) < 1.5
-    study = client.study(
-        test_yield.table(**keys | {"require": [eased.eased, "a + b <= 20"], "budget": 30}),
-        revise=True,
-    )
+    study = client.study(test_yield.table(require=[eased.eased, specs[1]], budget=30), revise=True)
     work(study, test_yield.pair)
     assert study.progress().feasible

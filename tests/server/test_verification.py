@@ -45,7 +45,7 @@ def spending(study):
 
 
 def test_a_verification_is_stored_outside_the_budgets_and_survives_a_restart(server, remote):
-    study = finished(remote, minimize="x", max_runs=12)
+    study = finished(remote, minimize="x", max_runs=10)
     before, best = spending(study), study.best()
     verification = study.verify()
     assert [run.key.corner for run in verification.runs] == ["temp1", "temp2"]

@@ -10,8 +10,8 @@ bound, as a share of the bound, and the model's mean m and deviation d of e in e
 The sum eases few specs, as any L1 norm does. Large weights w hold specs as they are. The term κ d
 keeps the search from the model's own errors. SLSQP solves it near each of the nearest misses.
 
-At a feasible optimum, the same program minimises the objective with each spec eased in turn. The
-gains are its Lagrange multipliers, over a finite step.
+From a feasible design, the same program minimises the objective. The gain from easing a spec is its
+Lagrange multiplier there, which non-negative least squares finds from the model's gradients.
 """
 
 import math
@@ -20,7 +20,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 
 from simscout.problem.explanation import (
     BindingSpec,
@@ -43,8 +43,8 @@ from simscout.server.models.formula import compute, inputs_of
 from simscout.server.models.predictor import DRAWS, MetricPredictor
 from simscout.server.models.transforms import InputTransform
 
-CAUTION = 0.5
-"""κ, in the model's standard deviations."""
+_CAUTION = 0.6
+"""κ over the root of the dimension. In more directions, a search finds larger errors."""
 _RADIUS = 0.15
 """How far the search goes from a trial along each feature."""
 _STARTS = 3
@@ -58,7 +58,8 @@ _MAX_FREE = 60
 """With more parameters, the search moves only the most influential ones."""
 _STEP, _DIFFERENCE = 0.01, 1e-4
 _TRIED_SHARE = 0.02
-_LEAST_GAIN = 1e-4
+_TIGHT = 0.003
+_LEAST_MULTIPLIER = 0.005
 
 
 @dataclass(frozen=True)
@@ -170,22 +171,30 @@ class _Program:
         return least if least and least[0].specs else least[:1]
 
     def binding(self, row: int) -> list[BindingSpec]:
-        weights = np.full(len(self.sides), _HELD_WEIGHT)
         # The design itself is feasible, whatever the model doubts.
         given = np.nan_to_num(self._excess_of_sides(self._features(row))).clip(0)
-
-        def optimum(allowed: Floats) -> tuple[float, Floats]:
-            features = self.inputs.features(self._search(row, weights, allowed, self.costs)[None])
-            excess = self._excess_of_sides(features) - allowed
-            return float(self._excess(features, self.costs).max()), excess
-
-        base, excess = optimum(given)
-        found = []
-        for side in np.flatnonzero(self._is_easable & (excess > -_TRIED_SHARE / 10)):
-            slack = _TRIED_SHARE * (np.arange(len(self.sides)) == side)
-            cost, left = optimum(given + slack)
-            if base - cost > _LEAST_GAIN and np.nanmax(left) <= 10 * _TOLERANCE:
-                found.append(BindingSpec(*self._eased(slack), (base - cost) * self.costs[0].scale))
+        point = self._search(row, np.full(len(given), _HELD_WEIGHT), given, self.costs)
+        features = self.inputs.features(point[None])
+        excess = self._excess(features, self.parts)[:, 0]
+        tight = [
+            x for x, own in zip(self.parts, excess, strict=True) if own > given[x.side] - _TIGHT
+        ]
+        free = np.flatnonzero(self.free(row) & (self.inputs.level_gaps == 0))
+        cost = self._worst(features[0], self.costs)[:1]
+        if not (tight and cost and len(free)):
+            return []
+        steps = _DIFFERENCE * np.eye(features.shape[1])[free]
+        values = self._excess(np.vstack([features, features + steps]), [*cost, *tight], caution=0)
+        gradients = np.nan_to_num(values[:, 1:] - values[:, :1]) / _DIFFERENCE
+        at_ends = np.diag(1.0 * (features[0, free] > 1 - _TIGHT) - (features[0, free] < _TIGHT))
+        multipliers = nnls(np.vstack([gradients[1:], at_ends]).T, -gradients[0])[0]
+        by_side = np.bincount([x.side for x in tight], multipliers[: len(tight)], len(self.sides))
+        owners, found = np.array([side.requirement for side in self.sides]), []
+        for requirement in np.unique(owners):
+            is_eased = (owners == requirement) & self._is_easable & (by_side > _LEAST_MULTIPLIER)
+            if is_eased.any():
+                gain = _TRIED_SHARE * by_side[is_eased].sum() * cost[0].scale
+                found.append(BindingSpec(self._eased(_TRIED_SHARE * is_eased)[0], float(gain)))
         return sorted(found, key=lambda spec: -spec.gain)
 
     def worst_corners(self, features: Floats) -> dict[str, str]:
@@ -297,8 +306,12 @@ class _Program:
                 kept[parts[index].side].append(parts[index])
         return [part for own in kept.values() for part in own[:_CORNERS_KEPT]]
 
-    def _excess(self, features: Floats, parts: Sequence[_Part], caution: float = CAUTION) -> Floats:
+    def _excess(
+        self, features: Floats, parts: Sequence[_Part], caution: float | None = None
+    ) -> Floats:
         """A row for each part, and a column for each point."""
+        if caution is None:
+            caution = _CAUTION * math.sqrt(min(len(self.inputs.names), _MAX_FREE))
         values = dict(
             zip(self.inputs.names, self.inputs.values(features).T[..., None], strict=True)
         )
@@ -359,6 +372,8 @@ class _Program:
         """With its scale. On a noisy simulator it is as tight as a confirmation needs."""
         limit, margins = self.problem.limits[index], self.history.safety_margins
         margin = 0 if margins is None else margins[index]
+        if not limit.needs_simulation:  # or the solver's own tolerance would break it
+            margin = _TOLERANCE / 10 * limit.scale
         return side.sign * _end(limit, side.sign) - margin, limit.scale
 
     def _sides(self) -> Iterator[_Side]:

@@ -15,11 +15,20 @@ from markupsafe import Markup
 
 from simscout.problem.costs import costs_differ, has_own_run_count, show_cost
 from simscout.problem.numbers import show
-from simscout.problem.progress import Progress
+from simscout.problem.progress import Estimate, Progress
+from simscout.problem.sign_off import sign_off
 from simscout.problem.spec_results import blocking, is_unconfirmed, spec_results
 from simscout.problem.trial import TrialState, Value
-from simscout.problem.wording import no_answer, objective_values, plural, runs_left_out, unmet
-from simscout.server.report.axes import Axis
+from simscout.problem.wording import (
+    interval_figures,
+    no_answer,
+    objective_values,
+    plural,
+    runs_left_out,
+    shown_corner,
+    unmet,
+)
+from simscout.server.report.axes import Axis, clipped
 from simscout.server.report.blocks import Plot, only_first, percent
 from simscout.server.report.report import Report
 from simscout.server.report.results import Results
@@ -28,6 +37,7 @@ _MAX_CELLS = 100_000
 """Of parameters, and again of metrics, in the table of trials."""
 _MAX_CHARACTERS = 500
 _MAX_CLASS_TILES = 8
+_MAX_ESTIMATE_TILES = 2
 
 
 def report_file(report: Report) -> str:
@@ -167,6 +177,8 @@ def _result(results: Results, row: int) -> str:
     words = ["incomplete"] * bool(results.incomplete[row]) + ["front"] * bool(results.on_front[row])
     if trial.label is not None:
         words.append(show(trial.label))
+    if results.problem.only_estimates:  # whose specs say nothing of one trial
+        return ", ".join(words) or trial.state.value
     if not all(met[row] for met in results.met):
         words.append(unmet(results.spec_results(row)))
     elif results.undecided[row]:
@@ -235,6 +247,10 @@ def verdict(progress: Progress) -> str:
             if failed
             else "Nothing is measured yet."
         )
+    if problem.only_estimates:
+        if not problem.requirements:
+            return "It estimates the statistics of one design."
+        return f"The design {unmet(sign_off(problem, progress.statistics)) or 'meets every spec'}."
     if problem.map:
         count = len(progress.classes)
         return f"The map of {problem.map.text} has {count} class{'es' * (count != 1)}."
@@ -267,6 +283,10 @@ def tiles(progress: Progress, results: Results) -> list[Tile]:
     elif (best := progress.best) and best.feasible:
         values = objective_values(problem, best)
         found += [Tile(text, figure, f"trial {best.id}") for text, figure in values]
+    for estimand in problem.estimates[:_MAX_ESTIMATE_TILES]:
+        corners = progress.statistics.get(estimand.text)
+        if corners and isinstance(x := corners[shown_corner(estimand, corners)], Estimate):
+            found.append(Tile(clipped(estimand.text, 34), *interval_figures(x)))
     classes = [(f"Class {show(label)}", rows.sum()) for label, rows in results.classes.items()]
     if len(classes) > _MAX_CLASS_TILES:
         classes, rest = classes[: _MAX_CLASS_TILES - 1], classes[_MAX_CLASS_TILES - 1 :]
@@ -275,7 +295,7 @@ def tiles(progress: Progress, results: Results) -> list[Tile]:
     found += _spending_tiles(progress)
     if progress.imported:
         found.append(Tile("Imported", f"{progress.imported:,}", "earlier results"))
-    if problem.requirements:
+    if problem.requirements and not problem.only_estimates:
         ids = results.ids[results.feasible]
         note = f"first at trial {ids[0]}" if len(ids) else "none so far"
         found.append(Tile("Meet every spec", f"{len(ids):,}", note))

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from simscout.problem.numbers import show
+from simscout.problem.trial import SAMPLE
 from simscout.server.report.results import Mask, Results
 
 TEXT, FAINT, GRID, GREY = "#1c2530", "#5d6b7a", "#dde3ea", "#a9b4c0"
@@ -38,6 +39,12 @@ def groups(results: Results, with_failed: bool = False) -> list[Group]:
         ]
         unlabelled = np.array([trial.label is None for trial in results.trials], bool)
         found.append(Group("no class", TEXT, "P", 1.3, measured & unlabelled))
+    elif problem.only_estimates:
+        is_random = np.array([trial.origin == SAMPLE for trial in results.trials], bool)
+        found = [
+            Group("chosen", SKY, "v", rows=measured & ~is_random),
+            Group("random sample", BLUE, rows=measured & is_random),
+        ]
     else:
         complete = measured & ~results.incomplete
         good = "meets every spec" if problem.requirements else "measured"

@@ -90,6 +90,8 @@ def make_report(study: Source, until_plot: str = "") -> Report:
         "Workers": workers(results),
         "Study": _definition(progress),
     }
+    if problem.only_estimates:  # its specs are about all trials together
+        del views["Specs"], views["Progress"]
     if not results.measured.any():
         views = {"Failures": views.pop("Failures")} | views
     made: dict[str, list[Block]] = {}

@@ -76,19 +76,22 @@ class SampledDesigns(Designs):
     def design(self, own: TrialRuns, repeats: Sequence[TrialRuns] = ()) -> SampledDesign:
         """A verification decides if it proves or contradicts the requirements, or if it is all.
 
-        Otherwise it changes nothing, since its plain samples may say less than a surface does.
+        Otherwise it ends no claim, since its plain samples may say less than a surface does.
         """
         trial, point = own[0], self.simulated(*own)
         others = [x for x in repeats if x[0].origin != VERIFIED]
-        if verified := self._verification(own, repeats):
-            judgement, tests = verified
-            if judgement.is_decisive or (trial.origin == VERIFIED and not others):
-                return self._design(point, judgement, tests, (own, *repeats))
+        verified, every = self._verification(own, repeats), (own, *repeats)
+        if verified and (verified[0].is_decisive or (trial.origin == VERIFIED and not others)):
+            return self._design(point, *verified, every)
         searched = trial, [run for run in own[1] if not trial.is_verified_by(run)]
         samples, metrics = self._table(point, searched, others)
         tests = [x for x, _ in others if x.planned_samples]
         judgement = _Judgement(self.quantities, point, metrics or trial.metrics, samples, tests)
-        return self._design(point, judgement, tests, (own, *repeats))
+        design = self._design(point, judgement, tests, every)
+        is_claimed = design.assessment.feasible and tests and not design.evidence.undecided
+        if verified and not is_claimed and not verified[0].assessment()[0].feasible:
+            return self._design(point, *verified, every)
+        return design
 
     def verified(self, own: TrialRuns, repeats: Sequence[TrialRuns]) -> Design | None:
         if not (verified := self._verification(own, repeats)):

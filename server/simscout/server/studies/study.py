@@ -677,7 +677,12 @@ class Study:
     def _spending(self) -> list[int]:
         index, table = self.index, self.problem.table
         limits = table["budget"], table.get("max_runs", 0)
-        return [index.last_id, index.spent, index.run_counts.total(), *limits]
+        return [
+            index.last_id - len(index.verifications),
+            index.spent,
+            index.run_counts.total(),
+            *limits,
+        ]
 
     def _convert_results(self, conversions: Mapping[str, tuple[str, str]]) -> None:
         for attempt in itertools.chain[TrialRecord | RunRecord](

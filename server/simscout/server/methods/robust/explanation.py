@@ -5,6 +5,7 @@ user wrote inside `probability(...)`, so an easing moves that bound and keeps th
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -13,8 +14,10 @@ import numpy as np
 from simscout.problem.explanation import EasedSpec, Explanation, with_bounds
 from simscout.problem.goals.expression import Name
 from simscout.problem.numbers import parse_number
+from simscout.problem.problem_table import read_problem
 from simscout.server.methods import explanation
 from simscout.server.methods.history import History
+from simscout.server.methods.robust.equivalent import Equivalent
 from simscout.server.methods.robust.moments import Moments
 from simscout.server.methods.robust.search import Search
 from simscout.server.models.cube import Floats, Indices
@@ -36,6 +39,7 @@ def explain(
     equivalent, inner, moments = Search(history, {}).equivalent()
     if not moments.references:
         return Explanation(ids[row])
+    inner, specs = _with_bounds_joined(equivalent, inner)
     problem, kept = inner.problem, inner.measured[learnt] | inner.failed[learnt]
     values = {x: metrics[x][kept] for x in problem.scope.derived if x in metrics}
     learnt, wanted = learnt[kept], set(map(str.lower, shown))
@@ -47,8 +51,6 @@ def explain(
                 corners[f"{kind}({metric})"] = corner
     values |= zip(problem.scope.measured, inner.measurements[learnt].T, strict=True)
 
-    terms = [x.text for x in problem.requirements if x not in problem.parameter_requirements]
-    specs = dict(zip(terms, filter(None, equivalent.specs), strict=True))
     blocking = [term for term, spec in specs.items() if spec in blocked_by]
     found = explanation.explain(inner, ids, row, learnt, values, corners, blocking, is_feasible)
     # A term holds a model's estimates, so no trial is known to meet it.
@@ -59,6 +61,23 @@ def explain(
         easings,
         [replace(x, spec=_as_written([x.spec], specs)[0]) for x in found.binding],
     )
+
+
+def _with_bounds_joined(equivalent: Equivalent, inner: History) -> tuple[History, dict[str, str]]:
+    """One requirement for the terms that share a bound, as in `abs`, and the spec behind each."""
+    old, joined = inner.problem, defaultdict(list)
+    terms = [spec.limits[0] for spec in old.requirements if spec not in old.parameter_requirements]
+    for term, spec in zip(terms, filter(None, equivalent.specs), strict=True):
+        joined[spec, term.high] += term.quantity.names
+    specs = {f"max({', '.join(2 * x)}) <= {bound!r}": spec for (spec, bound), x in joined.items()}
+    kept = [spec.text for spec in old.parameter_requirements]
+    problem = read_problem(old.table | {"require": [*kept, *specs]})
+    columns = dict(zip(old.scope.measured, inner.measurements.T, strict=True))
+    of_parameters = inner.quantities[:, : len(old.limits) - len(terms)]
+    worst = [np.max([columns[name] for name in names], axis=0) for names in joined.values()]
+    measurements = np.transpose([columns[name] for name in problem.scope.measured])
+    quantities = np.column_stack([of_parameters, *worst])
+    return replace(inner, problem=problem, measurements=measurements, quantities=quantities), specs
 
 
 def _columns(history: History, moments: Moments, row: int) -> dict[str, tuple[str, int]]:
@@ -80,17 +99,12 @@ def _columns(history: History, moments: Moments, row: int) -> dict[str, tuple[st
 
 def _as_written(terms: Sequence[EasedSpec], specs: Mapping[str, str]) -> list[EasedSpec]:
     """A term's bound is an upper one. The user wrote it, or its negative, or both in a window."""
-    moves: dict[str, dict[float, tuple[float, float]]] = {}
+    bounds: dict[str, dict[float, float]] = defaultdict(dict)
+    shares: dict[str, float] = defaultdict(float)
     for term in terms:
         old, new = (parse_number(x.rpartition(" ")[2] or "0") for x in (term.spec, term.eased))
-        own = moves.setdefault(specs[term.spec], {})
-        own[old] = max(own.get(old, (-math.inf, 0)), (new, term.share))
-    eased = []
-    for spec, own in moves.items():
-        bounds = {}
-        for old, (new, _) in own.items():
-            written = {s * old: s * new for s in (1, -1) if with_bounds(spec, {s * old: s * new})}
-            bounds |= written if old and written else {math.nan: new}
-        share = sum(share for _, share in own.values())
-        eased.append(EasedSpec(spec, with_bounds(spec, bounds), share))
-    return eased
+        spec = specs[term.spec]
+        written = {s * old: s * new for s in (1, -1) if with_bounds(spec, {s * old: s * new})}
+        bounds[spec] |= written if old and written else {math.nan: new}
+        shares[spec] += term.share
+    return [EasedSpec(spec, with_bounds(spec, bounds[spec]), x) for spec, x in shares.items()]

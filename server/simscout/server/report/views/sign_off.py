@@ -1,5 +1,6 @@
 """One page to sign: the design, each spec at its worst, and the runs that the verdict rests on."""
 
+import hashlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -15,7 +16,7 @@ from simscout.server.report.blocks import Block, Cell, Table, in_columns
 from simscout.server.report.results import Results
 from simscout.server.report.views.design import STATUS_CELLS
 
-_MAX_PARAMETERS, _MAX_FILES = 60, 6
+_MAX_PARAMETERS = 60
 _PARAMETERS_IN_A_COLUMN = 6
 
 
@@ -84,17 +85,17 @@ def _evidence(progress: Progress, results: Results, best: Trial) -> Iterator[lis
     if problem.only_estimates:
         yield ["Runs", f"{progress.runs:,}"]
     else:
-        yield ["Runs", runs_left_out(problem, best) or "every bench was run in every corner"]
+        if plan.has_choice:
+            yield ["Runs", runs_left_out(problem, best) or "none was left out"]
         own = [x for x in results.all_trials if best.id in (x.id, x.repeats)]
         own = [x for x in own if x.state in (TrialState.MEASURED, TrialState.FAILED)]
         repeats = [f"trial {x.id}" for x in own if x.repeats and x.origin != VERIFIED]
         yield ["Tested" if problem.is_sampled else "Repeated", ", ".join(repeats) or "no"]
         verified = [_dated(x) for x in own if x.origin == VERIFIED]
         yield ["Verified", "; ".join(verified) or "no; simscout verify does that"]
-    for name, digest in list(progress.fingerprint.items())[:_MAX_FILES]:
-        yield [clipped(name, 40), digest[:16]]
-    if (others := len(progress.fingerprint) - _MAX_FILES) > 0:
-        yield ["", f"and {others:,} more, under Study"]
+    if parts := sorted(progress.fingerprint.items()):
+        digest = hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+        yield ["Simulator", f"{digest}, a digest of its fingerprint under Study"]
 
 
 def _dated(trial: Trial) -> str:

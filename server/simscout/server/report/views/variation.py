@@ -12,7 +12,7 @@ from simscout.problem.progress import Progress
 from simscout.problem.wording import interval_figures, shown_corner
 from simscout.server.report.axes import Scale, clipped, format_axis, shortened
 from simscout.server.report.blocks import WIDTH, Block, Cell, Plot, Table, heatmap, only_first
-from simscout.server.report.palette import AMBER, BLUE, RED, TEXT, Group
+from simscout.server.report.palette import BLUE, RED, TEXT, Group
 from simscout.server.report.population import ENOUGH_SAMPLES, Spread
 
 _MAX_INPUTS = 16
@@ -65,7 +65,7 @@ def _histograms(problem: Problem, spreads: Sequence[Spread]) -> Plot:
         "a Gaussian process of the runs" if problem.only_estimates else "a linear fit to its runs"
     )
     legend = [Group("random samples", BLUE, "s")] * any(len(x.samples) for x in spreads)
-    legend += [Group("by the model", AMBER, "")] * has_model
+    legend += [Group("by the model", TEXT, "")] * has_model
     legend += [Group("bound", RED, "")] * any(spread.bounds for spread in spreads)
     plot = Plot(
         "histograms",
@@ -95,10 +95,12 @@ def _histogram(problem: Problem, panel: Axes, spread: Spread) -> None:
     edges = low - 0.01 * width, low + 1.01 * width
     if len(samples):
         bins = int(np.clip(1.5 * len(samples) ** 0.5, 10, 50))
-        panel.hist(samples, bins, edges, density=True, color=BLUE, edgecolor="white", linewidth=0.4)
+        panel.hist(
+            samples, bins, range=edges, density=True, color=BLUE, edgecolor="white", linewidth=0.4
+        )
     if spread.modelled is not None:
         densities, sides = np.histogram(spread.modelled, 24, edges, density=True)
-        panel.plot((sides[1:] + sides[:-1]) / 2, densities, color=AMBER, linewidth=1.8)
+        panel.plot((sides[1:] + sides[:-1]) / 2, densities, color=TEXT, linewidth=1.4)
     near = [x for _, x in spread.bounds if low - _FAR * width <= x <= high + _FAR * width]
     low, high = min([edges[0], *near]), max([edges[1], *near])
     low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
@@ -122,7 +124,7 @@ def _histogram(problem: Problem, panel: Axes, spread: Spread) -> None:
         notes.append(f"{lacking:,} with no value")
     where = f" in {problem.plan.title(spread.corner)}" * bool(spread.corner)
     panel.set_title(f"{clipped(figures + where, 50)}\n{clipped('; '.join(notes), 50)}", color=TEXT)
-    panel.set(xlim=(low, high), yticks=[])
+    panel.set(xlim=(low, high), ylim=(0, None), yticks=[])
     panel.spines["left"].set_visible(False)
     unit = problem.unit_of(spread.name)
     format_axis(panel, "x", spread.name + f" ({unit})" * bool(unit), Scale(low, high))

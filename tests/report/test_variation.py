@@ -1,0 +1,83 @@
+"""The sign-off table and the views of a design's variation, from real studies."""
+
+import numpy as np
+import pytest
+
+from simscout.server.report.blocks import styled
+from simscout.server.report.page import report_file, verdict
+from simscout.server.report.population import spreads_of
+from simscout.server.report.report import make_report
+from tests.server.test_runs import work
+from tests.server.test_yield import NORMAL, YIELD, fixed, pair
+
+
+def report_of(study):
+    with styled():
+        report = make_report(study)
+        return report, report_file(report)
+
+
+def texts(table):
+    return [[getattr(cell, "text", cell) for cell in row] for row in table.rows]
+
+
+def test_a_sampled_design_shows_its_worst_corner_and_only_its_random_samples(studies_client):
+    study = studies_client.study(fixed(80, name="sampled", corner_axes={"heat": [1, 1.3]}))
+    work(study, pair)
+    report, _ = report_of(study)
+    [spread] = spreads_of(report.results, study.list_runs, study.forecast)
+    runs = [run for run in study.list_runs() if run.corner == "heat2"]
+    random = [run.metrics["offset"] for run in runs if run.is_random]
+    assert sorted(spread.samples) == sorted(random) and len(random) < len(runs)
+    assert (spread.name, spread.corner, sorted(spread.bounds)) == (
+        "offset",
+        "heat2",
+        [(-1, -1), (1, 1)],
+    )
+    assert spread.modelled.std() == pytest.approx(1.3 * (5 / 80) ** 0.5, rel=0.05)
+    assert spread.shares == pytest.approx([0.2, 0.8], abs=0.03)
+    [[status, _, value, interval, _, corner, met]] = texts(report.views["Sign-off"][0])
+    estimate = study.progress().statistics[YIELD]["heat2"]
+    assert (status, corner, met) == ("met", "heat=1.3", "2 of 2")
+    assert float(value) == pytest.approx(estimate.value, abs=1e-3)
+    assert float(interval.split()[1]) == pytest.approx(estimate.low, abs=1e-3)
+    assert {"histograms", "spread-drivers"} <= {plot.name for plot in report.plots}
+
+
+@pytest.mark.parametrize("method", ["auto", "random"])
+def test_a_study_that_only_estimates_is_signed_off_by_its_intervals(studies_client, method):
+    table = {"name": method, "seed": 1, "budget": 400, "method": method}
+    table |= {"variation": {"u": NORMAL, "v": NORMAL}, "require": "probability(y <= 1) >= 0.9"}
+    study = studies_client.study(table | {"estimate": "std(y)"})
+    work(study, lambda run: {"y": run.inputs["u"] + 2 * run.inputs["v"]})
+    report, _ = report_of(study)
+    assert verdict(report.progress) == "The design misses probability(y <= 1) >= 0.9."
+    assert texts(report.views["Sign-off"][0])[0][0] == "missed"
+    [spread] = spreads_of(report.results, study.list_runs, study.forecast)
+    shown = spread.samples if spread.modelled is None else spread.modelled
+    assert np.std(shown) == pytest.approx(5**0.5, rel=0.15)
+    assert spread.shares == pytest.approx([0.2, 0.8], abs=0.1)
+
+
+def test_the_sign_off_of_corners_prints_on_the_first_page(studies_client, tab, tmp_path):
+    table = {"name": "corners", "budget": 2, "method": "sobol", "corner_axes": {"k": [1, 2, 3]}}
+    table |= {"parameters": {"x": {"low": 1, "high": 2}}, "require": ["y >= 1", "y <= 2.9"]}
+    study = studies_client.study(table)
+    work(study, lambda run: {"y": run.inputs["k"]})
+    verification = study.verify()
+    stored = verification.tell((run, {"y": run.inputs["k"]}) for run in verification.runs)
+    report, page = report_of(study)
+    specs, evidence, _ = map(texts, report.views["Sign-off"])
+    assert [(row[0], *row[-2:]) for row in specs] == [
+        ("met", "k=1", "3 of 3"),
+        ("missed", "k=3", "2 of 3"),
+    ]
+    assert dict(evidence)["Verified"].startswith(f"trial {stored.trial}, ")
+    (tmp_path / "report.html").write_text(page)
+    tab.goto((tmp_path / "report.html").as_uri())
+    assert not tab.locator(".signatures").is_visible()
+    tab.emulate_media(media="print")
+    tab.set_viewport_size({"width": 688, "height": 1016})  # A4 within the margins
+    box = tab.locator(".signatures").bounding_box()
+    assert box["y"] + box["height"] < 1016
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 688
