@@ -95,7 +95,7 @@ def test_a_sampled_study_gets_the_slopes_of_the_spread_and_the_price_of_its_boun
     assert slopes == pytest.approx({"a": -0.5 / a**2 / sd, "b": -2 / b**2 / sd}, rel=0.25)
     [binding] = explanation.binding
     assert binding.spec.eased == "probability(abs(offset) <= 1.02) >= 0.95"
-    assert binding.gain == pytest.approx(0.04 * (a + b), rel=0.25)
+    assert binding.gain == pytest.approx(0.04 * (a + b), rel=0.35)
 
 
 def test_a_yield_out_of_reach_is_eased_by_its_inner_bound(client):

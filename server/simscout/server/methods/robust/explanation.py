@@ -16,13 +16,16 @@ from simscout.problem.goals.expression import Name
 from simscout.problem.numbers import parse_number
 from simscout.problem.problem_table import read_problem
 from simscout.server.methods import explanation
-from simscout.server.methods.history import History
+from simscout.server.methods.history import History, Status
 from simscout.server.methods.robust.equivalent import Equivalent
 from simscout.server.methods.robust.moments import Moments
 from simscout.server.methods.robust.search import Search
-from simscout.server.models.cube import Floats, Indices
+from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.normal_approximation import reliability_indices
 from simscout.server.models.run_quantities import RunQuantities
+
+_LEAST_GAP = 0.04
+"""In the unit cube."""
 
 
 def explain(
@@ -40,7 +43,7 @@ def explain(
     if not moments.references:
         return Explanation(ids[row])
     inner, specs = _with_bounds_joined(equivalent, inner)
-    problem, kept = inner.problem, inner.measured[learnt] | inner.failed[learnt]
+    problem, kept = inner.problem, _spread_out(inner, learnt, row)
     values = {x: metrics[x][kept] for x in problem.scope.derived if x in metrics}
     learnt, wanted = learnt[kept], set(map(str.lower, shown))
     corners = {name: "" for name in values if not wanted or name.lower() in wanted}
@@ -61,6 +64,15 @@ def explain(
         easings,
         [replace(x, spec=_as_written([x.spec], specs)[0]) for x in found.binding],
     )
+
+
+def _spread_out(inner: History, learnt: Indices, row: int) -> Flags:
+    """Moments are off by a percent or so, which between close designs would pass for a slope."""
+    points, is_kept = inner.points[learnt], np.zeros(len(learnt), dtype=bool)
+    for place in np.argsort(np.linalg.norm(points - inner.points[row], axis=1), kind="stable"):
+        gaps = np.linalg.norm(points[is_kept] - points[place], axis=1)
+        is_kept[place] = inner.status[learnt[place]] != Status.VOID and (gaps >= _LEAST_GAP).all()
+    return is_kept
 
 
 def _with_bounds_joined(equivalent: Equivalent, inner: History) -> tuple[History, dict[str, str]]:
