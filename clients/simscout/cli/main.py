@@ -54,7 +54,7 @@ _SHARED_MODULES = {
 }
 """Each lists its COMMANDS. Any other command has a module of its own name."""
 _NEED_THE_SERVER = "serve", "report", "dashboard", "copy"
-_POSIX_MODULES = "fcntl", "resource", "pwd", "termios"
+_POSIX_MODULES = "fcntl", "resource", "pwd", "termios", "uvloop"
 _TAKE_MANY_WORDS = "tell", "queue", "withdraw", "verify", "share", "predict"
 
 

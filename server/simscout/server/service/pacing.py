@@ -51,6 +51,10 @@ class Pacer:
         self._lanes: dict[tuple[str, bool], _Lane] = defaultdict(_Lane)
         self._present_until: dict[str, float] = {}
 
+    def has_company(self, user: str) -> bool:
+        now = time.monotonic()
+        return any(until > now and other != user for other, until in self._present_until.items())
+
     async def run(
         self, user: str, rpc: str, call: Callable[[], Coroutine[Any, Any, Result]]
     ) -> Result:
@@ -58,7 +62,7 @@ class Pacer:
         now, present = time.monotonic(), self._present_until
         stay = _WORKING_SECONDS if rpc in _WORKING_CALLS else _READING_SECONDS
         present[user] = max(present.get(user, 0), now + stay)
-        if not any(until > now and other != user for other, until in present.items()):
+        if not self.has_company(user):
             return await call()
         lane = self._lanes[user, rpc == "Heartbeat"]
         await lane.enter()

@@ -118,6 +118,9 @@ class Service:
                 heading = "You can reach" if caller.user else "The store has"
                 others = choices(name, (shown(key, caller.user) for key in keys), heading)
                 raise NotFoundError(f'There is no study "{name[:200]}". {others}') from None
+            # A shared store would commit in a callback, for whose time no user is charged.
+            if self._store.is_shared and self._pacer.has_company(caller.user):
+                self._store.commit()
         if isinstance(study := getattr(reply, "study", None), study_pb2.Study):
             study.name = name  # clients go on with the name that the reply has
         return reply
