@@ -27,7 +27,7 @@ _LEAST_RANDOM = 24
 _LEAST_SIGNAL = 0.8
 """In deviations. Samples along which the reference moves less say nothing of the scale."""
 _MAX_LINEAR_ERROR = 0.3
-_ERROR_WEIGHT = 2.5
+_ERROR_WEIGHT, _WARY_ERROR_WEIGHT = 2.5, 6.0
 """What a linear fit misses grows in the tail, where the yield is decided."""
 _TAIL_FACTORS, _TAIL_TOLERANCE = (0.5, 5.0), 0.04
 
@@ -59,7 +59,7 @@ def sample_keys(samples: Samples) -> list[bytes]:
     return [row.tobytes() for row in np.column_stack([samples.draws, samples.scores])]
 
 
-def fit_column(samples: Samples, column: int) -> ColumnFit | None:
+def fit_column(samples: Samples, column: int, error_weight: float) -> ColumnFit | None:
     """None with too few samples."""
     samples = samples[~np.isnan(samples.values[:, column])]
     values, width = samples.values[:, column], samples.scores.shape[1]
@@ -68,7 +68,7 @@ def fit_column(samples: Samples, column: int) -> ColumnFit | None:
     is_enough = width and len(samples) >= width + 1 + EXTRA_FOR_LINEAR_FIT
     if is_enough and np.linalg.matrix_rank(samples.scores - samples.scores[0]) == width:
         (mean,), (slopes,), (error,) = linear_fit(samples.scores, values[:, None])
-        sd = float(np.hypot(np.linalg.norm(slopes), _ERROR_WEIGHT * error))
+        sd = float(np.hypot(np.linalg.norm(slopes), error_weight * error))
         fit = ColumnFit(mean, sd, slopes, error, seen)
     if len(random) < _LEAST_RANDOM or (fit and fit.is_linear):
         return fit
@@ -79,7 +79,9 @@ def fit_column(samples: Samples, column: int) -> ColumnFit | None:
 class Moments:
     """`means` and `sds` have a row for each of the history's, and a column for each quantity."""
 
-    def __init__(self, history: History, quantities: RunQuantities) -> None:
+    def __init__(self, history: History, quantities: RunQuantities, is_wary: bool) -> None:
+        """`is_wary` overstates the deviation of whatever is not linear."""
+        weight = _WARY_ERROR_WEIGHT if is_wary else _ERROR_WEIGHT
         self._history, self._series = history, quantities.series
         self._quantities = quantities
         self._samples = {
@@ -91,7 +93,7 @@ class Moments:
         """By row and column. Each has a fit for some column of every series."""
         for row, samples in self._samples.items():
             columns = np.flatnonzero(samples.is_run.sum(axis=0) > least).tolist()
-            fits = {n: fit for n in columns if (fit := fit_column(samples, n))}
+            fits = {n: fit for n in columns if (fit := fit_column(samples, n, weight))}
             if set(self._series) <= {self._series[column] for column in fits}:
                 self.references[row] = fits
         shape = len(history), len(quantities.columns)
@@ -106,7 +108,8 @@ class Moments:
         tested = [row for row, x in history.sampled.items() if _has_surfaces(x)]
         factors = {row: self._tail_factors(row) for row in tested if self.references}
         for row in self._samples if factors else ():
-            self.sds[row] *= factors[tested[int(self._distances(row, tested).argmin())]]
+            nearest = factors[tested[int(self._distances(row, tested).argmin())]]
+            self.sds[row] *= np.maximum(nearest, 1) if is_wary else nearest
 
     def nearest_reference(self, row: int) -> int:
         return int(self._reference_rows[self._distances(row, self._reference_rows).argmin()])

@@ -48,6 +48,8 @@ _PLAIN_FAILURE_SHARE = 0.2
 _NEGLIGIBLE, _AFFORDABLE = 0.003, 0.05
 """Shares of a bound that are given up to keep a linear, or any other, part `CLEAR`."""
 _DESIGNS_BETWEEN_REFERENCES = 10
+_LAST_CHANCE = 4
+"""With runs for so few of the shortest tests, one that fails may leave the study with no claim."""
 _LEAST_GAIN = 2e-3
 """The share by which a design must beat one that has passed, to be worth a test."""
 
@@ -67,7 +69,9 @@ class Search:
         self._history, self._problem = history, history.problem
         self._state = msgspec.convert(state, _State)
         self._quantities = RunQuantities(history.problem)
-        self._moments = Moments(history, self._quantities)
+        one_test = surrogate_samples(history.problem) * len(history.problem.plan.keys)
+        is_last_chance = history.runs_left < _LAST_CHANCE * one_test or history.remaining < 2
+        self._moments = Moments(history, self._quantities, is_last_chance and not self._passed)
         self._width = len(history.problem.variation)
         self._all_corners = set().union(*self._quantities.corners) or {0}
         self._benches = len(history.problem.plan.benches)
