@@ -14,6 +14,7 @@ from simscout.problem.problem import Problem
 from simscout.problem.wording import with_unit
 
 _PARAMETERS_SHOWN = 4
+_LONG_SPEC = 40
 _LEAST_SHARE = 0.05
 """Of a metric's largest change. Smaller ones are left to --json."""
 
@@ -82,7 +83,7 @@ def _advice(progress: Progress, explanation: Explanation) -> list[str]:
     if not explanation.binding:
         return [f"No spec binds: the model expects no better {objective.text} from easing one."]
     unit = problem.unit_of(objective.text.strip())
-    rows = [(*_change(x.spec), f"gains {with_unit(x.gain, unit, 3)}") for x in explanation.binding]
+    rows = [(f"gains {with_unit(x.gain, unit, 3)}", *_change(x.spec)) for x in explanation.binding]
     return [f"Specs that bind, and what easing each would gain in {objective.text}", *columns(rows)]
 
 
@@ -101,5 +102,8 @@ def _easings(easings: list[Easing]) -> list[str]:
     return lines
 
 
-def _change(spec: EasedSpec) -> tuple[str, str, str]:
-    return spec.spec, f"to {spec.eased}" * bool(spec.eased), f"by {spec.share:.1%}"
+def _change(spec: EasedSpec) -> tuple[str, ...]:
+    """A long spec is shown only as it would become."""
+    texts = [f"by {spec.share:.1%}", spec.spec, f"to {spec.eased}" * bool(spec.eased)]
+    is_long = spec.eased and len(spec.spec) > _LONG_SPEC
+    return (texts[0], texts[2], "") if is_long else tuple(texts)

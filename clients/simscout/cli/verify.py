@@ -19,7 +19,7 @@ from simscout.cli.shared.terminal import present, say, say_in_place
 from simscout.client import Client, Progress, Study, TrialState, Verification, Verified, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem_table import read_problem
-from simscout.problem.spec_results import blocking, is_unconfirmed, spec_results
+from simscout.problem.spec_results import is_unconfirmed, spec_results
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Point
 from simscout.problem.wording import NOISE_NOTE, plural, unmet
@@ -106,9 +106,12 @@ def _plan(study: Study, values: Point, like: str, samples: int) -> Verification:
 
 def _has_passed(progress: Progress, verified: Verified) -> bool:
     """Samples that fail are part of a statistic, and no fault of their own."""
-    if not verified.alone:
-        return verified.design.feasible and not verified.faults
-    return verified.design.feasible and not blocking(spec_results(progress.problem, verified.alone))
+    return verified.design.feasible and (progress.problem.is_sampled or not verified.faults)
+
+
+def _is_proved(verified: Verified) -> bool:
+    """Whether a sampled design's verifications show its specs with no help from a model."""
+    return bool(verified.alone and verified.alone.verdict and all(verified.alone.verdict.met))
 
 
 def _lines(
@@ -120,12 +123,15 @@ def _lines(
     if problem.is_sampled:
         size = plural(runs[-1].replicate, "fresh sample") + f" ({size})" * problem.plan.has_choice
     lines = [f"Verified {subject} of {progress.name} in {size}, stored as trial {verified.trial}."]
+    estimates = estimate_lines(replace(progress, statistics=verified.statistics))
     if (shown := verified.alone or design).state is not TrialState.MEASURED:
         lines += wording.parameters(problem, design.parameters)
+    elif problem.is_sampled and design.feasible and not _is_proved(verified):
+        lines += wording.parameters(problem, design.parameters) + estimates
     else:
         lines += wording.design(problem, replace(shown, reason=""))
         lines += corner_table(problem, shown, shows_all=True)
-        lines += estimate_lines(replace(progress, statistics=verified.statistics))
+        lines += estimates
         lines += [NOISE_NOTE] * progress.is_noisy
     if verified.faults:
         lines.append(f"Faults: {verified.faults}")
@@ -144,14 +150,9 @@ def _lines(
 def _verdict(progress: Progress, verified: Verified) -> str:
     results = spec_results(progress.problem, verified.alone or verified.design)
     if _has_passed(progress, verified):
-        if is_unconfirmed(results):
-            return "PASSED: the samples agree with the study's claim, but alone they are too few."
+        if verified.alone and not _is_proved(verified):
+            return "PASSED: the samples allow the study's claim, but are too few to prove it alone."
         return f"PASSED: {'every spec is met' if results else 'every run was measured'}."
-    if verified.design.feasible and verified.alone:
-        return (
-            f"DOUBTFUL: it {unmet(results)}, but by so little that the study's claim stands. "
-            "Verify it again for more samples."
-        )
     if is_unconfirmed(results) and (verified.alone or not verified.faults):
         return "UNCONFIRMED: it misses no spec, but the runs are too few. Verify it again."
     return f"FAILED: it {unmet(results) or 'has runs that went wrong'}."
@@ -162,7 +163,6 @@ def _as_json(progress: Progress, verification: Verification, verified: Verified)
     answer = {
         "study": progress.name,
         "passed": _has_passed(progress, verified),
-        "feasible": verified.design.feasible,
         "trial": shown.id,
         "stored_as": verified.trial,
         "runs": len(verification.runs),
@@ -173,5 +173,6 @@ def _as_json(progress: Progress, verification: Verification, verified: Verified)
         "specs": specs_json(progress.problem, shown, by_corner=True),
     }
     if progress.problem.estimates:
+        answer["proved"] = _is_proved(verified)
         answer["estimates"] = estimates_json(replace(progress, statistics=verified.statistics))
     return answer

@@ -1346,7 +1346,7 @@ class Verification(_message.Message):
     WORKER_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """Required: a new unique text, such as a UUID, of up to 200 characters. It decides the seeds."""
+    """Required: a text of up to 200 characters that no other verification has. It decides the seeds."""
     like: _builtins.int
     """The id of the trial whose values the design takes where `parameters` has none."""
     worker: _builtins.str

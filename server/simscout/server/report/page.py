@@ -220,6 +220,10 @@ class Tile:
     note: str = ""
 
 
+def _short(estimand: str) -> str:
+    return estimand if len(estimand) <= 24 else clipped(f"{estimand.partition('(')[0]}(…)", 24)
+
+
 def _count_tile(label: str, trials: int) -> Tile:
     return Tile(label, f"{trials:,}", "trial" if trials == 1 else "trials")
 
@@ -286,7 +290,7 @@ def tiles(progress: Progress, results: Results) -> list[Tile]:
     for estimand in problem.estimates[:_MAX_ESTIMATE_TILES]:
         corners = progress.statistics.get(estimand.text)
         if corners and isinstance(x := corners[shown_corner(estimand, corners)], Estimate):
-            found.append(Tile(clipped(estimand.text, 34), *interval_figures(x)))
+            found.append(Tile(_short(estimand.text), *interval_figures(x)))
     classes = [(f"Class {show(label)}", rows.sum()) for label, rows in results.classes.items()]
     if len(classes) > _MAX_CLASS_TILES:
         classes, rest = classes[: _MAX_CLASS_TILES - 1], classes[_MAX_CLASS_TILES - 1 :]
