@@ -36,6 +36,16 @@ def test_intervals_hold_the_truth(distribution):
         assert np.mean([x.low <= truth <= x.high for x in found]) >= 0.9, kind
 
 
+@pytest.mark.parametrize("distribution", [stats.norm(), stats.lognorm(0.4), stats.expon()])
+def test_a_deviation_seldom_exceeds_its_upper_bound_though_the_tail_is_heavy(distribution):
+    samples = distribution.rvs((500, 60), random_state=2)
+    assert np.mean([estimate("std", x).high < distribution.std() for x in samples]) <= 0.05
+
+
+def test_the_mean_of_a_flag_is_as_uncertain_as_its_probability():
+    assert estimate("mean", [1] * 40) == estimate("probability", [1] * 40)
+
+
 def test_a_failed_run_flatters_no_estimate():
     values = [1.0] * 98 + [np.nan] * 2
     assert estimate("probability", values).value == 0.98

@@ -108,6 +108,70 @@ def test_a_failure_that_the_surface_cannot_see_is_not_signed_off(client):
     assert not study.best().feasible
 
 
+@pytest.mark.parametrize("weights", [(1, 0), (-0.6, 0.8)])
+def test_a_sudden_failure_is_found_in_any_direction(client, weights):
+    """It takes 1.2% of the samples."""
+
+    def latching(run):
+        along = sum(x * run.inputs[name] for x, name in zip(weights, "uv", strict=True))
+        return {"offset": 5} if along > 2.26 and run.trial > 1 else pair(run)
+
+    for seed in range(5):
+        study = client.study(fixed(2000, 0.99, max_runs=43, name=f"s{seed}", seed=seed))
+        assert any(latching(run)["offset"] == 5 for run in work(study, latching))
+        assert not study.best().feasible
+
+
+@pytest.mark.parametrize("bound", ["probability(y <= {}) >= 0.9999", "quantile(y, 0.9999) <= {}"])
+@pytest.mark.parametrize(("failure", "is_met"), [(2e-4, False), (3e-5, True)])
+def test_rare_failures_all_around_the_nominal_point_are_counted(client, bound, failure, is_met):
+    study = client.study(fixed(1, require=bound.format(-2 * math.log(failure))))
+    work(
+        study,
+        lambda run: {"y": (run.inputs["u"] ** 2 + run.inputs["v"] ** 2) / 2 ** (run.trial == 1)},
+    )
+    assert len(study.trials()) == 2 and study.best().feasible is is_met
+
+
+@pytest.mark.parametrize(
+    "require", ["probability(y <= 2) >= 0.95", "quantile(y, 0.95) <= 2", "mean(y > 1) >= 0.95"]
+)
+def test_a_metric_that_has_not_varied_is_judged_by_counting(client, require):
+    study = client.study(fixed(200, require=require))
+    work(study, lambda run: {"y": 1.8})
+    assert study.best().feasible and sum(run.is_random for run in study.list_runs(2)) >= 59
+
+
+@pytest.mark.parametrize(
+    "require", ["good >= 0.97", f"100 * {YIELD} >= 97", "log10(1.001 - good) <= log10(0.031)"]
+)
+def test_a_yield_in_a_formula_gets_the_samples_that_prove_it(client, require):
+    keys = {"variation": {}, "metrics": {"good": YIELD}, "require": require}
+    with pytest.raises(SimscoutError, match="at least 99 runs"):
+        client.study(fixed(200, max_runs=90, **keys))
+    study = client.study(fixed(200, **keys))
+    assert sum(run.trial == 2 for run in work(study, pair)) == 99 and study.best().feasible
+
+
+def test_a_formula_must_hold_between_the_ends_of_an_interval_too(client):
+    study = client.study(fixed(200, variation={}, require="abs(mean(y)) >= 0.05"))
+    work(study, lambda run: {"y": 1 if run.trial == 1 else 0.1 + 2 * (-1) ** run.id})
+    assert len(study.trials()) == 2 and not study.best().feasible
+
+
+def test_a_revision_to_a_higher_yield_extends_the_test(client):
+    work(client.study(fixed(200, 0.9, variation={})), pair)
+    study = client.study(fixed(200, 0.97, variation={}), revise=True)
+    assert not study.best().feasible
+    assert len(work(study, pair)) == 99 - 30 and study.best().feasible
+
+
+def test_a_revision_that_begins_to_take_statistics_says_why_it_is_refused(client):
+    work(client.study(fixed(200, variation={}, require="offset <= 1")), pair)
+    with pytest.raises(SimscoutError, match="has no random samples of its designs"):
+        client.study(fixed(200, variation={}), revise=True)
+
+
 def test_a_flag_is_judged_by_counting(client):
     study = client.study(fixed(200, require="probability(works) >= 0.95"))
     made = work(study, lambda run: {"works": True})
@@ -171,6 +235,11 @@ def test_an_imported_result_claims_no_yield(client):
         ({"max_runs": 30}, "at least 23 runs to test a surrogate"),
         ({"require": f"{YIELD} >= 99"}, "as in 0.99 for 99%"),
         ({"require": f"{YIELD} >= 0.999999", "variation": {}}, "2,995,731 runs.* limit is 50,000"),
+        (
+            {"variation": {"u": NORMAL, "v": NORMAL | {"correlation": {"u": 0.5}}}}
+            | {"estimate": ["sobol(offset)"]},
+            "needs independent inputs",
+        ),
         ({"require": "offset <= 3 * std(offset)"}, "both inside and outside"),
     ],
 )

@@ -253,7 +253,8 @@ def _read_input(name: str, keys: Table, centres: Sequence[float] | None, key: st
         known = choices(given, [*needed, *optional], "The keys are")
         raise SpecError(f"{place}.{given}: unknown key. {known}")
     for missing in (x for x in needed if x not in arguments):
-        raise SpecError(f"{place}: add the missing key `{missing}`.")
+        hint = f" Or name a parameter, or a vector's element such as {name}_1, to vary that."
+        raise SpecError(f"{place}: add the missing key `{missing}`." + hint * (missing == "mean"))
     has_centre = is_parameter or "mean" in arguments
     each = RandomInput(
         name,

@@ -17,6 +17,7 @@ from simscout.problem.goals.scope import Bound, Scope
 Derived = Mapping[str, Expression]
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "and": "or", "or": "and"}
 _MAX_IN_ONE_EXPRESSION = 6
+_SCAN_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -139,8 +140,9 @@ def check_statistics(expression: Expression, key: str, scope: Scope) -> None:
 def estimate_of(
     expression: Expression, scope: Scope, values: Values, estimates: Mapping[str, Estimate]
 ) -> Estimate:
-    """With each statistic at either end of its interval. NaN stands for a value that is missing.
+    """Its range while each statistic stays in its interval. NaN is a value that is missing.
 
+    A formula such as abs(mean(x)) has an extreme between the ends, so each interval is scanned too.
     `values` are those of the parameters, and of any metrics that stand outside a statistic.
     """
     own = {name: estimates[name] for name in scope.statistics_behind(expression)}
@@ -151,9 +153,19 @@ def estimate_of(
 
     value = at(*(x.value for x in own.values()))
     ends = [at(*each) for each in itertools.product(*((x.low, x.high) for x in own.values()))]
+    if not (isinstance(expression, Name) and expression.name in own):
+        for name, scanned in own.items():
+            inner = _between(scanned.low, scanned.high)
+            ends += (at(*(y if n == name else x.value for n, x in own.items())) for y in inner)
     if any(x != x for x in ends):
         return Estimate(value, -float("inf"), float("inf"))
     return Estimate(value, min(value, *ends), max(value, *ends))
+
+
+def _between(low: float, high: float) -> list[float]:
+    if not 0 < (width := high - low) < float("inf"):
+        return []
+    return [low + width * n / _SCAN_STEPS for n in range(1, _SCAN_STEPS)] + [0.0] * (low < 0 < high)
 
 
 def _inlined(condition: Expression, derived: Derived) -> Expression:

@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import logsumexp, ndtr, ndtri, stdtrit
 
 from simscout.problem.goals.operations import MEAN, PROBABILITY, QUANTILE
 from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic
@@ -36,8 +36,10 @@ _POINTS, _DRAWS = 4096, 64
 _LEAST_DEGREES = 8
 _EXTRAPOLATION = 0.5
 """In deviations beyond the farthest sample, past which nothing is claimed."""
-_TAIL = 1.0
+_TAIL, _USUAL_INDEX = 1.0, 3.0
 _SOBOL_POINTS = 4096
+_WIDENING, _BY_CHANCE = 5.0, 0.15
+"""An input's variance rises by less than the second in a tail that does not depend on it."""
 
 
 @dataclass(frozen=True)
@@ -86,14 +88,35 @@ class ResponseSurface:
         return np.full(len(self.sds), ndtri(self._statistic.level) if is_quantile else 0.0)
 
     @cached_property
-    def is_adequate(self) -> bool:
-        """A failed run, or a flag or a count, says nothing of a margin."""
-        parts, count = self._parts, len(self._parts)
-        if np.isnan(parts).any() or count < self._scores.shape[1] + 1 + _LEAST_DEGREES:
+    def tails(self) -> list[int]:
+        """The parts that need samples near their bounds: those that matter, or the nearest."""
+        varying = np.flatnonzero(np.ptp(self._parts, axis=0) > 0).tolist()
+        near = [n for n in varying if abs(self.distances[n]) < FAR]
+        return near or sorted(varying, key=lambda n: self.distances[n])[:1]
+
+    def reach(self, part: int, sign: float = 1) -> float:
+        """How far along the part's direction, or against it, the samples support a claim."""
+        return float(np.max(sign * self._scores @ self.directions[part])) + _EXTRAPOLATION
+
+    @cached_property
+    def has_margins(self) -> bool:
+        """A failed run, a flag, a count or a constant does not say how near a failure is."""
+        parts, kind = self._parts, self._statistic.kind
+        if np.isnan(parts).any():
             return False
         raw = (parts + [part.bound for part in self._statistic.parts]).T
-        is_stepped = any((x == x.round()).all() and 2 * len(set(x)) < count for x in raw)
-        if self._statistic.kind == PROBABILITY and is_stepped:
+        if kind not in (PROBABILITY, QUANTILE):
+            return kind != MEAN or not np.isin(raw, (0, 1)).all()
+        is_stepped = any(
+            np.allclose(x, x.round(), rtol=0, atol=1e-12 * np.abs(x).max())
+            and 2 * len(set(x)) < len(x)
+            for x in raw
+        )
+        return bool(np.ptp(parts, axis=0).any()) and not is_stepped
+
+    @cached_property
+    def is_adequate(self) -> bool:
+        if len(self._parts) < self._scores.shape[1] + 1 + _LEAST_DEGREES or not self.has_margins:
             return False
         return all(fit.share <= MAX_ERROR_SHARE for fit in self._fits.values())
 
@@ -175,22 +198,44 @@ class ResponseSurface:
         return np.asarray((self._to_inputs(scores) - means) / np.where(sds, sds, 1))
 
     def _importance_samples(self) -> tuple[Floats, Floats]:
-        """From an even mixture of the distribution itself and its shifts to each part's tail."""
+        """From an even mixture: the distribution, its shift to each part's tail, and a wide one."""
         parts = [n for n in self._fits if abs(self.distances[n]) > _TAIL]
         shifts = (np.clip(self.distances, -FAR, FAR)[:, None] * self.directions)[parts]
-        centres = np.vstack([np.zeros(self._scores.shape[1]), shifts])
-        scores = (
-            _even_scores(centres.shape[1]) + centres[np.arange(_POINTS) * len(centres) // _POINTS]
-        )
-        ratios = np.exp(scores @ centres.T - np.square(centres).sum(axis=1) / 2).mean(axis=1)
-        return scores, np.asarray(1 / ratios / (1 / ratios).sum())
+        origin, wide = np.zeros(self._scores.shape[1]), self._tail_scales()
+        centres = np.vstack([origin, shifts, *(origin for _ in wide)])
+        scales = np.vstack([np.ones((1 + len(parts), len(origin))), *wide])
+        own = np.arange(_POINTS) * len(centres) // _POINTS
+        scores = _even_scores(len(origin)) * scales[own] + centres[own]
+        squares = scores**2 @ (scales**-2.0 - 1).T - 2 * scores @ centres.T + (centres**2).sum(1)
+        weights = np.exp(-logsumexp(-squares / 2 - np.log(scales).sum(axis=1), axis=1))
+        return scores, np.asarray(weights / weights.sum())
+
+    def _tail_scales(self) -> list[Floats]:
+        """A curved part also fails where no shift leads: all around, or on both sides.
+
+        So each input is widened by as much as its variance rises in the surface's outer tenth.
+        """
+        width, kind = self._scores.shape[1], self._statistic.kind
+        curved = [n for n, fit in self._fits.items() if len(fit.coefficients) > width + 1]
+        if not curved or kind not in (PROBABILITY, QUANTILE):
+            return []
+        scores, sign = _even_scores(width), np.sign(self.distances.min()) or 1
+        inputs = self._standardised(scores)
+        fits = (self._fits[n] for n in curved)
+        values = [sign * fit.to_values(fit.terms(inputs) @ fit.coefficients) for fit in fits]
+        variances = [np.mean(scores[x >= np.quantile(x, 0.9)] ** 2, axis=0) for x in values]
+        return [np.sqrt(1 + _WIDENING * np.maximum(np.max(variances, axis=0) - 1 - _BY_CHANCE, 0))]
 
     def _drawn(self, part: int, inputs: Floats, rng: np.random.Generator) -> Floats:
         """The part at each point (column): by the fit itself, and then by each posterior draw."""
         fit = self._fits[part]
         along = self._scores @ self.directions[part] * (np.sign(self.distances[part]) or 1)
-        in_tail = fit.residuals[along >= min(_TAIL, np.median(along))]
-        error = math.sqrt(max(np.mean(fit.residuals**2), np.mean(in_tail**2)))
+        # A misfit grows with the square of the radius, and wide samples lie farther out than the
+        # failures that count.
+        usual = len(self._variation) + max(self.distances[part] ** 2, _USUAL_INDEX**2)
+        residuals = fit.residuals / np.maximum(np.square(self._scores).sum(axis=1) / usual, 1)
+        in_tail = residuals[along >= min(_TAIL, np.median(along))]
+        error = math.sqrt(max(np.mean(residuals**2), np.mean(in_tail**2)))
         is_drawn = np.arange(_DRAWS + 1)[:, None] > 0
         ratios = fit.degrees / rng.chisquare(fit.degrees, (_DRAWS + 1, 1))
         errors = error * np.where(is_drawn, np.sqrt(ratios), 1)
@@ -208,9 +253,8 @@ class ResponseSurface:
         sampling = np.linalg.norm(weights * (fails[0] - failures[0])) * fails[0].any()
         density = math.exp(-(indices[0] ** 2) / 2) / math.sqrt(2 * math.pi)
         error = factor * math.hypot(indices[1:].std(), sampling / density)
-        along = [self._scores @ self.directions[part] for part in self._fits]
-        highest = min((x.max() + _EXTRAPOLATION for x in along), default=FAR)
-        lowest = min((x.min() - _EXTRAPOLATION for x in along), default=-FAR)
+        highest = min(self.reach(part) for part in self.tails)
+        lowest = -max(self.reach(part, -1) for part in self.tails)
         low, high = min(indices[0] - error, highest), max(indices[0] + error, lowest)
         if self._statistic.is_complement:
             return Estimate(float(failures[0]), float(ndtr(-high)), float(ndtr(-low)))

@@ -12,6 +12,8 @@ from simscout.problem.goals.statistics import Estimate, Statistic
 from simscout.server.models.cube import Floats
 
 UNKNOWN = Estimate(math.nan, -math.inf, math.inf)
+_UNSEEN = 16
+"""Over the root of the count, it is how much of the kurtosis a sample may fail to show."""
 
 
 def sample_estimate(statistic: Statistic, values: Floats, risk: float) -> Estimate:
@@ -32,6 +34,8 @@ def sample_estimate(statistic: Statistic, values: Floats, risk: float) -> Estima
         return quantile_interval(values, statistic.level, risk)
     if missing:
         return UNKNOWN
+    if statistic.kind == "mean" and np.isin(values, (0, 1)).all():  # a flag's is a probability
+        return binomial_interval(int(values.sum()), count, risk)
     return (mean_interval if statistic.kind == "mean" else deviation_interval)(values, risk)
 
 
@@ -75,13 +79,21 @@ def prediction_interval(values: Floats, risk: float) -> Estimate:
 
 
 def deviation_interval(values: Floats, risk: float) -> Estimate:
-    """The chi-squared interval, with fewer degrees of freedom where the tails are heavy."""
+    """The chi-squared interval, with fewer degrees of freedom where the tails are heavy.
+
+    A sample that lacks the tail looks both narrow and nearly normal. So the upper end allows for
+    more kurtosis than it shows, or than a gamma distribution of its skew has.
+    """
     if (count := len(values)) < 2:
         return Estimate(math.nan, 0, math.inf)
     deviation, excess = float(values.std(ddof=1)), max(_standard_moment(values, 4) - 3, 0)
-    degrees = max(2 / (2 / (count - 1) + excess / count), 1)
-    low, high = (deviation * math.sqrt(degrees / chdtri(degrees, x)) for x in (risk, 1 - risk))
-    return Estimate(deviation, low, high)
+    unseen = max(excess, 1.5 * _standard_moment(values, 3) ** 2) * _UNSEEN / math.sqrt(count)
+
+    def end(excess: float, chance: float) -> float:
+        degrees = max(2 / (2 / (count - 1) + excess / count), 1)
+        return deviation * math.sqrt(degrees / chdtri(degrees, chance))
+
+    return Estimate(deviation, end(excess, risk), end(excess + unseen, 1 - risk))
 
 
 def quantile_interval(values: Floats, level: float, risk: float) -> Estimate:

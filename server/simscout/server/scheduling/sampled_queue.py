@@ -18,7 +18,9 @@ class SampledQueue(Queue):
         is_last = is_search_over and not self.has_pending
         if self._pending_repeats or not (is_last or study.problem.ends_when_feasible):
             return False
-        untested = sorted((costs, n) for n, costs in index.open.items() if n not in index.repeats)
+        untested = sorted(
+            (x, n) for n, x in index.open.items() if not sampled_runs.has_test(study, n)
+        )
         best = index.best
         if not untested:  # with nothing better to do, a design with thin margins is tested too
             is_hopeful = best and not best.feasible and index.recorder.is_feasible(best.id)

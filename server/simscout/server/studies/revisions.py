@@ -183,6 +183,12 @@ def _check_comparable(study: Study, wanted: StudyRequest, keep_results: bool) ->
             f'fit.{moved[0]}: the curves of "{study.name}" are stored for other rows of data. '
             f"Only the measured values and sigma may change.\nUndo that, or {NEW_NAME}."
         )
+    if new.is_sampled != old.is_sampled:
+        had, wants = ("has", "takes none") if old.is_sampled else ("has no", "needs them")
+        raise ConflictError(
+            f'the study "{study.name}" {had} random samples of its designs, and the new spec '
+            f"{wants}.\nUndo that, or {NEW_NAME}."
+        )
     if not new.extends(old):
         changes = differences(old.table, new.table)
         raise ConflictError(

@@ -26,7 +26,12 @@ from simscout.problem.goals.goals import Limit, Requirement, number
 from simscout.problem.goals.operations import PROBABILITY, SOBOL
 from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic, estimate_of
 from simscout.problem.problem import Problem
-from simscout.problem.sample_sizes import LEAST_SAMPLES, surrogate_samples
+from simscout.problem.sample_sizes import (
+    LEAST_SAMPLES,
+    implied_limits,
+    share_of_all,
+    surrogate_samples,
+)
 from simscout.problem.trial import VERIFIED, Metrics, Point, RunKey, TrialState, Value
 from simscout.server.methods.history import SampledTrial, Testing
 from simscout.server.models.normal_approximation import normal_estimate
@@ -37,6 +42,7 @@ from simscout.server.models.sampling import (
     binomial_interval,
     prediction_interval,
     sample_estimate,
+    samples_to_prove,
 )
 from simscout.server.store.records import RunRecord, Sample, TrialRecord
 from simscout.server.studies.designs import PENDING_STATES, Design, Designs, TrialRuns
@@ -59,6 +65,8 @@ class SampledDesign(Design):
     """The runs of each further sample that its test needs."""
     surfaces: tuple[ResponseSurface, ...] = ()
     """Of the statistics that are undecided, while a surface may yet decide them."""
+    planned: int = 0
+    """How many random samples its test takes, if no surface decides it."""
 
 
 class SampledDesigns(Designs):
@@ -74,6 +82,20 @@ class SampledDesigns(Designs):
         return self.keys_behind(self.problem.scope.measured_behind(*expressions))
 
     def design(self, own: TrialRuns, repeats: Sequence[TrialRuns] = ()) -> SampledDesign:
+        """Kept while its runs stay the same, as the surfaces of many corners take a second."""
+        if not repeats:
+            return self._judged(own, repeats)
+        every = (x for trial, runs in (own, *repeats) for x in (trial, *runs))
+        state = hash(tuple((x.id, x.state, x.finished_at) for x in every))
+        if (kept := self._tested.get(own[0].id)) is None or kept[0] != state:
+            kept = self._tested[own[0].id] = state, self._judged(own, repeats)
+        return kept[1]
+
+    @cached_property
+    def _tested(self) -> dict[int, tuple[int, SampledDesign]]:
+        return {}
+
+    def _judged(self, own: TrialRuns, repeats: Sequence[TrialRuns]) -> SampledDesign:
         """A verification decides if it proves or contradicts the requirements, or if it is all.
 
         Otherwise it ends no claim, since its plain samples may say less than a surface does.
@@ -139,6 +161,7 @@ class SampledDesigns(Designs):
             judgement.shown(),
             frozenset(wanted or self.needed),
             judgement.open_surfaces,
+            judgement.planned,
         )
 
     @cached_property
@@ -204,7 +227,7 @@ class _Judgement:
         self._quantities, self._point, self.samples = quantities, point, samples
         self._problem = problem = quantities.problem
         self._is_tested = bool(tests)
-        self._planned, self._risk = self._plan(tests)
+        self.planned, self._risk = self._plan(tests)
         self._fresh = samples[samples.is_fresh]
         self._required = set(problem.scope.statistics_behind(*(x.quantity for x in problem.limits)))
         self._surfaces: dict[str, ResponseSurface] = {}
@@ -220,9 +243,15 @@ class _Judgement:
         ]
 
     def _plan(self, tests: Sequence[TrialRecord]) -> tuple[int, float]:
-        """How many random samples the test takes, and its risk."""
-        planned = max((x.planned_samples for x in tests), default=0)
-        return planned, self._problem.risk / (tests[0].test_number if tests else 1) ** 2
+        """How many random samples the test takes, and its risk.
+
+        If a revision asks for more than those could prove, it takes the fewest that can.
+        """
+        if not tests:
+            return 0, self._problem.risk
+        risk = self._problem.risk / tests[0].test_number ** 2
+        fewest = samples_to_prove(share, risk) if (share := share_of_all(self._problem)) else 0
+        return max(fewest, *(x.planned_samples for x in tests)), risk
 
     def assessment(self) -> tuple[Assessment, tuple[int, ...]]:
         """With the limits that are undecided. Those alone give no violation."""
@@ -288,7 +317,7 @@ class _Judgement:
                 if not estimand.is_sobol(problem.statistics):
                     if not math.isnan((found := self._interval(expression, self._estimates)).value):
                         corners[corner] = found
-                elif name in self._modelled and not problem.variation.correlations:
+                elif name in self._modelled:
                     names = [each.name for each in problem.variation.inputs]
                     corners[corner] = self._surfaces[name].sobol_indices(names)
             shown |= {estimand.text: corners} if corners else {}
@@ -307,8 +336,10 @@ class _Judgement:
             return plain
         parts = quantities.parts(statistic, samples.values)
         surface = ResponseSurface(statistic, samples.scores, parts, problem.variation, self._point)
-        self._surfaces[name] = surface
-        if len(samples) < surrogate_samples(problem) or not surface.is_adequate:
+        is_early = len(samples) < surrogate_samples(problem)
+        if is_early or surface.has_margins:  # or else no further sample can make it serve
+            self._surfaces[name] = surface
+        if is_early or not surface.is_adequate:
             return plain
         modelled = plain if statistic.kind == SOBOL else surface.estimate(risk)
         check = plain if statistic.kind == SOBOL else sample_estimate(statistic, values, 1e-3)
@@ -359,28 +390,28 @@ class _Judgement:
         tighter = min(value, *ends, key=limit.margin) if ends else value
         plain = [problem.statistics[name] for name in names if name not in self._modelled]
         count = min((self._count(statistic, False) for statistic in plain), default=math.inf)
-        if count >= self._planned and self._holds(limit, estimate):
+        if count >= self.planned and self._holds(limit, estimate):
             return tighter, _Outcome.MET
-        is_over = count >= self._planned
+        is_over = count >= self.planned
         if not plain:
             taken = min(self._count(problem.statistics[name], True) for name in names)
             is_over = not is_inside or taken >= MAX_SURROGATE_FACTOR * surrogate_samples(problem)
         is_outside = estimate.high < limit.low or estimate.low > limit.high
         has_failed_runs = math.isnan(value) and count > 0
-        if is_over or is_outside or has_failed_runs or self._is_out_of_reach(limit):
+        is_hopeless = any(self._is_out_of_reach(*x) for x in implied_limits(problem, limit).items())
+        if is_over or is_outside or has_failed_runs or is_hopeless:
             return tighter, _Outcome.MISSED
         return value, _Outcome.OPEN
 
-    def _is_out_of_reach(self, limit: Limit) -> bool:
+    def _is_out_of_reach(self, name: str, limit: Limit) -> bool:
         """Whether a binomial test would miss even if all its further samples passed."""
-        name = limit.quantity.name if isinstance(limit.quantity, Name) else ""
-        statistic = self._problem.statistics.get(name)
-        if not statistic or statistic.kind != PROBABILITY or name in self._modelled:
+        statistic = self._problem.statistics[name]
+        if statistic.kind != PROBABILITY or name in self._modelled:
             return False
         count = self._count(statistic, False)
         if not count or (name in self._surfaces and count < LEAST_SAMPLES):
             return False
-        met, planned = round(self._estimates[name].value * count), max(self._planned, count)
+        met, planned = round(self._estimates[name].value * count), max(self.planned, count)
         at_best = binomial_interval(met + planned - count, planned, self._risk).low
         return at_best < limit.low or binomial_interval(met, planned, self._risk).high > limit.high
 
@@ -419,7 +450,7 @@ class _Verification(_Judgement):
         """Whether it proves every limit, or contradicts one."""
         pairs = zip(self._problem.limits, self._limits, strict=True)
         if all(outcome is _Outcome.MET for _, outcome in self._limits):
-            return all(self._count(x, False) >= self._planned for x in self._every_statistic)
+            return all(self._count(x, False) >= self.planned for x in self._every_statistic)
         return any(x is _Outcome.MISSED and self._contradicts(limit) for limit, (_, x) in pairs)
 
     @property
@@ -448,6 +479,6 @@ class _Verification(_Judgement):
             return math.nan, _Outcome.OPEN
         if not limit.margin(estimate.value) >= 0:
             return estimate.value, _Outcome.MISSED
-        if count >= self._planned and self._holds(limit, estimate):
+        if count >= self.planned and self._holds(limit, estimate):
             return min(estimate.low, estimate.high, key=limit.margin), _Outcome.MET
         return estimate.value, _Outcome.OPEN

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import bdtr, ndtri
 
-from simscout.problem.goals.expression import Name
-from simscout.problem.goals.goals import Limit
+from simscout.problem.goals.goals import Limit, number
 from simscout.problem.goals.operations import PROBABILITY
 from simscout.problem.limits import MAX_RUNS_OF_A_TRIAL
 from simscout.problem.problem import Problem
@@ -27,7 +26,7 @@ from simscout.problem.trial import REPEAT, Point, RunKey, TrialState
 from simscout.server.methods.history import Testing
 from simscout.server.methods.method import SampleRequest
 from simscout.server.models.cube import Floats
-from simscout.server.models.response_surface import FAR
+from simscout.server.models.response_surface import ResponseSurface
 from simscout.server.models.sampling import samples_to_prove
 from simscout.server.store.records import NewRun, Sample, TrialRecord
 from simscout.server.studies.sampled_designs import (
@@ -37,8 +36,10 @@ from simscout.server.studies.sampled_designs import (
 )
 from simscout.server.studies.study import Study
 
-_WIDE = 2.0
+_LEAST_WIDE, _MOST_WIDE = 2.0, 3.1
 """The scale of the samples that look for failures in directions which a surface would not show."""
+_WIDE_PAIRS = 7
+"""Each crosses a plane at their scale with a chance of 0.32, so that all miss it in under 7%."""
 _BEYOND = 1.5
 """A surface is tested at most so many deviations beyond what the requirements ask."""
 _WANTED_POWER, _MAX_FAILURES = 0.85, 5
@@ -81,12 +82,17 @@ def test_size(study: Study) -> int:
     return least_samples(study.problem) * len(_designs(study).needed)
 
 
+def has_test(study: Study, number: int) -> bool:
+    """Its other repeats are verifications."""
+    index = study.index
+    return any(index.with_runs(x)[0].test_number for x in index.repeats.get(number, ()))
+
+
 def start_test(study: Study, number: int, runs_left: float) -> bool:
     """Queue the design's test, if the budgets allow one that it can pass."""
     index, problem = study.index, study.problem
     trial, keys = index.with_runs(number)[0], len(_designs(study).needed)
-    has_test = any(index.with_runs(x)[0].test_number for x in index.repeats.get(number, ()))
-    if has_test or trial.state is not TrialState.MEASURED or not index.budget_left:
+    if has_test(study, number) or trial.state is not TrialState.MEASURED or not index.budget_left:
         return False
     repeat = study.draft(trial.parameters, REPEAT)
     repeat.repeats, repeat.test_number = number, len(index.repeats) + 1
@@ -118,18 +124,19 @@ def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
     assert design.sampled
     if runs and design.sampled.testing is not Testing.OPEN:
         return False
-    keys = _designs(study).with_prerequisites(sorted(design.wanted if runs else _all(study)))
+    designs = _designs(study)
+    keys = designs.with_prerequisites(sorted(design.wanted if runs else designs.needed))
     ended = (x for x in runs if x.key in keys and x.state is not TrialState.WITHDRAWN)
     made = {x.replicate: x.sample["draw"] for x in ended if x.sample}
     last, drawn = max((x.replicate for x in runs), default=0), sum(map(bool, made.values()))
     rng = np.random.default_rng([problem.table["seed"], repeat.id, last])
-    chosen = _chosen_scores(problem, design, len(made), rng)
+    wide = _wide_scores(problem, np.random.default_rng([problem.table["seed"], repeat.id]))
+    chosen = _chosen_scores(problem, design, len(made), wide, rng)
     if not chosen:
         count = min(max(drawn // 2, _FIRST_BATCH), _MAX_BATCH // len(keys) + 1)
-        count = min(count, max(repeat.planned_samples - drawn, 1))
-        lacking = max(repeat.planned_samples - drawn, 1) * len(keys)
-        is_affordable = lacking <= runs_left
-        chosen = [None] * int(count * (is_affordable or not runs))
+        lacking = max(max(design.planned, repeat.planned_samples) - drawn, 1)
+        is_affordable = lacking * len(keys) <= runs_left
+        chosen = [None] * int(min(count, lacking) * (is_affordable or not runs))
     new = []
     for replicate, scores in enumerate(chosen[: int(runs_left) // len(keys)], last + 1):
         sample = _sample(problem, repeat, replicate * (scores is None), scores, replicate)
@@ -138,58 +145,74 @@ def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
     return bool(new)
 
 
+def _wide_scores(problem: Problem, rng: np.random.Generator) -> Floats:
+    """Orthogonal rows, which a test runs with both signs.
+
+    Along any direction, the root mean square of a full set is the requirements' reliability index.
+    So one of them crosses any plane beyond which too many samples lie. The first is that far out in
+    every input.
+    """
+    width = len(problem.variation)
+    vectors = rng.normal(size=(width, min(width, max(_WIDE_PAIRS, width // 4))))
+    vectors[:, :1] = np.sign(vectors[:, :1])
+    scale = np.clip(ndtri(highest_share(problem)), _LEAST_WIDE, _MOST_WIDE)
+    return np.asarray(scale * math.sqrt(width) * np.linalg.qr(vectors).Q.T)
+
+
 def _chosen_scores(
-    problem: Problem, design: SampledDesign, made: int, rng: np.random.Generator
+    problem: Problem, design: SampledDesign, made: int, wide: Floats, rng: np.random.Generator
 ) -> list[Floats | None]:
     """The next samples that test the surfaces, with None for a random one.
 
     The first are random or wide, and show each part's direction. Of the rest, half lie near the
-    parts' bounds.
+    parts' bounds, and the others begin with the opposites of the wide ones.
     """
     width, least = len(problem.variation), surrogate_samples(problem)
     if not width or (made and not design.surfaces):
         return []
     if made < width + 8:
-        count = width + 8 - made
-        return [None if n % 3 else _WIDE * rng.normal(size=width) for n in range(count)]
+        return [*wide, *[None] * (width + 8 - len(wide))][made:]
     count = least - made if made < least else min(least // 2, MAX_SURROGATE_FACTOR * least - made)
-    farthest = float(ndtri(highest_share(problem))) + _BEYOND
-    tails = sorted(
-        (
-            (distance, direction)
-            for surface in design.surfaces
-            for distance, direction in zip(surface.distances, surface.directions, strict=True)
-            if 0 < abs(distance) < FAR
-        ),
-        key=lambda tail: abs(tail[0]),
-    )
+    asked = float(ndtri(highest_share(problem)))
+
+    def urgency(tail: tuple[ResponseSurface, int]) -> tuple[bool, float]:
+        surface, part = tail
+        distance = surface.distances[part]
+        is_reached = surface.reach(part, np.sign(distance)) >= min(abs(distance), asked)
+        return made >= least and is_reached, abs(distance)
+
+    every = ((x, part) for x in design.surfaces for part in x.tails if x.distances[part])
+    tails, opposites = sorted(every, key=urgency), list(-wide) * (made < least)
     chosen: list[Floats | None] = []
     for place in range(count):
         scores = rng.normal(size=width)
-        if place % 2 == 0 and tails:
-            distance, direction = tails[place // 2 % len(tails)]
-            along = np.clip(distance, -farthest, farthest) + 0.3 * rng.normal()
-            chosen.append(scores + (along - scores @ direction) * direction)
+        if place % 2 == 0 and tails and count - place > len(opposites):
+            surface, part = tails[place // 2 % len(tails)]
+            along = np.clip(surface.distances[part], -asked - _BEYOND, asked + _BEYOND)
+            along += 0.3 * rng.normal() - scores @ surface.directions[part]
+            chosen.append(scores + along * surface.directions[part])
+        elif opposites:
+            chosen.append(opposites.pop(0))
         else:
-            chosen.append(_WIDE * scores if place % 6 == 5 else None)
+            chosen.append(_LEAST_WIDE * scores if place % 6 == 5 and made >= least else None)
     return chosen
 
 
 def _planned_samples(problem: Problem, design: SampledDesign, risk: float, most: float) -> int:
     """Enough that the design should pass, by its own estimates, on random samples alone."""
-    pairs = zip(problem.limits, design.assessment.quantities, strict=True)
-    needs = [_samples_for(problem, limit, quantity, risk, most) for limit, quantity in pairs]
+    needs = [_samples_for(problem, limit, design, risk, most) for limit in problem.limits]
     return max(LEAST_SAMPLES, *needs, problem.replicates)
 
 
-def _samples_for(problem: Problem, limit: Limit, quantity: float, risk: float, most: float) -> int:
+def _samples_for(
+    problem: Problem, limit: Limit, design: SampledDesign, risk: float, most: float
+) -> int:
     if not (share := share_to_prove(problem, limit)):
         return 2 * LEAST_SAMPLES if most >= 2 * LEAST_SAMPLES and limit.needs_simulation else 0
-    assert isinstance(limit.quantity, Name)
-    is_probability = problem.statistics[limit.quantity.name].kind == PROBABILITY
-    is_known = is_probability and not math.isnan(quantity)
+    names = problem.scope.statistics_behind(limit.quantity)
+    own = [number(design.metrics[x]) for x in names if problem.statistics[x].kind == PROBABILITY]
     # The estimate flatters the design, so its failures are doubled.
-    rate = 2 * min(quantity, 1 - quantity) if is_known else (1 - share) / 5
+    rate = max((2 * min(x, 1 - x) for x in own if not math.isnan(x)), default=(1 - share) / 5)
     counts = [samples_to_prove(share, risk, failures) for failures in range(_MAX_FAILURES + 1)]
     allowed: Sequence[int] = [count for count in counts if count <= most] or counts[:1]
     is_likely = (bdtr(n, count, min(rate, 1)) >= _WANTED_POWER for n, count in enumerate(allowed))
@@ -220,10 +243,6 @@ def _sample_at(problem: Problem, point: Point, draw: int, seed: int, scores: Flo
     computed = problem.relations.computed(point | inputs)  # formulas follow their parameters
     inputs |= {name: value for name, value in computed.items() if value != point.get(name)}
     return {"draw": draw, "seed": seed, "scores": scores.tolist(), "inputs": inputs}
-
-
-def _all(study: Study) -> set[RunKey]:
-    return _designs(study).needed
 
 
 def _designs(study: Study) -> SampledDesigns:
