@@ -43,7 +43,7 @@ def ends_of(parameter: Parameter) -> list[float]:
     """Its least and its greatest value, or nothing if it is no number."""
     if isinstance(parameter, Composite) or is_categorical(parameter):
         return []
-    return [float(parameter.from_unit(end)) for end in (0, 1)]
+    return [float(x) for end in (0, 1) if isinstance(x := parameter.from_unit(end), int | float)]
 
 
 def nearest_to(parameter: Parameter, value: object) -> Value:

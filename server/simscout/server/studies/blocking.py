@@ -50,4 +50,4 @@ def _misses(history: History) -> tuple[Flags, Flags]:
     firsts = np.cumsum([0, *(len(spec.limits) for spec in problem.requirements[:-1])])
     is_missed = np.logical_or.reduceat(is_outside, firsts, axis=1)
     is_unknown = np.logical_and.reduceat(np.isnan(quantities), firsts, axis=1)
-    return is_missed | is_unknown, ~np.isnan(quantities).any(axis=1)
+    return is_missed | is_unknown, np.asarray(~np.isnan(quantities).any(axis=1))

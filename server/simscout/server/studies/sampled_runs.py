@@ -29,11 +29,8 @@ from simscout.server.models.cube import Floats
 from simscout.server.models.response_surface import ResponseSurface
 from simscout.server.models.sampling import samples_to_prove
 from simscout.server.store.records import NewRun, Sample, TrialRecord
-from simscout.server.studies.sampled_designs import (
-    MAX_SURROGATE_FACTOR,
-    SampledDesign,
-    SampledDesigns,
-)
+from simscout.server.studies.sampled_designs import SampledDesign, SampledDesigns
+from simscout.server.studies.sampled_verdicts import MAX_SURROGATE_FACTOR
 from simscout.server.studies.study import Study
 
 _LEAST_WIDE, _MOST_WIDE = 2.0, 3.1
@@ -108,8 +105,8 @@ def start_test(study: Study, number: int, runs_left: float) -> bool:
 def continue_tests(study: Study, runs_left: float) -> bool:
     """Queue the next samples of an undecided test. Returns whether there were any."""
     index = study.index
-    for number in [number for number in index.open if number in index.repeats]:
-        repeats = [index.with_runs(x)[0] for x in index.repeats[number]]
+    for design in [x for x in index.open if x in index.repeats]:
+        repeats = [index.with_runs(x)[0] for x in index.repeats[design]]
         is_idle = not any(x.id in index.active for x in repeats)
         tests = [x for x in repeats if x.test_number and x.state is TrialState.MEASURED]
         if is_idle and tests and _continue_test(study, tests[-1], runs_left):

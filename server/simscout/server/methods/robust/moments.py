@@ -52,7 +52,8 @@ class ColumnFit:
 
 
 def _has_surfaces(trial: SampledTrial) -> bool:
-    return trial.samples.scores.shape[1] > 0 and trial.samples.is_fresh.any() and trial.has_surfaces
+    is_tested = bool(trial.samples.is_fresh.any())
+    return trial.samples.scores.shape[1] > 0 and is_tested and trial.has_surfaces
 
 
 def sample_keys(samples: Samples) -> list[bytes]:
