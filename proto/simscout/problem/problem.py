@@ -18,8 +18,9 @@ from simscout.problem.goals.goals import (
     Objective,
     Requirement,
 )
+from simscout.problem.goals.operations import PROBABILITY
 from simscout.problem.goals.scope import Scope
-from simscout.problem.goals.statistics import Estimand, Statistic, read_statistic
+from simscout.problem.goals.statistics import Estimand, Statistic, parts_of, read_statistic
 from simscout.problem.run_plan import RunPlan
 from simscout.problem.space.network import Network
 from simscout.problem.space.parameters import (
@@ -83,6 +84,16 @@ class Problem:
     def statistics(self) -> dict[str, Statistic]:
         """By flat name."""
         return {name: read_statistic(x, self.scope) for name, x in self.scope.statistics.items()}
+
+    @cached_property
+    def bare_conditions(self) -> dict[tuple[Requirement, str], Statistic]:
+        """The requirements that must hold in every sample, in each corner."""
+        return {
+            (spec, corner): Statistic(PROBABILITY, x, 0, parts_of(x, self.scope, spec.text))
+            for spec in self.requirements
+            for corner, x in spec.conditions.items()
+            if self.scope.varies_by_run(x)
+        }
 
     @property
     def is_sampled(self) -> bool:

@@ -7,9 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from simscout.problem.goals.expression import Expression
-from simscout.problem.goals.goals import Requirement
-from simscout.problem.goals.operations import PROBABILITY
-from simscout.problem.goals.statistics import Statistic, parts_of
+from simscout.problem.goals.statistics import Statistic
 from simscout.problem.problem import Problem
 from simscout.server.models.cube import Flags, Floats, Indices
 
@@ -47,14 +45,7 @@ class Samples:
 class RunQuantities:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        scope = problem.scope
-        self.bare: dict[tuple[Requirement, str], Statistic] = {
-            (spec, corner): Statistic(PROBABILITY, x, 0, parts_of(x, scope, spec.text))
-            for spec in problem.requirements
-            for corner, x in spec.conditions.items()
-            if scope.varies_by_run(x)
-        }
-        """The requirements that hold in every sample, in each corner."""
+        self.bare = problem.bare_conditions
         every = [*problem.statistics.values(), *self.bare.values()]
         quantities = [x for own in every for x in (own.argument, *(p.quantity for p in own.parts))]
         quantities += [x.quantity for spec, _ in self.bare for x in spec.limits]

@@ -14,7 +14,6 @@ from simscout.problem.goals.goals import number
 from simscout.problem.goals.scope import flat_name
 from simscout.problem.problem import Problem
 from simscout.problem.trial import SAMPLE, Point, Run, TrialState, Value
-from simscout.server.models.run_quantities import RunQuantities
 from simscout.server.report.axes import Floats
 from simscout.server.report.results import Mask, Results
 from simscout.server.report.views.sensitivity import Predictor
@@ -43,9 +42,10 @@ class Spread:
     """Each random input's share of the variance."""
 
     def outside(self, values: Floats) -> Mask:
-        return np.any(
-            [values * 0 > 0, *(sign * (values - x) > 0 for sign, x in self.bounds)], axis=0
-        )
+        is_outside = np.zeros(len(values), dtype=bool)
+        for sign, bound in self.bounds:
+            is_outside |= sign * (values - bound) > 0
+        return is_outside
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _quantities(
     """By name and then for each corner, the quantities with their corner and their bounds."""
     found: dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]] = defaultdict(dict)
     texts = {x: problem.scope.statistics[name].text for name, x in problem.statistics.items()}
-    texts |= {x: spec.text for (spec, _), x in RunQuantities(problem).bare.items()}
+    texts |= {x: spec.text for (spec, _), x in problem.bare_conditions.items()}
     for statistic, text in texts.items():
         for part in statistic.parts:
             behind = problem.scope.measured_behind(part.quantity)

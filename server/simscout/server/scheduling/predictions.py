@@ -119,7 +119,8 @@ def _explain(history: History, *arguments: Any) -> Explanation:
     from simscout.server.methods import explanation
     from simscout.server.methods.robust import explanation as of_samples
 
-    return (of_samples if history.problem.is_sampled else explanation).explain(history, *arguments)
+    method = of_samples.explain if history.problem.is_sampled else explanation.explain
+    return method(history, *arguments)
 
 
 async def _submit(

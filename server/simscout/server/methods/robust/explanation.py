@@ -77,7 +77,8 @@ def _spread_out(inner: History, learnt: Indices, row: int) -> Flags:
 
 def _with_bounds_joined(equivalent: Equivalent, inner: History) -> tuple[History, dict[str, str]]:
     """One requirement for the terms that share a bound, as in `abs`, and the spec behind each."""
-    old, joined = inner.problem, defaultdict(list)
+    old = inner.problem
+    joined: dict[tuple[str, float], list[str]] = defaultdict(list)
     terms = [spec.limits[0] for spec in old.requirements if spec not in old.parameter_requirements]
     for term, spec in zip(terms, filter(None, equivalent.specs), strict=True):
         joined[spec, term.high] += term.quantity.names
