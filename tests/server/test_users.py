@@ -1,6 +1,8 @@
 """Users on one server. test_access.py tries every call as every kind of caller."""
 
+import asyncio
 import re
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -23,6 +25,7 @@ from simscout.problem.roles import digest_of
 from simscout.problem.trial import Ending, Outcome
 from simscout.server import names
 from simscout.server.scheduling.proposals import ProposalScheduler
+from simscout.server.service.pacing import Pacer
 from simscout.server.store import records
 from simscout.server.store.copying import copy
 from simscout.v1 import service_pb2 as api
@@ -148,6 +151,40 @@ def test_a_shared_case_base_is_read_or_added_to_by_role(alice, bob):
     run(adding, 2)
     assert [x.study for x in alice.cases("amps", all_trials=True)] == ["s", "s", "bob/adds"]
     assert bob.case_bases() == []
+
+
+def test_a_new_case_base_has_no_share_of_an_earlier_one_of_its_name(alice, bob):
+    run(alice.study(STUDY | {"cases": "amps"}), 1)
+    alice.share("amps", "bob", is_base=True)
+    alice.study(STUDY | {"cases": "amps", "method": "lhs"}, revise=True)
+    assert [base.name for base in bob.case_bases()] == ["alice/amps"]
+    alice.study(STUDY | {"cases": "filters"}, revise=True)
+    assert [base.name for base in alice.case_bases()] == ["filters"]
+    run(alice.study(STUDY | {"name": "confidential", "cases": "amps"}), 1)
+    assert bob.case_bases() == []
+
+
+def test_a_call_that_waits_its_turn_is_refused_once_its_token_is_revoked(
+    remote, alice, monkeypatch
+):
+    async def hold_back(pacer, user, rpc, call):
+        if user:
+            is_waiting.set()
+            await asyncio.to_thread(is_revoked.wait, 60)
+            await asyncio.sleep(0.02)
+        return await call()
+
+    alice.study(STUDY)
+    is_waiting, is_revoked = threading.Event(), threading.Event()
+    monkeypatch.setattr(Pacer, "run", hold_back)
+    with ThreadPoolExecutor(1) as pool:
+        deletion = pool.submit(alice.delete_study, "s")
+        is_waiting.wait(60)
+        remote.revoke_token("alice", "alice")
+        is_revoked.set()
+        with pytest.raises(AccessError, match="revoked"):
+            deletion.result()
+    assert listed(remote) == {"alice/s": 0}
 
 
 def test_a_share_of_a_study_opens_no_other_case_base_of_its_owner(alice, bob):

@@ -61,6 +61,8 @@ def save_view(store: Store, study: StudyRecord, view: list[ViewRecord]) -> None:
 def reset_source(store: Store, study: StudyRecord, problem: Problem) -> None:
     """Replace the study's source by an empty one, which `Study.load` then fills."""
     base, role = _base_of(store, study, problem.cases) if problem.cases else ("", None)
+    if role and not case_bases.exists(store, base):  # one that its last study left kept its shares
+        users.unshare(store, Subject.BASE, base)
     if study.source:
         case_bases.remove_source(store, study.source)
     study.source = 0

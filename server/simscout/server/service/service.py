@@ -38,6 +38,8 @@ Operation = Callable[[Caller, Any], Awaitable[Any]]
 _OWN_TOKEN = "(the server's own)"
 _NEVER_SHARED = "DeleteStudy", "DeleteCaseBase", "Share", "ListShares"
 _CHANGING_TOKENS = "CreateToken", "RevokeToken"
+_RECHECK_SECONDS = 0.01
+"""A call that has waited this long for its user's turn has its token checked again."""
 _ROLE_HINTS = {"UpdateStudy": "Use `simscout work` in place of `run`, or such a token."}
 
 
@@ -81,7 +83,7 @@ class Service:
 
     async def call(self, operation: str, caller: Caller, request: Any, peer: str) -> Any:
         """Run an RPC for an authorised caller. Any failure is raised as a SimscoutError."""
-        perform = partial(self._perform, operation, caller, request)
+        perform = partial(self._perform, operation, caller, request, time.monotonic())
         try:
             reply = await self._pacer.run(caller.user, operation, perform)
         except SimscoutError as error:
@@ -101,7 +103,9 @@ class Service:
             log("call", rpc=operation, by=caller.name, peer=peer, **fields)
         return reply
 
-    async def _perform(self, operation: str, caller: Caller, request: Any) -> Any:
+    async def _perform(self, operation: str, caller: Caller, request: Any, received: float) -> Any:
+        if time.monotonic() - received > _RECHECK_SECONDS:
+            self._caller(caller.digest)
         first = request
         if not isinstance(request, Message):
             rest = aiter(request)
