@@ -3,6 +3,7 @@ import gc
 import math
 import threading
 import time
+from dataclasses import make_dataclass
 
 import numpy as np
 import pytest
@@ -180,6 +181,14 @@ def test_the_objective_is_the_only_number_among_other_things(client):
     others = {"model": object(), "status": "ok", "history": [1, 2]}
     result = minimize(lambda x: others | {"loss": x}, UNIT, 4, client=client, **QUICK)
     assert result.metrics["loss"] == min(trial.parameters["x"] for trial in result.trials)
+
+
+def test_a_dataclass_gives_metrics_and_so_does_one_inside_it(client):
+    Inner, Outer = make_dataclass("Inner", ["power"]), make_dataclass("Outer", ["y", "dc", "model"])
+    options = {"objective": "y", "method": "random", "client": client}
+    result = minimize(lambda x: Outer(x, Inner(2 * x), object()), {"x": (0.0, 1.0)}, 3, **options)
+    x = result.parameters["x"]
+    assert result.metrics == {"y": x, "dc.power": 2 * x}
 
 
 def test_a_design_with_no_objective_is_not_called_feasible_and_loses_no_results(client, caplog):

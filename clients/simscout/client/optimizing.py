@@ -25,7 +25,7 @@ from simscout.client.leased import LeasedRun
 from simscout.client.study import Study, StudyPausedError
 from simscout.problem.assessment import agree, assess_trial
 from simscout.problem.errors import ConflictError, NotFoundError, SimscoutError, SpecError
-from simscout.problem.flattening import category_name, flatten
+from simscout.problem.flattening import by_field, category_name, flatten
 from simscout.problem.lists import with_checked_lists
 from simscout.problem.numbers import parse_number
 from simscout.problem.problem import Problem
@@ -112,8 +112,9 @@ def minimize(
 
     >>> minimize(lambda x, n: (x - 0.3) ** 2 + n, {"x": (0.0, 1.0), "n": (1, 8)}, 40).parameters
 
-    The function returns a number, or a dict of metrics. A parameter is `(0.0, 1.0)`, `(1, 8)` for
-    integers, `(1e-3, 1.0, "log")`, a list of choices, or a dict as in a study file.
+    The function returns a number, or metrics in a dict, a dataclass or a named tuple. A parameter
+    is `(0.0, 1.0)`, `(1, 8)` for integers, `(1e-3, 1.0, "log")`, a list of choices, or a dict as
+    in a study file.
 
     Options:
         objective: the metric or expression to optimise, or a list of them for a Pareto front.
@@ -410,7 +411,7 @@ class _Caller:
 
     def _metrics(self, returned: Any, problem: Problem) -> _Metrics:
         """As with `kind = "python"`, a dict may also hold what is no metric, such as a model."""
-        named = returned._asdict() if hasattr(returned, "_asdict") else returned
+        named = by_field(returned)
         if not isinstance(named, Mapping) and len(problem.fits) == 1:
             named = {problem.fits[0].name: named}
         elif not isinstance(named, Mapping):

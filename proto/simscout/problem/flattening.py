@@ -1,5 +1,6 @@
 """Named values as programs give them, nested or in NumPy's types, made flat and plain."""
 
+import dataclasses
 import math
 import numbers
 from collections.abc import Mapping
@@ -32,10 +33,10 @@ def flatten(
             found[name] = str(value)
         elif isinstance(value, numbers.Real):
             found[name] = _number(value)
-        elif isinstance(value, Mapping):
-            found |= flatten(value, f"{name}.", skip_others=skip_others, skipped=skipped)
         elif listed := as_numbers(value):
             found[name] = listed
+        elif isinstance(inner := by_field(value), Mapping):
+            found |= flatten(inner, f"{name}.", skip_others=skip_others, skipped=skipped)
         elif not skip_others:
             raise TypeError(
                 f'The metric "{name}" is of type {type(value).__name__}. '
@@ -44,6 +45,15 @@ def flatten(
         elif skipped is not None:
             skipped[name] = given
     return found
+
+
+def by_field(value: Any) -> Any:
+    """A dataclass or a named tuple as a dict, and anything else as it is."""
+    if isinstance(value, type):
+        return value
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value._asdict() if hasattr(value, "_asdict") else value
 
 
 def category_name(choice: object) -> str:

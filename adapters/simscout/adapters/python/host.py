@@ -1,6 +1,5 @@
 """The child process that imports the user's file and calls their function."""
 
-import dataclasses
 import inspect
 import math
 import os
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from simscout.adapters.processes.serving import CannotLoadError, Message, serve
-from simscout.problem.flattening import as_numbers
+from simscout.problem.flattening import as_numbers, by_field
 from simscout.problem.seed_argument import seed_keyword
 
 _LONGEST_LIST = 2_000_000
@@ -96,10 +95,7 @@ def _import(path: Path) -> object:
 
 def _to_json(value: Any) -> Any:
     """`value` in JSON's types. Whatever is no metric, such as a matrix, becomes an empty list."""
-    if dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    elif hasattr(value, "_asdict"):
-        value = value._asdict()
+    value = by_field(value)
     if hasattr(value, "items"):
         return {str(name): _to_json(inner) for name, inner in value.items()}
     if hasattr(value, "item") and getattr(value, "size", 1) == 1:
