@@ -4,10 +4,13 @@ import math
 import os
 import socket
 import sys
+import threading
 import time
 
 import umbridge
 from aiohttp import web
+
+ONE_AT_A_TIME = threading.Lock()
 
 
 class Beam(umbridge.Model):
@@ -27,6 +30,9 @@ class Beam(umbridge.Model):
             raise ValueError("diverged")
         if fault == "hang":
             time.sleep(60)
+        if fault == "queue":
+            with ONE_AT_A_TIME:
+                time.sleep(0.8)
         if fault == "exit":
             os._exit(1)
         stress = math.nan if fault == "nan" else float(sys.argv[1]) * load / (width * height**2)

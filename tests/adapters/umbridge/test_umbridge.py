@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -83,6 +84,14 @@ def test_a_fault_costs_one_run_and_leaves_no_process(bench, beam):
     assert no_value.metrics["out1_2"] is None and no_value.metrics["out1_1"] > 0
     assert (hung.ending, hung.reason) == ("failed", "timed out after 2 s")
     assert eventually(lambda: not bench.processes())
+
+
+def test_waiting_behind_other_workers_calls_is_no_timeout(bench, beam):
+    with served(6) as url, ThreadPoolExecutor(4) as pool:
+        keys = {"url": url, "config": {"fault": "queue"}, "timeout": 2.5}
+        opened = bench.open("w h load", **beam | keys)
+        outcomes = list(pool.map(lambda _: opened.run_once(**POINT), range(4)))
+    assert [outcome.ending for outcome in outcomes] == ["measured"] * 4
 
 
 def test_a_server_that_dies_spends_no_budget_and_its_password_is_not_shown(bench, beam):

@@ -166,10 +166,12 @@ class Child:
         elapsed: float = 0,
         monitor: Monitor | None = None,
         earlier: Output | None = None,
+        restart: threading.Event | None = None,
     ) -> Output:
         """Collect output until the process exits, or the descriptor `reply` can be read.
 
-        `folder` is where the process writes. The output carries on from `earlier`.
+        `folder` is where the process writes. The output carries on from `earlier`. Each time that
+        `restart` is set, the timeout counts anew.
         """
         stdout, stderr = earlier.streams if earlier else (Stream(folder), Stream(folder))
         pairs = zip(self._pipes, (stdout, stderr), strict=True)
@@ -194,6 +196,9 @@ class Child:
             for descriptor in (*streams, *end_signals):
                 selector.register(descriptor, selectors.EVENT_READ)
             while not stop.is_set():
+                if restart and restart.is_set():
+                    restart.clear()
+                    elapsed = -seconds
                 left = (timeout or math.inf) - elapsed - seconds
                 has_ended = end_signals & collect(min(left, _STOP_CHECK_SECONDS))
                 now = time.monotonic()

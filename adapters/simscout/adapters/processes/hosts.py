@@ -34,18 +34,23 @@ class HostProcessPool:
         self._idle: list[_HostProcess] = []
 
     def call(
-        self, request: Any, folder: Path, timeout: float | None, stop: threading.Event
+        self,
+        request: Any,
+        folder: Path,
+        timeout: float | None,
+        stop: threading.Event,
+        restart: threading.Event | None = None,
     ) -> tuple[Message, Output]:
         """Send `request` to a host process, which handles it in `folder`.
 
-        A reply with "is_last" set ends that process.
+        A reply with "is_last" set ends that process. `restart` is as in `Child.wait`.
         """
         idle = self._take_idle()
         host = idle or _HostProcess(self._name, self._argv, self._folder)
         try:
             if not idle:
                 host.load(folder, timeout and timeout + _LOADING_SECONDS, stop)
-            reply, output = host.call(request, folder, timeout, stop)
+            reply, output = host.call(request, folder, timeout, stop, restart)
         except BaseException:
             host.kill()
             raise
@@ -102,11 +107,16 @@ class _HostProcess:
             raise SimulatorBrokenError(reply["broken"])
 
     def call(
-        self, request: Any, folder: Path, timeout: float | None, stop: threading.Event
+        self,
+        request: Any,
+        folder: Path,
+        timeout: float | None,
+        stop: threading.Event,
+        restart: threading.Event | None = None,
     ) -> tuple[Message, Output]:
         self._requests.write(json.dumps([os.fspath(folder.absolute()), request]).encode() + b"\n")
         self._requests.flush()
-        return self._receive(folder, timeout, stop)
+        return self._receive(folder, timeout, stop, restart)
 
     def kill(self) -> None:
         self.child.kill()
@@ -115,9 +125,14 @@ class _HostProcess:
             self._requests.close()
 
     def _receive(
-        self, folder: Path, timeout: float | None, stop: threading.Event
+        self,
+        folder: Path,
+        timeout: float | None,
+        stop: threading.Event,
+        restart: threading.Event | None = None,
     ) -> tuple[Message, Output]:
-        output = self.child.wait(folder, timeout, stop, reply=self._replies.fileno())
+        reply = self._replies.fileno()
+        output = self.child.wait(folder, timeout, stop, reply=reply, restart=restart)
         line = bytearray()
         if output.status is None:
             with suppress(ConnectionError):

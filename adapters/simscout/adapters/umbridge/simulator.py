@@ -4,7 +4,8 @@ import json
 import re
 import tempfile
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -133,6 +134,38 @@ class Umbridge(Adapter):
         return order
 
 
+class _Queue:
+    """This process's calls to one server, which does not tell when it starts on a call.
+
+    A server that takes calls in order has at most one of each other thread ahead of a new one.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._passed: dict[threading.Event, set[int]] = {}
+        """For each open call, the threads that have ended one since it began."""
+
+    @contextmanager
+    def entered(self) -> Iterator[threading.Event]:
+        """Its event is set whenever a call ends that may have been ahead of this one."""
+        own, thread = threading.Event(), threading.get_ident()
+        with self._lock:
+            self._passed[own] = set()
+        try:
+            yield own
+        finally:
+            with self._lock:
+                del self._passed[own]
+                for has_moved, threads in self._passed.items():
+                    if thread not in threads:
+                        threads.add(thread)
+                        has_moved.set()
+
+
+_queues: dict[str, _Queue] = {}
+"""By address, since benches and fidelities share a server."""
+
+
 class _Server:
     def __init__(self, url: str, folder: Path) -> None:
         if not re.fullmatch(r"(?i)https?://[^\s/?#]+[^\s?#]*", url):
@@ -154,7 +187,8 @@ class _Server:
     ) -> Message:
         """The model's name and sizes, and its output if `values` fill its inputs."""
         request = {"url": self._url, "model": model, "config": config, "values": values}
-        reply, _ = self._hosts.call(request, folder, timeout, stop)
+        with _queues.setdefault(self._url, _Queue()).entered() as has_moved:
+            reply, _ = self._hosts.call(request, folder, timeout, stop, restart=has_moved)
         if "models" in reply:
             cause = f'has no model "{model}"' if model else "has several models. Give --model"
             known = choices(model, reply["models"], "It has")
