@@ -68,7 +68,7 @@ def request_for(server, rpc):
         "trials": [1],
         "points": [{"parameters": {"x": {"number": 0.5}}}],
         "parameters": encode_columns([{"x": 0.5}]),
-        "verification": {"request_id": "a", "parameters": {"x": {"number": 0.5}}},
+        "verification": {"parameters": {"x": {"number": 0.5}}},
         "count": 1,
         "last": True,
         "base": "base",
@@ -87,9 +87,18 @@ def request_for(server, rpc):
     return {name: value for name, value in useful.items() if name in fields}
 
 
-def code_of(server, rpc, header):
+def prepared(server, rpc, fields):
+    """For a call that is to succeed. A verification's results need the id of its plan."""
+    if rpc == "AddVerification":
+        wanted = fields["verification"]
+        plan = server.call("PlanVerification", study=fields["study"], verification=wanted)
+        return fields | {"verification": wanted | {"id": plan.id}}
+    return fields
+
+
+def code_of(server, rpc, header, fields=None):
     try:
-        server.call(rpc, header=header, **request_for(server, rpc))
+        server.call(rpc, header=header, **fields or request_for(server, rpc))
     except Exception as error:
         return error.code().name
     return "OK"
@@ -125,7 +134,8 @@ def test_every_call_is_refused_without_a_token_that_is_strong_enough(server):
         "OK"
     }
     for rpc in sorted(EVERY_RPC - WORKING, key=lambda rpc: rpc.startswith("Delete")):
-        assert code_of(server, rpc, f"Bearer {tokens['admin']}") == "OK", rpc
+        fields = prepared(server, rpc, request_for(server, rpc))
+        assert code_of(server, rpc, f"Bearer {tokens['admin']}", fields) == "OK", rpc
 
 
 def test_every_call_has_a_rule():
@@ -214,7 +224,8 @@ def test_every_call_on_a_users_study_follows_its_rule(server, tokens_of_callers,
     for rpc, caller in sorted(
         allowed, key=lambda x: (x[0] not in READING, x[0] not in WORKING, "Delete" in x[0])
     ):
-        code, text = send(server, tokens_of_callers[caller], rpc, on_alices(server, rpc))
+        fields = prepared(server, rpc, on_alices(server, rpc))
+        code, text = send(server, tokens_of_callers[caller], rpc, fields)
         has_no_results = rpc in READING and code == "FAILED_PRECONDITION"
         assert code == "OK" or has_no_results, (rpc, caller, text)
         assert "u001f" not in text and "\x1f" not in text

@@ -186,3 +186,52 @@ def test_a_new_design_is_proved_by_its_samples_and_the_search_goes_on_from_it(cl
     assert enough.design.feasible and study.best().id == few.trial
     work(study, test_yield.pair)
     assert study.progress().feasible and not study.progress().fallbacks
+
+
+def test_verifications_that_begin_together_share_no_sample_and_both_count(server, remote):
+    study = remote.study(test_yield.fixed(40))
+    design = {"a": 40, "b": 40}
+    first = study.verify(design, samples=30)
+    server.restart(address=server.address)
+    second = study.verify(design, samples=30)
+    assert len({run.sample["u"] for run in first.runs + second.runs}) == 60
+    passed = first.tell((run, {"offset": 0}) for run in first.runs)
+    failed = second.tell((run, {"offset": 2}) for run in second.runs)
+    assert failed.trial != passed.trial == failed.design.id
+    assert failed.statistics[test_yield.YIELD][""].value == 0.5
+
+
+def test_a_queued_point_that_was_verified_can_be_verified_again(client):
+    study = finished(client)
+    [queued] = study.queue([{"x": 0.9}])
+    assert verify(study, like=queued.id).design.feasible
+    assert not verify(study, lambda _: {"y": 0}, like=queued.id).design.feasible
+
+
+def test_the_studys_seed_decides_a_verifications_seeds(client):
+    studies = (client.study(TABLE | {"name": f"s{n}", "seed": x}) for n, x in enumerate([1, 1, 2]))
+    first, same, other = ([run.seed for run in x.verify({"x": 1}).runs] for x in studies)
+    assert first == same != other
+
+
+def test_results_are_refused_once_their_numbers_stand_for_other_runs(client):
+    study = client.study(TABLE)
+    verification = study.verify({"x": 1})
+    client.study(TABLE | {"budget": 9}, revise=True)
+    verification.tell([(verification.runs[0], {"y": 1})])
+    client.study(TABLE | {"corner_axes": {"temp": [27, 125], "vdd": [1, 2]}}, revise=True)
+    with pytest.raises(ConflictError, match="Start another"):
+        verification.tell([(verification.runs[1], {"y": 1})])
+
+
+def test_an_interrupted_verification_proves_nothing_and_does_not_bar_the_next(client):
+    study = client.study(test_yield.fixed(40))
+
+    def passing(samples, told):
+        verification = study.verify({"a": 40, "b": 40}, samples=samples)
+        return verification.tell((run, {"offset": 0}) for run in verification.runs[:told])
+
+    assert not passing(1000, 70).design.feasible
+    verified = passing(30, 30)
+    assert verified.design.feasible
+    assert verified.statistics[test_yield.YIELD][""].low == pytest.approx((0.05 / 4) ** (1 / 100))

@@ -1,7 +1,6 @@
 """A study as a Python program uses it: asking, telling, controlling and reading."""
 
 import contextlib
-import hashlib
 import itertools
 import logging
 import math
@@ -326,19 +325,9 @@ class Study:
         with statistics draws `samples` fresh ones.
         """
         given = flatten(self.problem.relations.with_elements(parameters or {}, "parameters"))
-        progress = self.progress()
-        if not like and len(given) < len(self.problem.parameters) and progress.best:
-            like = progress.best.id
-        # The seeds are repeatable, and two callers that get the same ones store them only once.
-        asked = (
-            sorted(given.items()),
-            like,
-            samples,
-            progress.revision,
-            sum(progress.counts.values()),
-        )
+        if not like and len(given) < len(self.problem.parameters) and (best := self.best()):
+            like = best.id
         wanted = api.Verification(
-            request_id=hashlib.sha256(repr(asked).encode()).hexdigest()[:32],
             like=like,
             samples=samples,
             fingerprint=self._ask.fingerprint,

@@ -50,9 +50,10 @@ class Verification:
         self._connection = connection
         self._problem = problem
         self._request: dict[str, Any] = {"study": study, "verification": wanted}
-        pages = list(
-            connection.pages("PlanVerification", api.PlanVerificationRequest(**self._request))
-        )
+        request, pages = api.PlanVerificationRequest(**self._request), []
+        for page in connection.pages("PlanVerification", request):
+            wanted.id = request.verification.id = page.id
+            pages.append(page)
         self.parameters = decode_point(pages[0].parameters, problem)
         relations = problem.relations
         self.runs = [

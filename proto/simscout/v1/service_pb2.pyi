@@ -1339,14 +1339,14 @@ class Verification(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     LIKE_FIELD_NUMBER: _builtins.int
     PARAMETERS_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     WORKER_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
-    request_id: _builtins.str
-    """Required: a text of up to 200 characters that no other verification has. It decides the seeds."""
+    id: _builtins.str
+    """Empty in its first call, a PlanVerification, and then the `id` of that call's reply."""
     like: _builtins.int
     """The id of the trial whose values the design takes where `parameters` has none."""
     worker: _builtins.str
@@ -1366,7 +1366,7 @@ class Verification(_message.Message):
     def __init__(
         self,
         *,
-        request_id: _builtins.str = ...,
+        id: _builtins.str = ...,
         like: _builtins.int = ...,
         parameters: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
         fingerprint: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
@@ -1375,7 +1375,7 @@ class Verification(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "like", b"like", "parameters", b"parameters", "request_id", b"request_id", "samples", b"samples", "worker", b"worker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fingerprint", b"fingerprint", "id", b"id", "like", b"like", "parameters", b"parameters", "samples", b"samples", "worker", b"worker"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1443,8 +1443,11 @@ class PlanVerificationResponse(_message.Message):
     PARAMETERS_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    id: _builtins.str
+    """For the verification's further calls. No two verifications have the same id, or the same seeds."""
     @_builtins.property
     def parameters(self) -> _containers.MessageMap[_builtins.str, _spec_pb2.Value]:
         """The design."""
@@ -1459,10 +1462,11 @@ class PlanVerificationResponse(_message.Message):
         parameters: _abc.Mapping[_builtins.str, _spec_pb2.Value] | None = ...,
         runs: _abc.Iterable[_study_pb2.Run] | None = ...,
         next_page_token: _builtins.str = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "parameters", b"parameters", "runs", b"runs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "next_page_token", b"next_page_token", "parameters", b"parameters", "runs", b"runs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

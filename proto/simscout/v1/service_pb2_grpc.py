@@ -471,8 +471,8 @@ class StudyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PlanVerification(self, request, context):
-        """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
-        and leases nothing, and works on a finished study too.
+        """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It
+        leases nothing, and works on a finished study too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

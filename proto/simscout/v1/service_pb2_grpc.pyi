@@ -126,8 +126,8 @@ class StudyServiceStub:
     WithdrawTrials: _grpc.UnaryUnaryMultiCallable[_service_pb2.WithdrawTrialsRequest, _service_pb2.WithdrawTrialsResponse]
     """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
     PlanVerification: _grpc.UnaryUnaryMultiCallable[_service_pb2.PlanVerificationRequest, _service_pb2.PlanVerificationResponse]
-    """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
-    and leases nothing, and works on a finished study too.
+    """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It
+    leases nothing, and works on a finished study too.
     """
     AddVerification: _grpc.UnaryUnaryMultiCallable[_service_pb2.AddVerificationRequest, _service_pb2.AddVerificationResponse]
     """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
@@ -262,8 +262,8 @@ class StudyServiceAsyncStub(StudyServiceStub):
     WithdrawTrials: _aio.UnaryUnaryMultiCallable[_service_pb2.WithdrawTrialsRequest, _service_pb2.WithdrawTrialsResponse]  # type: ignore[assignment]
     """Sets trials aside. Their budget comes back, and no method, best or later study sees them."""
     PlanVerification: _aio.UnaryUnaryMultiCallable[_service_pb2.PlanVerificationRequest, _service_pb2.PlanVerificationResponse]  # type: ignore[assignment]
-    """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
-    and leases nothing, and works on a finished study too.
+    """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It
+    leases nothing, and works on a finished study too.
     """
     AddVerification: _aio.UnaryUnaryMultiCallable[_service_pb2.AddVerificationRequest, _service_pb2.AddVerificationResponse]  # type: ignore[assignment]
     """Stores results of those runs, outside the budgets. They count for the design as a repeat's do."""
@@ -539,8 +539,8 @@ class StudyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.PlanVerificationRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.PlanVerificationResponse, _abc.Awaitable[_service_pb2.PlanVerificationResponse]]:
-        """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It stores
-        and leases nothing, and works on a finished study too.
+        """Gives the runs that verify a design: each bench in each corner, at the last fidelity. It
+        leases nothing, and works on a finished study too.
         """
 
     @_abc_1.abstractmethod

@@ -92,7 +92,7 @@ class OwnerOperations:
     async def PlanVerification(
         self, caller: Caller, request: api.PlanVerificationRequest
     ) -> api.PlanVerificationResponse:
-        return verifications.plan(await self._catalog.study(request.study), request)
+        return await verifications.plan(self._catalog, request)
 
     async def AddVerification(
         self, caller: Caller, request: api.AddVerificationRequest

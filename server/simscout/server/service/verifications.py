@@ -22,8 +22,19 @@ from simscout.wire.values import get_known, put_values
 _VALUES_IN_A_PAGE = 20_000
 
 
-def plan(study: Study, request: api.PlanVerificationRequest) -> api.PlanVerificationResponse:
-    wanted, response = _decode(study, request.verification), api.PlanVerificationResponse()
+async def plan(
+    catalog: Catalog, request: api.PlanVerificationRequest
+) -> api.PlanVerificationResponse:
+    message = request.verification
+
+    def begin(study: Study) -> str:
+        return verification.begin(study, _decode(study, message))
+
+    is_new = not (message.id or request.page_token)
+    own_id = await catalog.transact(request.study, begin) if is_new else message.id
+    study = await catalog.study(request.study)
+    wanted = verification.identified(study, _decode(study, message), own_id)
+    response = api.PlanVerificationResponse(id=own_id)
     put_values(response.parameters, wanted.point)
     listed, values = token_number(request.page_token or "0"), 0
     for number in range(listed + 1, verification.size_of(study, wanted) + 1):
@@ -32,10 +43,10 @@ def plan(study: Study, request: api.PlanVerificationRequest) -> api.PlanVerifica
             break
         run = verification.planned_run(study, wanted, number)
         fields = run.key._asdict()
-        message = response.runs.add(id=number, replicate=run.replicate, seed=run.seed, **fields)
+        added = response.runs.add(id=number, replicate=run.replicate, seed=run.seed, **fields)
         sample = run.sample["inputs"] if run.sample else {}
-        put_values(message.inputs, run.inputs | sample)
-        put_values(message.sample, sample)
+        put_values(added.inputs, run.inputs | sample)
+        put_values(added.sample, sample)
         values += 10 + len(run.inputs) + 2 * len(sample)
     return response
 
@@ -54,8 +65,9 @@ async def add(
         await asyncio.to_thread(unit_registry)
 
     def store(study: Study) -> int:
-        wanted = _decode(study, request.verification)
-        is_new = wanted.request_id not in study.index.verifications
+        message = request.verification
+        wanted = verification.identified(study, _decode(study, message), message.id)
+        is_new = wanted.name not in study.index.verifications
         trial = verification.store(study, wanted, {x.trial: x.outcome for x in told})
         catalog.quotas.add_results(study, size)
         if is_new:
@@ -81,8 +93,7 @@ async def add(
 
 
 def _decode(study: Study, message: api.Verification) -> verification.Verification:
-    if not 0 < len(message.request_id) <= 200 or "\0" in message.request_id:
-        raise SpecError("verification.request_id: give it a unique text of 1 to 200 characters.")
+    """It has no number yet."""
     point, given = {}, get_known(message.parameters)
     if message.like:
         point = study.stored.trials([message.like])[message.like].parameters
@@ -91,5 +102,5 @@ def _decode(study: Study, message: api.Verification) -> verification.Verificatio
         point = point | {spellings.get(name.lower(), name): x for name, x in given.items()}
         point = read_allowed(study.problem, point, "verification.parameters")
     return verification.Verification(
-        message.request_id, point, message.samples, message.worker[:200], dict(message.fingerprint)
+        0, point, message.samples, message.worker[:200], dict(message.fingerprint)
     )

@@ -94,6 +94,8 @@ class StudyRecord(msgspec.Struct):
     """With several benches: the metrics that each has given a value for, in lower case."""
     added_corners: dict[str, int] = {}
     """For each corner that a revision added, the id of the last trial before that."""
+    verifications: int = 0
+    """How many were planned. Each one's number decides its seeds."""
     file_bytes: int = 0
     """The size of all its runs' files, counting each in full from its first chunk."""
     result_bytes: int = 0

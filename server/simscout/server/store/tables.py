@@ -52,7 +52,7 @@ studies = Table(
     *_with_default(JSON, "{}", "units", "dependencies", "outage"),
     *_with_default(JSON, "[]", "members"),
     *_with_default(JSON, "{}", "reporters", "added_corners"),
-    *_with_default(BigInteger, "0", "file_bytes", "result_bytes"),
+    *_with_default(BigInteger, "0", "verifications", "file_bytes", "result_bytes"),
 )
 
 revisions = Table(

@@ -95,7 +95,9 @@ class SampledDesigns(Designs):
         point = self.simulated(*own)
         samples, metrics = self._table(point, (own[0], ()), every)
         samples = replace(samples, is_fresh=np.ones(len(samples), dtype=bool))
-        return VerifiedJudgement(self.quantities, point, metrics, samples, tests), tests
+        last = {run.replicate for trial, runs in every if trial is tests[-1] for run in runs}
+        earlier = int(samples.is_run[: len(samples) - len(last)].all(axis=1).sum())
+        return VerifiedJudgement(self.quantities, point, metrics, samples, tests, earlier), tests
 
     def _design(
         self,

@@ -228,8 +228,8 @@ def _sample(
     return _sample_at(problem, trial.parameters, draw, seed, scores)
 
 
-def verifying_sample(problem: Problem, point: Point, request_id: str, draw: int) -> Sample:
-    seed = run_seed(problem.table["seed"], request_id, RunKey(), draw)
+def verifying_sample(problem: Problem, point: Point, name: str, draw: int) -> Sample:
+    seed = run_seed(problem.table["seed"], name, RunKey(), draw)
     scores = np.random.default_rng([seed, draw, 2]).normal(size=len(problem.variation))
     return _sample_at(problem, point, draw, seed, scores)
 

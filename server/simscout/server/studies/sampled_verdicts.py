@@ -277,8 +277,22 @@ class Judgement:
 class VerifiedJudgement(Judgement):
     """From random samples alone. A further verification takes less risk, as a further test does."""
 
+    def __init__(
+        self,
+        quantities: RunQuantities,
+        point: Point,
+        metrics: Metrics,
+        samples: Samples,
+        tests: Sequence[TrialRecord],
+        earlier: int,
+    ) -> None:
+        """`earlier` counts the whole samples of all verifications but the last."""
+        self._earlier = earlier
+        super().__init__(quantities, point, metrics, samples, tests)
+
     def _plan(self, tests: Sequence[TrialRecord]) -> tuple[int, float]:
-        return sum(x.planned_samples for x in tests), self._problem.risk / len(tests) ** 2
+        """Only the last must be complete, or one that was interrupted would bar every proof."""
+        return self._earlier + tests[-1].planned_samples, self._problem.risk / len(tests) ** 2
 
     @property
     def has_surfaces(self) -> bool:

@@ -249,6 +249,10 @@ class Study:
         return self._record.members
 
     @property
+    def planned_verifications(self) -> int:
+        return self._record.verifications
+
+    @property
     def file_bytes(self) -> int:
         return self._record.file_bytes
 
@@ -522,6 +526,9 @@ class Study:
     def set_cap(self, cap: int) -> None:
         self._update(cap=cap)
         self.notify()
+
+    def count_verification(self) -> None:
+        self._update(verifications=self._record.verifications + 1)
 
     def set_dependencies(self, digests: dict[str, str]) -> None:
         self._update(dependencies=digests)

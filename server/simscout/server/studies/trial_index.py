@@ -120,7 +120,7 @@ class TrialIndex:
         self.fallbacks = 0
         self.imported: Counter[TrialState] = Counter()
         self.verifications: dict[str, int] = {}
-        """The id of each verification's trial, by its `request_id`."""
+        """The id of each verification's trial, by its name."""
         self._verified: set[int] = set()
         """Those of them that have a result."""
         self.out_of_range: set[int] = set()

@@ -1,13 +1,17 @@
 """Verifying a design: all its runs, made outside the budgets by whoever asks for it.
 
-Nothing is leased. The runs follow from the request alone, so the caller reads them, simulates, and
-sends results as they come. Those go into one trial: a repeat if the study has measured the design,
-and a design of its own if not.
+Nothing is leased. The server gives each verification a number of its own, so that no two share a
+sample, and the runs follow from that and the request. The caller reads them, simulates, and sends
+results as they come. Those go into one trial: a repeat if the study has measured the design, and a
+design of its own if not.
 """
 
+import hashlib
+import json
+import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from simscout.problem.errors import ConflictError, SpecError
 from simscout.problem.limits import MAX_RUNS_OF_A_TRIAL
@@ -26,13 +30,18 @@ from simscout.server.studies.study import Study
 
 @dataclass(frozen=True)
 class Verification:
-    request_id: str
-    """It names the verification, and decides its seeds."""
+    number: int
+    """It counts the study's verifications from 1, and decides the seeds."""
     point: Point
     samples: int = 0
     """In a sampled study, how many to draw; 0 for the default."""
     worker: str = ""
     fingerprint: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """It stands in place of a lease in its trial and its runs."""
+        return f"verification {self.number}"
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,37 @@ class PlannedRun:
     inputs: Point
     """Those of its corner and its fidelity."""
     sample: Sample | None = None
+
+
+def begin(study: Study, wanted: Verification) -> str:
+    """Gives the id of a new verification."""
+    size_of(study, wanted)
+    study.count_verification()
+    return _id_of(study.problem, replace(wanted, number=study.planned_verifications))
+
+
+def identified(study: Study, wanted: Verification, given_id: str) -> Verification:
+    """With the number in its id, unless its runs are no longer those that were planned."""
+    number = re.fullmatch(r"([1-9][0-9]{0,17})-\w+", given_id)
+    if not number:
+        raise SpecError("verification.id: give the id that PlanVerification replied with.")
+    verification = replace(wanted, number=int(number[1]))
+    if given_id != _id_of(study.problem, verification):
+        raise ConflictError(
+            "The design, or the study's corners, samples or seed, are no longer those that this "
+            "verification began with. Start another."
+        )
+    return verification
+
+
+def _id_of(problem: Problem, verification: Verification) -> str:
+    """It holds a digest of all that decides the runs, since results name a run only by number."""
+    plan, table = problem.plan, problem.table
+    runs = [(key, plan.inputs(key)) for key in plan.keys], _count(problem, verification)
+    design = key_of(problem, verification.point)
+    parts = verification.number, design, runs, table["seed"], table.get("variation")
+    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode())
+    return f"{verification.number}-{digest.hexdigest()[:12]}"
 
 
 def size_of(study: Study, verification: Verification) -> int:
@@ -78,16 +118,16 @@ def planned_run(study: Study, verification: Verification, number: int) -> Planne
     if study.problem.is_sampled:
         from simscout.server.studies.sampled_runs import verifying_sample  # it loads SciPy
 
-        sample = verifying_sample(
-            study.problem, verification.point, verification.request_id, replicate
-        )
+        sample = verifying_sample(study.problem, verification.point, verification.name, replicate)
         return PlannedRun(key, replicate, sample["seed"], plan.inputs(key), sample)
-    seed = run_seed(seed, verification.request_id, key, replicate)
+    seed = run_seed(seed, verification.name, key, replicate)
     return PlannedRun(key, replicate, seed, plan.inputs(key))
 
 
 def store(study: Study, verification: Verification, told: Mapping[int, Outcome]) -> TrialRecord:
     """Store results by their runs' numbers. A run that has one already keeps it."""
+    if verification.number > study.planned_verifications:
+        raise ConflictError("This verification began in a study that was deleted. Start another.")
     size, units = size_of(study, verification), study.stored_units
     outcomes: dict[tuple[RunKey, int], Outcome] = {}
     samples: dict[int, Sample | None] = {}
@@ -109,7 +149,7 @@ def store(study: Study, verification: Verification, told: Mapping[int, Outcome])
     study.add_runs(trial, runs, [NewRun(key, n, samples[n]) for key, n in outcomes])
     for new in study.index.with_runs(trial.id)[1][len(runs) :]:
         if new.state is TrialState.QUEUED:  # or a replicate of it has failed
-            new.lease, new.worker = verification.request_id, verification.worker
+            new.lease, new.worker = verification.name, verification.worker
             study.store_result(new, outcomes[new.key, new.replicate], units, is_leased=False)
     study.reload_if_renamed()
     study.notify()
@@ -118,7 +158,7 @@ def store(study: Study, verification: Verification, told: Mapping[int, Outcome])
 
 def _trial_for(study: Study, verification: Verification) -> int:
     index = study.index
-    if number := index.verifications.get(verification.request_id):
+    if number := index.verifications.get(verification.name):
         if index.with_runs(number)[0].state is TrialState.WITHDRAWN:
             raise ConflictError(f"This verification, trial {number}, was withdrawn. Start another.")
         return number
@@ -127,7 +167,7 @@ def _trial_for(study: Study, verification: Verification) -> int:
     is_waiting = known and known.state is TrialState.QUEUED and not known.run_count
     # A point that waits in the queue becomes the verification, or it would be simulated twice.
     trial = known if known and is_waiting else study.draft(verification.point, VERIFIED)
-    trial.origin, trial.lease, trial.leased_at = VERIFIED, verification.request_id, time.time()
+    trial.origin, trial.lease, trial.leased_at = VERIFIED, verification.name, time.time()
     trial.planned_samples = _count(study.problem, verification) * study.problem.is_sampled
     if trial is known:
         study.move(trial, TrialState.QUEUED)

@@ -18,6 +18,8 @@ def upgrade() -> None:
     op.add_column("studies", sa.Column("members", sa.JSON, nullable=False, server_default="[]"))
     for name in "reporters", "added_corners":
         op.add_column("studies", sa.Column(name, sa.JSON, nullable=False, server_default="{}"))
+    count = sa.Column("verifications", sa.BigInteger, nullable=False, server_default="0")
+    op.add_column("studies", count)
     for name in "repeats", "run_count", "planned_samples", "test_number":
         op.add_column("trials", sa.Column(name, sa.BigInteger, nullable=False, server_default="0"))
     for name in "is_split", "is_vouched":
