@@ -15,7 +15,7 @@ It uses NumPy alone, since the server also takes standard errors from it.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -64,7 +64,9 @@ class _Kernel:
 @dataclass(frozen=True)
 class CurveSurrogate:
     steps: Floats
-    """From the centre to each trial."""
+    """From the centre to each trial, after `_warped`."""
+    rates: Floats
+    """Those of `_warped`."""
     centre: Floats
     """The curve there."""
     changes: Floats
@@ -79,11 +81,11 @@ class CurveSurrogate:
 
     def weights(self, step: Floats) -> tuple[Floats, Floats]:
         """Each trial's weight in a prediction, and its derivative along each axis (columns)."""
-        linear, series, derivative = self.kernel.parts(self.steps, step[None])
+        linear, series, derivative = self.kernel.parts(self.steps, _warped(step, self.rates)[None])
         factors = series * self.kernel.slopes + linear * derivative * self.kernel.curvatures
         covariances = np.hstack([linear * series, self.steps * factors])
         solved = self.whitening.T @ (self.whitening @ covariances)
-        return solved[:, 0], solved[:, 1:]
+        return solved[:, 0], solved[:, 1:] / (1 + self.rates * step)
 
     def curve(self, step: Floats) -> Floats:
         return self._curves(self.weights(step)[0] @ self.changes)
@@ -108,8 +110,12 @@ class CurveSurrogate:
 
     def at_points(self, points: slice) -> "CurveSurrogate":
         """The model of only some of the curve's points."""
-        own = self.centre[points], self.changes[:, points].copy(), self.is_logarithmic[points]
-        return CurveSurrogate(self.steps, *own, self.kernel, self.whitening, self.variance)
+        return replace(
+            self,
+            centre=self.centre[points],
+            changes=self.changes[:, points].copy(),
+            is_logarithmic=self.is_logarithmic[points],
+        )
 
     def _curves(self, changes: Floats) -> Floats:
         if not self.is_logarithmic.any():
@@ -118,23 +124,34 @@ class CurveSurrogate:
         return np.where(self.is_logarithmic, self.centre * ratios, self.centre + changes)
 
 
-def fit_curves(steps: Floats, curves: Floats, centre: Floats, weights: Floats) -> CurveSurrogate:
+def fit_curves(
+    steps: Floats, curves: Floats, centre: Floats, weights: Floats, rates: Floats
+) -> CurveSurrogate:
     """Model the curve or its logarithm, whichever predicts left-out trials better.
 
-    `weights` turn a change of the curve into one of the residuals. A long curve's hyperparameters
-    come from an even sample of its points.
+    `weights` turn a change of the curve into one of the residuals. The logarithm is modelled over
+    those of the parameters that have `rates`, so that a power law is linear. A long curve's
+    hyperparameters come from an even sample of its points.
     """
     sample = slice(None, None, -(-len(centre) // _MAX_COMPARED))
     few = curves[:, sample], centre[sample], weights[sample]
-    models = [_fit(steps, *few, is_logarithmic=flag) for flag in (True, False)]
-    best = models[0]
+    best = logarithmic = _fit(steps, rates, *few, is_logarithmic=True)
     if len(steps) > steps.shape[1]:
-        best = min(models[::-1], key=lambda model: _left_out_error(model, few[0], few[2]))
+        linear = _fit(steps, 0 * rates, *few, is_logarithmic=False)
+        best = min(linear, logarithmic, key=lambda model: _left_out_error(model, few[0], few[2]))
     if len(best.centre) == len(centre):
         return best
-    changes, flags = _changes(curves, centre, best is models[0])
+    changes, flags = _changes(curves, centre, best is logarithmic)
     variance = best.variance * len(centre) / len(best.centre)
-    return CurveSurrogate(steps, centre, changes, flags, best.kernel, best.whitening, variance)
+    return replace(best, centre=centre, changes=changes, is_logarithmic=flags, variance=variance)
+
+
+def _warped(steps: Floats, rates: Floats) -> Floats:
+    """Steps in the parameters' logarithms, scaled so that a short one keeps its length.
+
+    A rate is the relative change of a parameter over a unit step. One of 0 leaves its axis linear.
+    """
+    return np.divide(np.log1p(rates * steps), rates, out=steps.astype(float), where=rates != 0)
 
 
 def _changes(curves: Floats, centre: Floats, is_logarithmic: bool) -> tuple[Floats, Flags]:
@@ -158,8 +175,14 @@ def _left_out_error(model: CurveSurrogate, curves: Floats, weights: Floats) -> f
 
 
 def _fit(
-    steps: Floats, curves: Floats, centre: Floats, weights: Floats, is_logarithmic: bool
+    steps: Floats,
+    rates: Floats,
+    curves: Floats,
+    centre: Floats,
+    weights: Floats,
+    is_logarithmic: bool,
 ) -> CurveSurrogate:
+    steps = _warped(steps, rates)
     changes, flags = _changes(curves, centre, is_logarithmic)
     weighted = changes * (weights * np.where(flags, centre, 1))
     size = np.abs(weighted).max() or 1.0
@@ -173,7 +196,7 @@ def _fit(
     kernel = _fit_kernel(steps, factor, extra)
     whitening = _whitening(kernel.covariance(steps, extra))
     variance = float(np.square(whitening @ factor).sum() / len(steps) * size**2)
-    return CurveSurrogate(steps, centre, changes, flags, kernel, whitening, variance)
+    return CurveSurrogate(steps, rates, centre, changes, flags, kernel, whitening, variance)
 
 
 def _whitening(covariance: Floats) -> Floats:

@@ -6,10 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from simscout.problem.goals.goals import Limit, number
+from simscout.problem.space.scalars import Continuous, Scalar
 from simscout.server.methods.calibration.curves import slope_order
 from simscout.server.methods.history import Curves, History
 from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.curve_surrogate import CurveSurrogate, fit_curves
+
+_LEAST_GAP = 1e-3
+"""A range counts as ending at least this share of itself away from 0, which has no logarithm."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,9 @@ class LocalModel:
     def surrogate(self) -> CurveSurrogate:
         rows, steps = self.neighbours
         curves = np.array([self.curves.of(row) for row in rows])
-        return fit_curves(steps, curves, self.curves.of(self.row), self.weights)
+        axes = zip(self.history.cube.axes, self.centre, strict=True)
+        rates = np.array([_relative_rate(axis, unit) for axis, unit in axes])[self.axes]
+        return fit_curves(steps, curves, self.curves.of(self.row), self.weights, rates)
 
     @cached_property
     def jacobian(self) -> Floats:
@@ -130,6 +136,14 @@ class LocalModel:
             ]
         margins = np.array(columns).reshape(-1, len(rows)).T
         return margins[0], np.nan_to_num(margins[1:] - margins[0])
+
+
+def _relative_rate(axis: Scalar, unit: float) -> float:
+    """The range over the value, for a linear range on one side of 0. Otherwise 0."""
+    if not isinstance(axis, Continuous) or axis.log or axis.low < 0 < axis.high:
+        return 0
+    gap = max(min(abs(axis.low), abs(axis.high)) / (axis.high - axis.low), _LEAST_GAP)
+    return 1 / (gap + unit) if axis.high > 0 else -1 / (gap + 1 - unit)
 
 
 def _is_equality(limit: Limit) -> bool:

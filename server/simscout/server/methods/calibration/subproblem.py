@@ -11,7 +11,8 @@ from simscout.server.models.curve_surrogate import CurveSurrogate
 
 _MAX_POINTS = 512
 """A longer curve is solved for on a sample of its points, and then refined on all."""
-_MAX_EVALUATIONS = 30
+_MAX_EVALUATIONS = 300
+"""Enough to follow a narrow, curved valley of the model to the edge of the box."""
 _PENALTY = 30
 _MAX_NEIGHBOURS = 8
 
