@@ -20,6 +20,7 @@ WINDOW = "simscout_window_"
 WINDOW_KINDS = "max", "avg"
 RAW_FILE = "simscout.raw"
 PLOT_START = "simscout_next_analysis"
+RIGHT_ANGLE = "simscout_right_angle"
 
 _DIGITS = ["set numdgt=15", "set measureprec=15"]
 _SETS_DIGITS = re.compile(r"(?:(?:un)?set|options?)\s.*\b(?:numdgt|measureprec)\b", re.IGNORECASE)
@@ -142,7 +143,10 @@ def capture_commands(signals: Sequence[str]) -> list[str]:
     commands += ["strcmp simscout_other $simscout_plot const", "if $simscout_other <> 0"]
     commands += ["setplot $simscout_plot"]
     # `write` writes nothing if one of its vectors is missing, so each vector gets its own `write`.
-    for name, text in ({PLOT_START: "0"} | captured_vectors(signals)).items():
+    vectors = {PLOT_START: "0"} | captured_vectors(signals)
+    if re.search(r"(?i)\b(vp|c?ph|phase)\s*\(", " ".join(signals)):
+        vectors[RIGHT_ANGLE] = "ph(j(1))"  # it shows whether `set units=degrees` holds
+    for name, text in vectors.items():
         commands += [f"let {name} = {parenthesized(text)}", f"write {RAW_FILE} {name}"]
     return [*commands, "end", "end"]
 

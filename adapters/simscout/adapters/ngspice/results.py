@@ -16,6 +16,7 @@ from simscout.adapters.ngspice.control import (
     MEASURED,
     PLOT_START,
     RAW_FILE,
+    RIGHT_ANGLE,
     STARTED,
     WINDOW,
     WINDOW_KINDS,
@@ -89,6 +90,8 @@ def read_captured(folder: Path, signals: Sequence[str]) -> list[Plot]:
         named = {x.names[0].rstrip(")").rpartition("(")[2]: x for x in part.signals}
         if PLOT_START in named or not plots:
             plots.append(Plot(part.signals[:1], part.kind))
+        if angle := named.get(RIGHT_ANGLE):
+            plots[-1] = replace(plots[-1], phase_unit="deg" if abs(angle.values[0]) > 2 else "rad")
         plots[-1].signals.extend(
             replace(signal, names=(texts[name],))
             for name, signal in named.items()

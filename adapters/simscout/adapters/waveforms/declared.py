@@ -26,7 +26,7 @@ from simscout.adapters.waveforms.curve import (
     Curve,
     unit_of_measure,
 )
-from simscout.adapters.waveforms.plot import IN_DB, Plot, Signal, label_plots, spice_unit
+from simscout.adapters.waveforms.plot import IN_DB, Plot, Signal, label_plots
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.fits import CURVE, SWEEP, TARGET
 from simscout.problem.goals.goals import number
@@ -92,7 +92,7 @@ class Measure:
             raise TableError("it has one sample. Have the simulator save a row at each step")
         if written.phase is not None:
             curve = replace(curve, phases=_degrees(plot.signal(written.phase)))
-        units = _unit(plot, signal), _unit(plot, sweep)
+        units = plot.unit_of(signal), plot.unit_of(sweep)
         if name in ("mean", "rms") and (sweep.is_counter or _COUNTER.fullmatch(sweep.names[0])):
             return _average(curve, written), units[0]
         if period := _phase_period(signal, curve):
@@ -121,9 +121,9 @@ class Measure:
                 sweep = plot.signal(fitted.against)
         curve = Curve.of(sweep.values, signal.values, False, signal.is_complex)
         xs: Numbers = tuple(curve.xs)
-        if fitted.sweep_unit and (unit := _unit(plot, sweep)):
+        if fitted.sweep_unit and (unit := plot.unit_of(sweep)):
             xs = convert_all(xs, unit, fitted.sweep_unit)
-        return tuple(curve.ys), xs, _unit(plot, signal)
+        return tuple(curve.ys), xs, plot.derived_unit(written.of)
 
     def _sweep(self, plot: Plot, signal: Signal) -> Signal:
         against = self.written.against
@@ -272,13 +272,6 @@ def _read_signal(
         entry["of"] = output
     entry |= {"against" if key == "sweep" else key: x for key, x in signal.decisive.items()}
     return _read_measure(entry | {"measure": "value"}, f"fit.{metric}", files)
-
-
-def _unit(plot: Plot, signal: Signal) -> str:
-    """The signal's unit, from the file or else from its SPICE name."""
-    if signal.unit or plot.kind not in ("op", "dc", "ac", "tran", "noise"):
-        return signal.unit
-    return spice_unit(signal.names[0])
 
 
 def _phase_period(signal: Signal, curve: Curve) -> float:

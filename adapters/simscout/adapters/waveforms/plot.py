@@ -33,6 +33,7 @@ _ON_COMPLEX: dict[str, Callable[..., Any]] = _FUNCTIONS | {
     "/": operator.truediv,
     "negative": operator.neg,
 }
+_KEEPING_UNIT = {"negative", "positive", "mag", "abs", "real", "re", "imag", "im", "conj"}
 _SPICE_PARTS = {"": "", "db": "db", "m": "mag", "p": "ph", "r": "real", "i": "imag"}
 _SPICE_CALL = r"(?P<quantity>v)(?P<part>db|[mpri]|)\((?P<nodes>[^()]+)\)|i\([^()]+\)"
 _SPICE_UNITS = {"time": "s", "freq": "Hz", "frequency": "Hz", "v()": "V", "i()": "A"}
@@ -69,6 +70,8 @@ class Plot:
     """How many rows its table has, if it was read from one."""
     starts: Sequence[int] = ()
     """In a stepped simulation, the row at which each step starts."""
+    phase_unit: str = ""
+    """That of the phases that the simulator computed, if it is known."""
 
     def signal(self, name: str | int) -> Signal:
         """By its name, by its column from 1, or as an expression of others: db(v(out) / v(in))."""
@@ -80,6 +83,40 @@ class Plot:
         is_complex = any(x.is_complex for x in used) and any(type(x) is complex for x in values)
         in_db = self._is_in_db(expression)
         return Signal((str(name),), values, in_db, is_complex=is_complex, sweep=used[0].sweep)
+
+    def unit_of(self, signal: Signal) -> str:
+        """From the file, or else from its SPICE name."""
+        return signal.unit or self._spice_unit(signal.names[0])
+
+    def derived_unit(self, name: str | int) -> str:
+        """That of a signal, or of an expression that shows it, such as -i(vd) or vp(out)."""
+        bound, phase_unit, whole = self._expression(name), "rad", self.signals
+        if isinstance(bound, Name):  # the simulator may have evaluated an expression of that name
+            if (unit := self.unit_of(self.signals[int(bound.name)])) or isinstance(name, int):
+                return unit
+            phase_unit, whole = self.phase_unit, []
+
+        def unit_in(expression: Expression) -> str:
+            match expression:
+                case Name(own) | Constant(str(own)):
+                    with suppress(TableError):
+                        return self.unit_of(self.signals[int(self._find(own).name)])
+                    return self._spice_unit(own)
+                case Call("ph" | "phase" | "cph"):
+                    return phase_unit
+                case Call(operation, (argument,)) if operation in _KEEPING_UNIT:
+                    return unit_in(argument)
+                case Call("+" | "-", arguments):  # a difference of °C or of dBm has another unit
+                    first, *others = set(map(unit_in, arguments))
+                    return first if not others and first in ("V", "A", phase_unit) else ""
+            return ""
+
+        with suppress(SpecError):
+            return unit_in(parse_expression(_quoted(str(name), whole), "", {*_FUNCTIONS, "cph"}))
+        return ""
+
+    def _spice_unit(self, name: str) -> str:
+        return spice_unit(name) if self.kind in ("op", "dc", "ac", "tran", "noise") else ""
 
     def columns_for(self, names: Collection[str | int]) -> set[int]:
         """The indexes of the columns that `names` need. Unknown names are skipped."""
@@ -125,26 +162,8 @@ class Plot:
         return Name(str(next(i for i, x in enumerate(self.signals) if x is found)))
 
     def _parse(self, text: str) -> Expression:
-        """Names such as v(out) and rms[Rho] are quoted, so that the parser takes them whole."""
-        known = {
-            name.lower()
-            for signal in self.signals
-            for name in signal.names
-            if name.lower() in text.lower()
-            and re.match(r"[^\W\d].*\W|[{@]", name)
-            and not _OPERATOR.search(re.sub(r"[(\[{].*[)\]}]", "", name))
-        }
-        listed = "".join(f"{re.escape(name)}|" for name in sorted(known, key=len, reverse=True))
-
-        def quote(match: re.Match[str]) -> str:
-            if match["quantity"]:
-                nodes = [f'"v({node.strip()})"' for node in match["nodes"].split(",")]
-                return f"{_SPICE_PARTS[match['part'].lower()]}({' - '.join(nodes)})"
-            return match[0] if match[0][0] in "\"'" else f'"{match[0]}"'
-
-        names = rf"""(?i)"[^"]*"|'[^']*'|(?<![\w.])(?:{listed}{_SPICE_CALL})(?!\w)"""
         try:
-            expression = self._bind(parse_expression(re.sub(names, quote, text), "", _FUNCTIONS))
+            expression = self._bind(parse_expression(_quoted(text, self.signals), "", _FUNCTIONS))
         except SpecError as error:
             cause = str(error).rpartition('". ')[2].partition(" A metric with")[0]
             columns = ", ".join(x.names[-1] for x in self.signals[:40])
@@ -178,6 +197,28 @@ class Plot:
             case Call("+" | "-" | "negative", arguments):
                 return any(map(self._is_in_db, arguments))
         return isinstance(expression, Call) and expression.operation == "db"
+
+
+def _quoted(text: str, signals: Iterable[Signal]) -> str:
+    """Names such as v(out) and rms[Rho] are quoted, so that the parser takes them whole."""
+    known = {
+        name.lower()
+        for signal in signals
+        for name in signal.names
+        if name.lower() in text.lower()
+        and re.match(r"[^\W\d].*\W|[{@]", name)
+        and not _OPERATOR.search(re.sub(r"[(\[{].*[)\]}]", "", name))
+    }
+    listed = "".join(f"{re.escape(name)}|" for name in sorted(known, key=len, reverse=True))
+
+    def quote(match: re.Match[str]) -> str:
+        if match["quantity"]:
+            nodes = [f'"v({node.strip()})"' for node in match["nodes"].split(",")]
+            return f"{_SPICE_PARTS[match['part'].lower()]}({' - '.join(nodes)})"
+        return match[0] if match[0][0] in "\"'" else f'"{match[0]}"'
+
+    names = rf"""(?i)"[^"]*"|'[^']*'|(?<![\w.])(?:{listed}{_SPICE_CALL})(?!\w)"""
+    return re.sub(names, quote, text)
 
 
 def _apply(operation: str, arguments: Sequence[Any]) -> Any:
