@@ -111,6 +111,29 @@ def test_a_script_tells_a_curve_with_its_own_sweep(decay):
     assert (row["y"], float(row["misfit"])) == ("[2.0,4.0]", pytest.approx(5))
 
 
+@pytest.mark.parametrize("setting", ["", "set units=degrees"])
+def test_an_expression_of_signals_is_converted_to_the_unit_of_its_data(shell, setting):
+    circuit = "rc\n.param r=1k\nv1 a 0 ac 1\nr1 a b {r}\nc1 b 0 1u\n"
+    shell.write("rc.cir", f"{circuit}.control\n{setting}\nac lin 3 1k 3k\n.endc\n.end\n")
+    shell.write("data.csv", "f (kHz),phase (deg),i (mA)\n1,-80,1\n2,-85,1\n")
+    text = '[parameters]\nr = { low = 100, high = "2k" }\n[units]\ni = "mA"\n'
+    for name, signal in ("phase", "vp(b)"), ("i", "-i(v1)"):
+        text += f'[fit.{name}]\ndata = "data.csv"\nagainst = "f"\nof = "{signal}"\n'
+    shell.write("s.toml", text + '[simulator]\nkind = "ngspice"\nfile = "rc.cir"\n')
+    shown = shell.run("check", "s.toml").stdout
+    assert f"[{-math.degrees(math.atan(2 * math.pi)):.4f}" in shown
+    assert f"[{1 / math.hypot(1, 1 / (2 * math.pi)):.5f}" in shown
+
+
+def test_a_sigma_far_above_the_scatter_is_pointed_out(decay):
+    decay.write(
+        "s.toml", RANGES + '[fit.y]\ndata = "data.csv"\nagainst = "t"\nsigma = 20\n' + PYTHON
+    )
+    fit = decay.json("run", "s.toml")["fit"]
+    assert fit["undetermined"] == ["a", "k"]
+    assert "If sigma is too large" in fit["remarks"][-1]
+
+
 def test_a_ring_down_is_read_from_oommf(shell):
     shutil.copy(ROOT / "tests/adapters/oommf/spin.mif", shell.folder)
     shell.edit("spin.mif", "Stage 1", "Step 1")

@@ -63,6 +63,31 @@ def test_a_curve_that_does_not_cover_the_data_has_no_misfit(read, metrics, cause
     assert cause in reason
 
 
+def test_a_sweep_over_many_decades_must_reach_the_first_row(read):
+    problem = read("f,y\n10,1\n1e9,2\n", {"against": "f"})
+    assert told(problem, y=(1.0, 2.0, 3.0), f=(10.000001, 1e5, 0.9999999e9)) == (1, "")
+    assert "a row at 10." in told(problem, y=(1.0, 2.0, 3.0), f=(100.0, 1e5, 1e9))[1]
+
+
+def test_a_row_at_0_takes_a_transients_first_step(read):
+    problem = read("t,y\n0,1\n1,2\n", {"against": "t"})
+    assert told(problem, y=(1.0, 2.0, 3.0), t=(1e-9, 0.5, 1.0)) == (1, "")
+
+
+def test_an_instruments_overload_is_a_gap(read):
+    problem = read("y (mA)\n1\n+9.91000E+37\n-9.9e37\n", simulator={"kind": "ngspice"})
+    assert problem.fits[0].values == (1e-3, None, None)
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "value"),
+    [("i(mA)", "i", 2e-3), ("V(mV)", "v", 2e-3), ("V(s)", "V(s)", 2), ("V(cm)", "v(cm)", 2)],
+)
+def test_brackets_hold_a_node_unless_they_hold_volts_or_amperes(read, header, name, value):
+    problem = read(f"t,{header}\n1,2\n", name=name, simulator={"kind": "ngspice"})
+    assert problem.fits[0].values == (value,)
+
+
 def test_a_list_past_the_limit_is_missing_and_the_fit_stays(read):
     misfit, reason = told(read("y\n1\n2\n"), y=(1.0, 3.0), field=(0.0,) * 200_000)
     assert (misfit, reason) == (1, "field takes the lists past their 200,000 numbers")
@@ -91,6 +116,9 @@ def test_units_are_those_of_the_simulator(read):
     assert (fit.points, fit.values, fit.sigma) == ((1e-3, 2e-3), (2e-3, 3e-3), (5e-4, 5e-4))
     assert problem.unit_of("y") == "A"
     assert read(text, keys, units={"y": "uA", "t": "ms"}).fits[0].values == (2000, 3000)
+    assert read("y,s (uA)\n1,5\n", {"sigma": "s"}, simulator={"kind": "ngspice"}).fits[0].sigma == (
+        5e-6,
+    )
     with pytest.raises(SpecError, match=r'under \[units\]: y = "A"'):
         read(text, keys, simulator={"kind": "python"})
 
@@ -118,6 +146,7 @@ def test_a_name_of_the_users_stays_theirs(read):
         ("y\n1\n2\n", {}, CORNERS, "say which one"),
         ("y\n1\n2\n", {"corner": "hto"}, CORNERS, 'Did you mean "hot"'),
         ("temp,y\n27,1\n", {}, CORNERS, "line 2 has temp = 27"),
+        ("temp,y\n125,1\n,2\n", {"corner": "hot"}, CORNERS, "line 3 has no temp"),
         ("y\n1\n2\n", {}, {"require": "y > 1"}, "uses it as one number"),
         ("y\n1\n2\n", {"colum": "y"}, {}, 'Did you mean "column"'),
     ],

@@ -64,11 +64,18 @@ def fit_remarks(progress: Progress) -> list[str]:
     spare -= len(errors.sd) + len(errors.undetermined)
     # A chi-squared variable has the variance 2n.
     is_poor = spare > 0 and misfit > max(spare + 4 * (2 * spare) ** 0.5, 1.5 * spare)
-    if is_poor and errors.sd and all(fit.sigma for fit in problem.fits):
+    has_sigma = all(fit.sigma for fit in problem.fits)
+    if is_poor and errors.sd and has_sigma:
         remarks.append(
             f"The misfit is {misfit / spare:.3g} times what sigma explains for "
             f"{plural(_points(progress), 'point')}. The model misses the data, or sigma is too "
             "small, and then so are the standard errors."
+        )
+    # By chance, that happens to fewer than one fit in 10,000.
+    if spare >= 5 and misfit < 0.01 * spare and has_sigma and not errors.reason:
+        remarks.append(
+            "The data scatter less than a tenth as much as sigma says. If sigma is too large, as "
+            "in another unit, so are the standard errors."
         )
     return remarks
 

@@ -77,12 +77,14 @@ class Fit:
                 "has a sweep that goes back and forth. Simulate the data's own points in their "
                 "order, or give each branch a corner or a table"
             )
-        rounding = 1e-6 * max(abs(xs[0]), abs(xs[-1]))
+        low, high = xs[0], xs[-1]
 
         def at(x: float) -> float | None:
-            if not xs[0] - rounding <= x <= xs[-1] + rounding:
+            # Rounding is relative to the end itself, since a sweep may span many decades.
+            end = min(max(x, low), high)
+            if abs(x - end) > 1e-6 * (abs(end) if x and end else high - low):
                 raise ValueError(
-                    f"is swept from {show(xs[0])} to {show(xs[-1])}, and the data have a row at "
+                    f"is swept from {show(low)} to {show(high)}, and the data have a row at "
                     f"{show(x)}. Widen the sweep, or remove the row"
                 )
             after = min(bisect.bisect_left(xs, x), len(xs) - 1)

@@ -13,7 +13,7 @@ import msgspec
 from simscout.problem.errors import SpecError, choices
 from simscout.problem.fits import is_share
 from simscout.problem.goals.scope import flat_name
-from simscout.problem.numbers import parse_number
+from simscout.problem.numbers import parse_number, read_float
 from simscout.problem.tables import Table, is_name, read_table
 from simscout.problem.trial import Numbers, Point
 from simscout.problem.units import Unit, read_unit, split_header
@@ -23,6 +23,9 @@ from simscout.tabular.results_file import without_summaries
 from simscout.tabular.sheet import Sheet, fold, read_sheet
 
 _SIGNAL_KEYS = "of", "sweep", "analysis", "step", "file", "format"
+_NO_READING = 9.9e37, 9.91e37
+"""What an instrument writes for an overload and for a missing value, by the SCPI standard."""
+_VOLTS_OR_AMPERES = {"v": "V", "i": "A"}
 
 
 class _FitTable(msgspec.Struct):
@@ -74,7 +77,7 @@ class MeasuredCurves:
         if (table.data is None) == (table.values is None):
             raise SpecError(f'{key}: give either `data = "measured.csv"` or a list of `values`.')
         corner = corner or (next(iter(self.corners)) if len(self.corners) == 1 else "")
-        against, unit = _bare(table.against), ""
+        against, unit = self._bare(table.against), ""
         if table.data is None:
             by_corner = {corner: {key: getattr(table, key) for key in ("values", "points")}}
         else:
@@ -103,21 +106,22 @@ class MeasuredCurves:
         header = sheet.header.copy()
         for key, index in indices.items():
             bare, text = split_header(header[index])
-            if text and not _unit_in(header[index]) and fold(names[key]) == fold(header[index]):
-                header[index] = f"{bare}_{text}"  # named in full, as v(a) is, so taken as written
+            is_named_in_full = fold(names[key]) == fold(header[index])
+            if text and is_named_in_full and not self._unit_in(header[index]):
+                header[index] = f"{bare}_{text}"  # as v(a) is, it is taken as written
         sheet = Sheet(header, sheet.rows, sheet.separator)
         units = {"values": self._unit_for(metric, sheet.header[indices["values"]])}
         if units["values"] and metric.lower() not in map(str.lower, self.units):
             self.units[metric] = units["values"]
         if "points" in indices:
-            units["points"] = self._unit_for(_bare(table.against), sheet.header[indices["points"]])
+            sweep = self._bare(table.against)
+            units["points"] = self._unit_for(sweep, sheet.header[indices["points"]])
         is_relative = "sigma" in indices and _is_in_percent(sheet, indices["sigma"])
         if "sigma" in indices:
             if not is_relative and not split_header(header[indices["sigma"]])[1]:
                 sheet = _with_unit_of(sheet, indices["sigma"], indices["values"])
-            elif not is_relative:
-                self._unit_for(metric, header[indices["sigma"]])
-            units["sigma"] = "%" if is_relative else units["values"]
+            own = sheet.header[indices["sigma"]]
+            units["sigma"] = "%" if is_relative else self._unit_for(metric, own)
         cells = converted(sheet, {indices[key]: Column((), unit) for key, unit in units.items()})
         columns = {key: _numbers(cells, index) for key, index in indices.items()}
         if is_relative:
@@ -134,7 +138,7 @@ class MeasuredCurves:
         declared = {known.lower(): unit for known, unit in self.units.items()}.get(name.lower())
         if declared or not split_header(header)[1]:
             return declared or ""
-        if not (unit := _unit_in(header)):
+        if not (unit := self._unit_in(header)):
             raise SpecError(
                 f'the column "{header}" has a unit that simscout does not know. Declare the '
                 f'simulator\'s under [units], or take it as written by its full name: "{header}".'
@@ -145,6 +149,18 @@ class MeasuredCurves:
                 f'the simulator has for it. Declare that under [units]: {name} = "{unit.base}".'
             )
         return unit.base
+
+    def _unit_in(self, header: str) -> Unit | None:
+        """The brackets of SPICE's v(a) and V(s) hold a node, and those of v(mV) a unit."""
+        name, text = split_header(header)
+        unit = read_unit(text) if text else None
+        case = re.IGNORECASE if self.is_in_si else re.NOFLAG
+        if unit and re.fullmatch(r"[vi](?:db|[mpri])?\([^()]*\)", header, case):
+            return unit if unit.base == _VOLTS_OR_AMPERES[name[0].lower()] else None
+        return unit
+
+    def _bare(self, header: str) -> str:
+        return split_header(header)[0] if self._unit_in(header) else header
 
     def _rows_by_corner(self, sheet: Sheet, corner: str, taken: set[int]) -> dict[str, list[int]]:
         """A column called `corner`, or columns for the corners' inputs, may place each row."""
@@ -165,6 +181,10 @@ class MeasuredCurves:
             rows[place].append(row)
         by_corner: dict[str, list[int]] = defaultdict(list)
         for place, own_rows in rows.items():
+            line = sheet.place(sheet.rows[own_rows[0]][0])
+            if None in place:  # as below a merged cell
+                name = [*found][place.index(None)]
+                raise SpecError(f"{line} has no {name}, so it is for no corner. Fill in each row.")
             fitting = [
                 name
                 for name, own in self.corners.items()
@@ -176,8 +196,8 @@ class MeasuredCurves:
             elif not corner:
                 values = ", ".join(f"{n} = {x}" for n, x in zip(found, place, strict=True))
                 raise SpecError(
-                    f"{sheet.place(sheet.rows[own_rows[0]][0])} has {values}, as do "
-                    f"{len(fitting)} of the corners. Give each row exactly one, or set `corner`."
+                    f"{line} has {values}, which fits {len(fitting) or 'none'} of the corners. "
+                    "Give each row exactly one, or set `corner`."
                 )
         if not by_corner:
             raise SpecError(f"no row is for the corner {corner}. Check {', '.join(found)}.")
@@ -210,17 +230,6 @@ def _index(sheet: Sheet, name: str) -> int:
     return sheet.index(name if sheet.find(name) else sheet.annotated(name) or name)
 
 
-def _unit_in(header: str) -> Unit | None:
-    """In SPICE's v(a), the brackets hold a node."""
-    if re.fullmatch(r"[vi](?:db|[mpri])?\([^()]*\)", header):
-        return None
-    return read_unit(text) if (text := split_header(header)[1]) else None
-
-
-def _bare(header: str) -> str:
-    return split_header(header)[0] if _unit_in(header) else header
-
-
 def _with_unit_of(sheet: Sheet, index: int, other: int) -> Sheet:
     """A column of deviations that names no unit is in that of its values."""
     header = sheet.header.copy()
@@ -242,11 +251,13 @@ def _is_quantity(text: str) -> bool:
 
 
 def _numbers(cells: Cells, index: int) -> Numbers:
-    values = cells.metric(index)
-    for (line, row), value in zip(cells.sheet.rows, values, strict=True):
+    numbers = []
+    for (line, row), value in zip(cells.sheet.rows, cells.metric(index), strict=True):
         if isinstance(value, bool | tuple):
             raise SpecError(f'{cells.sheet.place(line)}: "{row[index][:40]}" is not one number.')
-    return tuple([float(x) if isinstance(x, int | float) else None for x in values])
+        is_read = abs(read_float(row[index].replace(",", ".")) or 0) not in _NO_READING
+        numbers.append(float(value) if is_read and isinstance(value, int | float) else None)
+    return tuple(numbers)
 
 
 def _is_equal(cell: object, value: object) -> bool:
