@@ -16,7 +16,6 @@ from benchmarks.sizing.cases import CASES, Case, Simulate
 from benchmarks.sizing.report import table
 from simscout.client import Client, Study, connect
 from simscout.problem.assessment import assess_trial
-from simscout.problem.spec_results import blocking, spec_results
 
 BUDGET, FURTHER = 80, 40
 TIGHTENED = {
@@ -94,32 +93,34 @@ def measure(client: Client, name: str, seed: int) -> dict | None:
         keys["name"] += "-" + hashlib.sha256(repr(specs).encode()).hexdigest()[:8]
         earlier = [(x.parameters, x.metrics or x.reason) for x in study.trials()]
         second = finished(client, case, simulate, earlier, require=specs, budget=FURTHER, **keys)
-    nearest = blocking(spec_results(progress.problem, progress.best))
     return {
         "met": second.progress().feasible,
         "trials": second.progress().simulations,
         "ratio": easing.total / assess_trial(progress.problem, progress.best).violation,
         "blame": np.mean([x in changes.values() for x in progress.blocked_by]),
-        "old blame": np.mean([x in changes.values() for x in nearest]),
+        "is_new": not easing.trial,
         "slopes": slopes,
     }
 
 
 def accuracy(slopes: list[list[float]]) -> str:
+    """The median error, the 90th percentile, and the share of intervals that hold the truth."""
     errors, coverage = np.transpose(slopes)
-    return f"{np.median(errors):.0%} ({coverage.mean():.0%})"
+    return f"{np.median(errors):.0%}, {np.quantile(errors, 0.9):.0%} ({coverage.mean():.0%})"
 
 
 def summary(name: str, records: list[dict], at_optimum: list[list[float]]) -> list[str]:
     met = [record["trials"] for record in records if record["met"]]
+    new = [record for record in records if record["is_new"]]
     return [
         name,
         accuracy(at_optimum),
         accuracy([row for record in records for row in record["slopes"]]),
         f"{len(met)} of {len(records)}",
+        f"{sum(x['met'] for x in new)} of {len(new)}",
         f"{statistics.median(met or [math.nan]):g}",
         f"{statistics.median(record['ratio'] for record in records):.2f}",
-        *(f"{np.mean([x[key] for x in records]):.0%}" for key in ("blame", "old blame")),
+        f"{np.mean([record['blame'] for record in records]):.0%}",
     ]
 
 
@@ -141,7 +142,8 @@ def main() -> None:
         optima["All"] = [row for own in optima.values() for row in own]
         records["All"] = [record for own in records.values() for record in own]
         header = ["Circuit", "Error at an optimum", "At the nearest miss", "Eased specs met"]
-        header += ["Further trials", "Easing / nearest miss's", "Blame right", "By nearest miss"]
+        header += ["Of those beyond every trial", "Further trials", "Easing / nearest miss's"]
+        header += ["Blame right"]
         print(table(header, [summary(name, own, optima[name]) for name, own in records.items()]))
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 from dataclasses import asdict
 
 from simscout.cli.shared import options
@@ -11,7 +12,8 @@ from simscout.client import Progress
 from simscout.problem.explanation import EasedSpec, Easing, Explanation, Sensitivity
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
-from simscout.problem.wording import with_unit
+from simscout.problem.trial import Point
+from simscout.problem.wording import exact, with_unit
 
 _PARAMETERS_SHOWN = 4
 _LONG_SPEC = 40
@@ -76,7 +78,7 @@ def _advice(progress: Progress, explanation: Explanation) -> list[str]:
         return []
     if not progress.feasible:
         blocked = [f"Blocked by: {'; '.join(progress.blocked_by)}"] * bool(progress.blocked_by)
-        return blocked + _easings(explanation.easings)
+        return blocked + _easings(problem, explanation.easings)
     if not problem.objectives or not best or best.id != explanation.trial:
         return []
     objective = problem.objectives[0]
@@ -87,11 +89,11 @@ def _advice(progress: Progress, explanation: Explanation) -> list[str]:
     return [f"Specs that bind, and what easing each would gain in {objective.text}", *columns(rows)]
 
 
-def _easings(easings: list[Easing]) -> list[str]:
+def _easings(problem: Problem, easings: list[Easing]) -> list[str]:
     if not easings:
         return ["No easing can be given, as a spec has no value so far, or waits only for runs."]
     least, *others = easings
-    values = " ".join(f"{name}={show(x, 5)}" for name, x in least.parameters.items())
+    values = _as_arguments(problem, least.parameters)
     design = f"Trial {least.trial} meets them." if least.trial else f"Its design is {values}"
     if not least.specs:
         return [f"The model expects that the specs can be met as they are. {design}"]
@@ -102,8 +104,15 @@ def _easings(easings: list[Easing]) -> list[str]:
     return lines
 
 
+def _as_arguments(problem: Problem, point: Point) -> str:
+    """As `verify` takes them. Rounded values could break a requirement on parameters."""
+    return shlex.join(f"{x.name}={exact(point[x.name])}" for x in problem.parameters)
+
+
 def _change(spec: EasedSpec) -> tuple[str, ...]:
     """A long spec is shown only as it would become."""
-    texts = [f"by {spec.share:.1%}", spec.spec, f"to {spec.eased}" * bool(spec.eased)]
-    is_long = spec.eased and len(spec.spec) > _LONG_SPEC
-    return (texts[0], texts[2], "") if is_long else tuple(texts)
+    share = f"by {spec.share:.1%}"
+    if not spec.eased:
+        return share, spec.spec, "has no plain bound to move: rewrite it or drop it"
+    new = f"to {spec.eased}"
+    return (share, new, "") if len(spec.spec) > _LONG_SPEC else (share, spec.spec, new)

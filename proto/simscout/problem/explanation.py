@@ -86,15 +86,18 @@ def moved_bound(bound: float, by: float) -> float:
 def with_bounds(spec: str, bounds: dict[float, float]) -> str:
     """The spec with new bounds for old ones, or "" unless each stands once beside a comparison.
 
-    >>> with_bounds("-50u <= offset <= 50u", {50e-6: 62e-6})
-    '-50u <= offset <= 62u'
+    A moved bound includes its end, since a design may lie right on it.
+
+    >>> with_bounds("-50u < offset < 50u", {50e-6: 62e-6})
+    '-50u < offset <= 62u'
     """
     for old, new in bounds.items():
         found = [x for x in _BOUND.finditer(spec) if _is_compared(x) and _number(x) == old]
         if len(found) != 1:
             return ""
         start, end = found[0].span("number")
-        spec = spec[:start] + exact(new) + spec[end:]
+        before = re.sub(r"([<>])(\s*)$", r"\1=\2", spec[:start])
+        spec = before + exact(new) + re.sub(r"^(\s*[<>])(?!=)", r"\1=", spec[end:])
     return spec
 
 
