@@ -1,3 +1,4 @@
+import json
 import shutil
 
 from harness.processes import ROOT, until
@@ -67,3 +68,38 @@ def test_an_interrupted_verification_keeps_the_runs_that_have_ended(shell):
     assert process.wait(30) == 130, process.output()
     assert [row["run.corner"] for row in shell.export("--runs")] == ["k1"]
     assert not shell.leftovers()
+
+
+SAMPLED = """
+seed = 1
+method = "random"
+require = "probability(abs(y) <= 1) >= 0.95"
+parameters.x = { values = [0.1] }
+variation.u = { normal = { mean = 0, sd = 1 } }
+simulator = { kind = "python", file = "model.py", function = "model" }
+"""
+FAILS_FOR_EACH_MARK = """
+import pathlib
+def model(x, u):
+    for mark in pathlib.Path({!r}).glob("mark*"):
+        mark.rmdir()
+        return {{"y": 2}}
+    return {{"y": x * u}}
+"""
+
+
+def test_with_statistics_the_verdict_says_what_the_samples_show(shell):
+    def verify(samples, failing, *options, status=0):
+        for number in range(failing):
+            (shell.folder / f"mark{number}").mkdir()
+        return shell.run("verify", "s.toml", "--samples", samples, *options, status=status).stdout
+
+    shell.write("s.toml", SAMPLED)
+    shell.write("model.py", FAILS_FOR_EACH_MARK.format(str(shell.folder)))
+    shell.run("run", "s.toml")
+    assert "PASSED: the samples allow the study's claim, but are too few" in verify(10, 0)
+    assert "PASSED: by these samples alone it misses" in verify(10, 2)
+    answer = json.loads(verify(280, 0, "--json"))
+    assert answer["proved"]
+    assert answer["estimates"]["probability(abs(y) <= 1)"]["value"] == 298 / 300
+    assert "The study no longer claims it" in verify(40, 40, status=3)

@@ -1,5 +1,7 @@
 """The sign-off table and the views of a design's variation, from real studies."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from simscout.server.report.blocks import styled
 from simscout.server.report.page import report_file, verdict
 from simscout.server.report.population import spreads_of
 from simscout.server.report.report import make_report
+from simscout.server.report.results import Results
 from tests.server.test_runs import work
 from tests.server.test_yield import NORMAL, YIELD, fixed, pair
 
@@ -17,6 +20,10 @@ def report_of(study):
         return report, report_file(report)
 
 
+def spreads(study, report):
+    return spreads_of(report.results, report.progress.statistics, study.list_runs, study.forecast)
+
+
 def texts(table):
     return [[getattr(cell, "text", cell) for cell in row] for row in table.rows]
 
@@ -25,10 +32,10 @@ def test_a_sampled_design_shows_its_worst_corner_and_only_its_random_samples(stu
     study = studies_client.study(fixed(80, name="sampled", corner_axes={"heat": [1, 1.3]}))
     work(study, pair)
     report, _ = report_of(study)
-    [spread] = spreads_of(report.results, study.list_runs, study.forecast)
+    [spread] = spreads(study, report)
     runs = [run for run in study.list_runs() if run.corner == "heat2"]
-    random = [run.metrics["offset"] for run in runs if run.is_random]
-    assert sorted(spread.samples) == sorted(random) and len(random) < len(runs)
+    drawn = [run.metrics["offset"] for run in runs if run.is_random]
+    assert sorted(spread.samples) == sorted(drawn) and len(drawn) < len(runs)
     assert (spread.name, spread.corner, sorted(spread.bounds)) == (
         "offset",
         "heat2",
@@ -53,7 +60,7 @@ def test_a_study_that_only_estimates_is_signed_off_by_its_intervals(studies_clie
     report, _ = report_of(study)
     assert verdict(report.progress) == "The design misses probability(y <= 1) >= 0.9."
     assert texts(report.views["Sign-off"][0])[0][0] == "missed"
-    [spread] = spreads_of(report.results, study.list_runs, study.forecast)
+    [spread] = spreads(study, report)
     shown = spread.samples if spread.modelled is None else spread.modelled
     assert np.std(shown) == pytest.approx(5**0.5, rel=0.15)
     assert spread.shares == pytest.approx([0.2, 0.8], abs=0.1)
@@ -72,7 +79,7 @@ def test_the_sign_off_of_corners_prints_on_the_first_page(studies_client, tab, t
         ("met", "k=1", "3 of 3"),
         ("missed", "k=3", "2 of 3"),
     ]
-    assert dict(evidence)["Verified"].startswith(f"trial {stored.trial}, ")
+    assert dict(evidence)["Verified"].startswith(f"trial {stored.trial}, 3 of 3 runs, ")
     (tmp_path / "report.html").write_text(page)
     tab.goto((tmp_path / "report.html").as_uri())
     assert not tab.locator(".signatures").is_visible()
@@ -81,3 +88,42 @@ def test_the_sign_off_of_corners_prints_on_the_first_page(studies_client, tab, t
     box = tab.locator(".signatures").bounding_box()
     assert box["y"] + box["height"] < 1016
     assert tab.evaluate("document.documentElement.scrollWidth") <= 688
+
+
+@pytest.mark.parametrize(
+    ("keys", "bounds"),
+    [
+        ({"estimate": "probability(y > 1)"}, [(1, 1)]),
+        ({"estimate": "probability(y < 1)"}, [(1, 1)]),
+        ({"estimate": "probability(abs(y) > 2)"}, [(-1, -2), (1, 2)]),
+        ({"estimate": "probability(abs(y) < 0.1)"}, [(0, -0.1), (0, 0.1)]),
+        ({"require": "probability(y > -1) <= 0.5"}, [(1, -1)]),
+    ],
+)
+def test_a_histogram_marks_the_side_that_fails(studies_client, keys, bounds):
+    table = {"name": f"side {len(studies_client.studies())}", "seed": 1, "budget": 200}
+    study = studies_client.study(table | {"method": "random"} | keys)
+    work(study, lambda run: {"y": random.Random(run.seed).gauss()})
+    progress = study.progress()
+    results = Results(progress.problem, study.trials(), progress.best, [])
+    [spread] = spreads_of(results, progress.statistics, study.list_runs, study.forecast)
+    assert sorted(spread.bounds) == bounds
+
+
+def test_the_sign_off_counts_the_verified_samples_and_keeps_text_as_text(
+    studies_client, tab, tmp_path
+):
+    label = "<b id=made>$x$</b>"
+    spec = f"probability(abs(offset) <= 1 and mode != '{label}') >= 0.95"
+    study = studies_client.study(fixed(80, name="verified", require=spec))
+    work(study, lambda run: pair(run) | {"mode": "a"})
+    verification = study.verify(samples=500)
+    told = [(x, {"offset": 2 * (x.number <= 3), "mode": "a"}) for x in verification.runs[:50]]
+    stored = verification.tell(told)
+    report, page = report_of(study)
+    [[status, shown, *_, count]], evidence, _ = map(texts, report.views["Sign-off"])
+    assert (status, shown, count) == ("met", spec, "true in 47 of 50")
+    assert dict(evidence)["Verified"].startswith(f"trial {stored.trial}, 50 samples, ")
+    (tmp_path / "report.html").write_text(page)
+    tab.goto((tmp_path / "report.html").as_uri())
+    assert spec in tab.locator("#sign-off").inner_text() and not tab.locator("#made").count()

@@ -19,7 +19,7 @@ from simscout.cli.shared.terminal import present, say, say_in_place
 from simscout.client import Client, Progress, Study, TrialState, Verification, Verified, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem_table import read_problem
-from simscout.problem.spec_results import is_unconfirmed, spec_results
+from simscout.problem.spec_results import blocking, is_unconfirmed, spec_results
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Point
 from simscout.problem.wording import NOISE_NOTE, plural, unmet
@@ -150,6 +150,11 @@ def _lines(
 def _verdict(progress: Progress, verified: Verified) -> str:
     results = spec_results(progress.problem, verified.alone or verified.design)
     if _has_passed(progress, verified):
+        if verified.alone and blocking(results):
+            return (
+                f"PASSED: by these samples alone it {unmet(results)}, but by less than their "
+                "error, so the study's claim stands. Verify it again for more samples."
+            )
         if verified.alone and not _is_proved(verified):
             return "PASSED: the samples allow the study's claim, but are too few to prove it alone."
         return f"PASSED: {'every spec is met' if results else 'every run was measured'}."

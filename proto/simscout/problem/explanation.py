@@ -91,11 +91,13 @@ def with_bounds(spec: str, bounds: dict[float, float]) -> str:
     >>> with_bounds("-50u < offset < 50u", {50e-6: 62e-6})
     '-50u < offset <= 62u'
     """
+    spans = {}
     for old, new in bounds.items():
         found = [x for x in _BOUND.finditer(spec) if _is_compared(x) and _number(x) == old]
         if len(found) != 1:
             return ""
-        start, end = found[0].span("number")
+        spans[found[0].span("number")] = new
+    for (start, end), new in sorted(spans.items(), reverse=True):
         before = re.sub(r"([<>])(\s*)$", r"\1=\2", spec[:start])
         spec = before + exact(new) + re.sub(r"^(\s*[<>])(?!=)", r"\1=", spec[end:])
     return spec

@@ -18,15 +18,20 @@ def limit_status(problem: Problem, limit: Limit, estimates: Mapping[str, Estimat
     return _judged(problem, limit, estimates)[0]
 
 
-def sign_off(problem: Problem, statistics: Statistics) -> list[SpecResult]:
-    """For each requirement, its worst limit in any corner."""
-    estimates = {
+def by_flat_name(problem: Problem, statistics: Statistics) -> dict[str, Estimate]:
+    """The estimates of single statistics."""
+    return {
         expression.name: result
         for estimand in problem.estimates
         for corner, expression in estimand.expressions.items()
         if isinstance(expression, Name)
         and isinstance(result := statistics.get(estimand.text, {}).get(corner), Estimate)
     }
+
+
+def sign_off(problem: Problem, statistics: Statistics) -> list[SpecResult]:
+    """For each requirement, its worst limit in any corner."""
+    estimates = by_flat_name(problem, statistics)
 
     def worst(results: list[SpecResult]) -> SpecResult:
         return min(results, key=lambda x: (list(Status).index(x.status), x.margin))

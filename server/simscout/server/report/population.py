@@ -9,10 +9,12 @@ import numpy as np
 
 from simscout.problem.errors import SimscoutError
 from simscout.problem.failures import RunLister
-from simscout.problem.goals.expression import Expression, Name
+from simscout.problem.goals.expression import Expression, Name, Values
 from simscout.problem.goals.goals import number
+from simscout.problem.goals.operations import PROBABILITY
 from simscout.problem.goals.scope import flat_name
 from simscout.problem.problem import Problem
+from simscout.problem.sign_off import Statistics, by_flat_name
 from simscout.problem.trial import SAMPLE, Point, Run, TrialState, Value
 from simscout.server.report.axes import Floats
 from simscout.server.report.results import Mask, Results
@@ -34,7 +36,8 @@ class Spread:
     name: str
     corner: str
     bounds: list[tuple[int, float]]
-    """Each with 1 if values should lie below it, and with -1 if above."""
+    """Each with 1 if values should lie below it, with -1 if above, and with 0 if no side fails
+    by itself."""
     samples: Floats
     """The random ones. NaN stands for a run that failed or gave no value."""
     modelled: Floats | None
@@ -56,7 +59,9 @@ class _Specimen:
     is_random: bool
 
 
-def spreads_of(results: Results, list_runs: RunLister, predict: Predictor) -> list[Spread]:
+def spreads_of(
+    results: Results, statistics: Statistics, list_runs: RunLister, predict: Predictor
+) -> list[Spread]:
     """Of the best design or, in a study with no parameters, of the only one."""
     problem, best = results.problem, results.best
     if not problem.statistics or not best:
@@ -79,15 +84,10 @@ def spreads_of(results: Results, list_runs: RunLister, predict: Predictor) -> li
     is_random = np.array([x.is_random for x in specimens], dtype=bool)
     known = [problem.scope.values(point | x.inputs, x.metrics) for x in specimens]
 
-    def column(quantity: Expression) -> tuple[Floats, Mask]:
-        needed = {problem.scope.places[x][0] for x in problem.scope.measured_behind(quantity)}
-        is_run = np.array([needed <= x.corners for x in specimens], dtype=bool)
-        return np.array([number(quantity.evaluate(x)) for x in known]), is_run
-
     predicted: list[dict[str, Value | None]] | None = None
     spreads = []
-    for name, corners_of in list(_quantities(problem).items())[:_MAX_SPREADS]:
-        columns = {quantity: column(quantity) for quantity in corners_of}
+    for name, corners_of in list(_quantities(problem, statistics).items())[:_MAX_SPREADS]:
+        columns = {x: _column(problem, specimens, known, x) for x in corners_of}
         quantity = min(columns, key=lambda x: _room(columns[x][0], corners_of[x][1]))
         (values, is_run), (corner, bounds) = columns[quantity], corners_of[quantity]
         samples, is_known = values[is_run & is_random], np.isfinite(values)
@@ -104,6 +104,28 @@ def spreads_of(results: Results, list_runs: RunLister, predict: Predictor) -> li
         if modelled is not None or np.isfinite(samples).any():
             spreads.append(Spread(name, corner, bounds, samples, modelled, _shares(*population)))
     return spreads
+
+
+def verified_samples(
+    problem: Problem, point: Point, runs: Iterable[Run]
+) -> dict[str, tuple[int, int]]:
+    """For each probability, by flat name: the samples that met its condition, and all samples."""
+    specimens, counts = _specimens(runs), {}
+    known = [problem.scope.values(point | x.inputs, x.metrics) for x in specimens]
+    for name, statistic in problem.statistics.items():
+        if statistic.kind == PROBABILITY:
+            values, is_run = _column(problem, specimens, known, statistic.argument)
+            counts[name] = int((values[is_run] > 0).sum()), int(is_run.sum())
+    return counts
+
+
+def _column(
+    problem: Problem, specimens: Sequence[_Specimen], known: Sequence[Values], quantity: Expression
+) -> tuple[Floats, Mask]:
+    """The quantity in each specimen, and whether the specimen was run in the corners behind it."""
+    needed = {problem.scope.places[x][0] for x in problem.scope.measured_behind(quantity)}
+    is_run = np.array([needed <= x.corners for x in specimens], dtype=bool)
+    return np.array([number(quantity.evaluate(x)) for x in known]), is_run
 
 
 def _specimens(runs: Iterable[Run]) -> list[_Specimen]:
@@ -129,23 +151,38 @@ def _specimens(runs: Iterable[Run]) -> list[_Specimen]:
 
 
 def _quantities(
-    problem: Problem,
+    problem: Problem, statistics: Statistics
 ) -> dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]]:
     """By name and then for each corner, the quantities with their corner and their bounds."""
     found: dict[str, dict[Expression, tuple[str, list[tuple[int, float]]]]] = defaultdict(dict)
-    texts = {x: problem.scope.statistics[name].text for name, x in problem.statistics.items()}
-    texts |= {x: spec.text for (spec, _), x in problem.bare_conditions.items()}
-    for statistic, text in texts.items():
+    failures = _of_failures(problem, statistics)
+    every = [
+        (x, problem.scope.statistics[n].text, n in failures) for n, x in problem.statistics.items()
+    ]
+    every += [(x, spec.text, False) for (spec, _), x in problem.bare_conditions.items()]
+    for statistic, text, is_failure in every:
+        side = 1
+        if is_failure != statistic.is_complement:  # a sample fails if it is within all the parts
+            side = -1 if len(statistic.parts) == 1 else 0
         for part in statistic.parts:
             behind = problem.scope.measured_behind(part.quantity)
             corner = problem.scope.places[behind[0]][0] if behind else ""
             name = _name_of(problem, part.quantity, text, [x.quantity for x in statistic.parts])
             bounds = found[name].setdefault(part.quantity, (corner, []))[1]
-            if (
-                statistic.kind == "probability"
-                and (part.sign, part.sign * part.bound) not in bounds
-            ):
-                bounds.append((part.sign, part.sign * part.bound))
+            bound = side * part.sign, part.sign * part.bound
+            if statistic.kind == PROBABILITY and bound not in bounds:
+                bounds.append(bound)
+    return found
+
+
+def _of_failures(problem: Problem, statistics: Statistics) -> set[str]:
+    """The statistics that the goal wants small. With no such goal, those under a half are taken."""
+    estimates, found = by_flat_name(problem, statistics), set()
+    for estimand in problem.estimates:
+        names = {x.name for x in estimand.expressions.values() if isinstance(x, Name)}
+        values = [estimates[name].value for name in names & estimates.keys()]
+        if estimand.sign > 0 or (not estimand.sign and values and np.mean(values) < 0.5):
+            found |= names
     return found
 
 
@@ -166,8 +203,8 @@ def _room(values: Floats, bounds: Sequence[tuple[int, float]]) -> float:
     """The distance of the mean from the nearest bound, in deviations."""
     if len(values := values[np.isfinite(values)]) < 2:
         return np.inf
-    rooms = (sign * (bound - values.mean()) / (values.std() or 1e-300) for sign, bound in bounds)
-    return float(min(rooms, default=0))
+    gaps = [sign * (x - values.mean()) if sign else abs(x - values.mean()) for sign, x in bounds]
+    return float(min(gaps, default=0) / (values.std() or 1e-300))
 
 
 def _linear_draws(inputs: Floats, values: Floats, drawn: Floats) -> Floats | None:

@@ -72,7 +72,7 @@ def make_report(study: Source, until_plot: str = "") -> Report:
     responses = None if until_plot else fitting.submit(analyse, results, study.forecast)
     fitting.shutdown(wait=False)
     views: dict[str, Iterable[Block]] = {
-        "Sign-off": sign_off(progress, results),
+        "Sign-off": sign_off(progress, results, study.list_runs),
         "Operating map": (),
         "Pareto front": front(results),
         results.best_title: design(results, progress.is_noisy),
@@ -108,7 +108,8 @@ def make_report(study: Source, until_plot: str = "") -> Report:
 
 
 def _variation(study: Source, progress: Progress, results: Results) -> Iterator[Block]:
-    yield from variation(progress, spreads_of(results, study.list_runs, study.forecast))
+    spreads = spreads_of(results, progress.statistics, study.list_runs, study.forecast)
+    yield from variation(progress, spreads)
 
 
 def _definition(progress: Progress) -> list[Block]:

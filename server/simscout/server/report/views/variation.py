@@ -106,19 +106,16 @@ def _histogram(problem: Problem, panel: Axes, spread: Spread) -> None:
     low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
     notes = []
     for sign, bound in spread.bounds:
-        panel.axvspan(
-            *sorted([np.clip(bound, low, high), high if sign > 0 else low]),
-            color=RED,
-            alpha=0.08,
-            lw=0,
-        )
+        if sign:
+            failing = sorted([np.clip(bound, low, high), high if sign > 0 else low])
+            panel.axvspan(*failing, color=RED, alpha=0.08, lw=0)
         if bound in near:
             panel.axvline(bound, color=RED, linewidth=1.2)
         else:
             notes.append(f"the bound {show(bound)} is far off")
     basis = samples if spread.modelled is None else spread.modelled
     figures = f"mean {show(float(basis.mean()), 3)}, sd {show(float(basis.std()), 2)}"
-    if spread.bounds and len(spread.samples):
+    if any(sign for sign, _ in spread.bounds) and len(spread.samples):
         notes.insert(0, f"{spread.outside(samples).sum():,} of {len(spread.samples):,} beyond")
     if lacking := len(spread.samples) - len(samples):
         notes.append(f"{lacking:,} with no value")
