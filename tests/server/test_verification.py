@@ -178,6 +178,37 @@ def test_too_few_samples_leave_a_claim_and_a_contradiction_ends_it(client):
     assert study.progress().statistics[test_yield.YIELD][""].high < 0.95
 
 
+@pytest.mark.parametrize(
+    "spec",
+    [
+        f"{test_yield.YIELD} >= 0.9",
+        "probability(abs(offset) > 1) <= 0.1",
+        "quantile(offset, 0.9) <= 1",
+    ],
+)
+def test_many_failed_runs_end_a_claim_and_a_few_do_not(client, spec):
+    study = client.study(test_yield.fixed(400, require=spec, variation={}))
+    work(study, test_yield.pair)
+    for samples, failed, stands in (20, 1, True), (40, 30, False):
+        verification = study.verify(samples=samples)
+        verification.tell(
+            (x, "no convergence" if x.number <= failed else {"offset": 0})
+            for x in verification.runs
+        )
+        assert study.progress().feasible == stands
+
+
+def test_samples_that_refute_the_surface_end_its_claim_though_they_allow_the_spec(client):
+    study = client.study(test_yield.fixed(100))
+    work(study, test_yield.pair)
+    assert study.progress().statistics[test_yield.YIELD][""].low > 0.999
+    verification = study.verify(samples=100)
+    verified = verification.tell((x, {"offset": 2 * (x.number <= 6)}) for x in verification.runs)
+    estimate = study.progress().statistics[test_yield.YIELD][""]
+    assert estimate.value == 0.94 and estimate.high > 0.95
+    assert not verified.design.feasible and not study.progress().feasible
+
+
 def test_a_new_design_is_proved_by_its_samples_and_the_search_goes_on_from_it(client):
     study = client.study(test_yield.table(minimize="a + b", budget=8))
     few, _ = verify_samples(study, parameters={"a": 900, "b": 900}, samples=10)

@@ -63,7 +63,8 @@ class SampledDesigns(Designs):
     def _judged(self, own: TrialRuns, repeats: Sequence[TrialRuns]) -> SampledDesign:
         """A verification decides if it proves or contradicts the requirements, or if it is all.
 
-        Otherwise it ends no claim, since its plain samples may say less than a surface does.
+        Otherwise it ends no claim, since its plain samples may say less than a surface does,
+        unless they show that surface to be wrong.
         """
         trial, point = own[0], self.simulated(*own)
         others = [x for x in repeats if x[0].origin != VERIFIED]
@@ -74,6 +75,8 @@ class SampledDesigns(Designs):
         samples, metrics = self._table(point, searched, others)
         tests = [x for x, _ in others if x.planned_samples]
         judgement = Judgement(self.quantities, point, metrics or trial.metrics, samples, tests)
+        if verified and verified[0].refutes(judgement):
+            return self._design(point, *verified, every)
         design = self._design(point, judgement, tests, every)
         is_claimed = design.assessment.feasible and tests and not design.evidence.undecided
         if verified and not is_claimed and not verified[0].assessment()[0].feasible:

@@ -22,7 +22,7 @@ import numpy as np
 from simscout.problem.assessment import Assessment, total_violation
 from simscout.problem.goals.expression import Expression, Name
 from simscout.problem.goals.goals import Limit, Requirement, number
-from simscout.problem.goals.operations import PROBABILITY, SOBOL
+from simscout.problem.goals.operations import PROBABILITY, QUANTILE, SOBOL
 from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic, estimate_of
 from simscout.problem.sample_sizes import (
     LEAST_SAMPLES,
@@ -31,6 +31,7 @@ from simscout.problem.sample_sizes import (
     surrogate_samples,
 )
 from simscout.problem.trial import Metrics, Point
+from simscout.server.models.cube import Floats
 from simscout.server.models.normal_approximation import normal_estimate
 from simscout.server.models.response_surface import ResponseSurface, linear_fit
 from simscout.server.models.run_quantities import RunQuantities, Samples
@@ -46,12 +47,19 @@ from simscout.server.store.records import TrialRecord
 MAX_SURROGATE_FACTOR = 4
 """Times `surrogate_samples`. A surface that has not decided by then is given up."""
 LEAST_FOR_MOMENTS = 5
+_CHECK_RISK = 1e-3
+"""That random samples contradict a surface which is right."""
 
 
 class _Outcome(Enum):
     MET = auto()
     MISSED = auto()
     OPEN = auto()
+
+
+def _is_refuted(modelled: Estimate, statistic: Statistic, values: Floats) -> bool:
+    check = sample_estimate(statistic, values, _CHECK_RISK)
+    return modelled.low > check.high or modelled.high < check.low
 
 
 class Judgement:
@@ -181,8 +189,7 @@ class Judgement:
         if is_early or not surface.is_adequate:
             return plain
         modelled = plain if statistic.kind == SOBOL else surface.estimate(risk)
-        check = plain if statistic.kind == SOBOL else sample_estimate(statistic, values, 1e-3)
-        if modelled.low > check.high or modelled.high < check.low:
+        if statistic.kind != SOBOL and _is_refuted(modelled, statistic, values):
             return plain
         self._modelled.add(name)
         return modelled
@@ -304,23 +311,52 @@ class VerifiedJudgement(Judgement):
         pairs = zip(self._problem.limits, self._limits, strict=True)
         if all(outcome is _Outcome.MET for _, outcome in self._limits):
             return all(self._count(x, False) >= self.planned for x in self._every_statistic)
-        return any(x is _Outcome.MISSED and self._contradicts(limit) for limit, (_, x) in pairs)
+        return any(self._contradicts(limit, outcome) for limit, (_, outcome) in pairs)
+
+    def refutes(self, test: Judgement) -> bool:
+        """Whether it contradicts that test's surface, for a limit that it does not prove itself."""
+        problem = self._problem
+        pairs = zip(problem.limits, self._limits, strict=True)
+        unproved = (limit.quantity for limit, (_, x) in pairs if x is not _Outcome.MET)
+        names = test._modelled.intersection(problem.scope.statistics_behind(*unproved))
+        return any(
+            _is_refuted(test._estimates[name], problem.statistics[name], self._filled(name, side))
+            for name in names
+            for side in (-1, 1)
+        )
+
+    def _filled(self, name: str, side: int) -> Floats:
+        """With each failed run at that end. Left open, even many would contradict nothing."""
+        statistic = self._problem.statistics[name]
+        ends = {PROBABILITY: max(side, 0), QUANTILE: side * 1e100}  # infinities would give NaN
+        values = self._column(statistic)
+        return np.where(np.isnan(values), ends.get(statistic.kind, math.nan), values)
+
+    def _column(self, statistic: Statistic) -> Floats:
+        samples = self._quantities.with_runs_for(statistic, self.samples)
+        return samples.values[:, self._quantities.columns[statistic.argument]]
 
     @property
     def _every_statistic(self) -> list[Statistic]:
         return [*self._problem.statistics.values(), *self._quantities.bare.values()]
 
-    def _contradicts(self, limit: Limit) -> bool:
-        if self._problem.scope.varies_by_run(limit.quantity):
-            return True
-        estimate = self._interval(limit.quantity, self._estimates)
-        return not (estimate.high >= limit.low and estimate.low <= limit.high) or math.isnan(
-            estimate.value
-        )
+    def _contradicts(self, limit: Limit, outcome: _Outcome) -> bool:
+        problem, quantity = self._problem, limit.quantity
+        varies = problem.scope.varies_by_run(quantity)
+        if varies or math.isnan(self._interval(quantity, self._estimates).value):
+            return outcome is _Outcome.MISSED
+        own = {name: problem.statistics[name] for name in problem.scope.statistics_behind(quantity)}
+        for side in -1, 1:
+            each = {
+                n: sample_estimate(x, self._filled(n, side), self._risk) for n, x in own.items()
+            }
+            found = self._interval(quantity, each)
+            if found.high < limit.low or found.low > limit.high:
+                return True
+        return False
 
     def _estimate(self, name: str, statistic: Statistic) -> Estimate:
-        samples = self._quantities.with_runs_for(statistic, self.samples)
-        values = samples.values[:, self._quantities.columns[statistic.argument]]
+        values = self._column(statistic)
         risk = self._risk if name in self._required else self._problem.risk / 2
         return UNKNOWN if statistic.kind == SOBOL else sample_estimate(statistic, values, risk)
 
