@@ -7,7 +7,7 @@ import pytest
 
 from simscout.server.report.blocks import styled
 from simscout.server.report.page import report_file, verdict
-from simscout.server.report.population import spreads_of
+from simscout.server.report.population import _shares, spreads_of, verified_samples
 from simscout.server.report.report import make_report
 from simscout.server.report.results import Results
 from tests.server.test_runs import work
@@ -127,3 +127,22 @@ def test_the_sign_off_counts_the_verified_samples_and_keeps_text_as_text(
     (tmp_path / "report.html").write_text(page)
     tab.goto((tmp_path / "report.html").as_uri())
     assert spec in tab.locator("#sign-off").inner_text() and not tab.locator("#made").count()
+
+
+def test_a_sample_counts_only_once_it_has_the_benches_that_a_spec_reads(studies_client):
+    spec = "probability(abs(offset) <= 1 and slew >= 1) >= 0.9"
+    study = studies_client.study(
+        fixed(80, name="benches", require=spec, benches={"dc": {}, "tran": {}})
+    )
+    verification = study.verify({"a": 80, "b": 80}, samples=100)
+    metrics = {"dc": {"offset": 0}, "tran": {"slew": 2}}
+    verification.tell((x, metrics[x.key.bench]) for x in verification.runs[:41])
+    progress = study.progress()
+    counts = verified_samples(progress.problem, progress.best.parameters, study.list_runs())
+    assert list(counts.values()) == [(20, 20)]
+
+
+def test_inputs_get_no_share_of_the_noise():
+    rng = np.random.default_rng(1)
+    shares = [_shares(rng.normal(size=(100, 2)), rng.normal(size=100)) for _ in range(100)]
+    assert np.mean(shares) < 0.02

@@ -5,6 +5,10 @@ import re
 import pytest
 
 from simscout.problem.errors import ConflictError, SpecError
+from simscout.problem.explanation import EasedSpec
+from simscout.problem.numbers import parse_number
+from simscout.problem.problem_table import read_problem
+from simscout.server.methods.robust.explanation import _as_written
 from tests.server import test_yield
 from tests.server.test_runs import work
 
@@ -53,6 +57,33 @@ def test_the_least_easing_is_near_the_true_one_and_its_design_meets_it(client):
     metrics = amplifier(**least.parameters)
     assert metrics["gain"] >= 9 * 0.999
     assert metrics["power"] <= float(least.specs[0].eased.removeprefix("power <= "))
+
+
+def test_a_bound_of_zero_is_eased_in_the_metrics_own_size(client):
+    keys = {"metrics": {"slack": "1n * (gain - 20)", "spare": "1n * (gain - 4)"}}
+    [eased] = finished(client, require="slack >= 0", **keys).explain().easings[0].specs
+    assert -5e-9 < parse_number(eased.eased.removeprefix("slack >= ")) <= -3.99e-9
+    study = finished(client, name="t", require="spare >= 0", minimize="power", **keys)
+    [binding] = study.explain().binding
+    gain = 4 + 1e9 * parse_number(binding.spec.eased.removeprefix("spare >= "))
+    assert 3.8 < gain < 4 and binding.gain == pytest.approx(4 - 2 * gain**0.5, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("spec", "bound", "eased"),
+    [
+        ("probability(x <= 1 and y <= -1) >= 0.9", 1, "probability(x <= 1.5 and y <= -1) >= 0.9"),
+        ("probability(-1 <= x <= 1) >= 0.9", 1, "probability(-1.5 <= x <= 1.5) >= 0.9"),
+        ("probability(x >= 0) >= 0.9", 0, "probability(x >= -0.5) >= 0.9"),
+        ("probability(x < -1 or x > 1) <= 0.1", 1, "probability(x <= -1.5 or x >= 1.5) <= 0.1"),
+        ("probability(abs(x) <= 1 and y <= 1 and z >= -1) >= 0.9", 1, ""),
+    ],
+)
+def test_a_terms_easing_moves_the_bounds_that_it_stands_for_and_no_other(spec, bound, eased):
+    term = EasedSpec(f"term <= {bound}", f"term <= {bound + 0.5}", 0.5)
+    problem = read_problem({"parameters": {"a": RANGE}, "require": spec})
+    [found] = _as_written(problem, {term.spec: spec}, [term])
+    assert found.eased == eased
 
 
 def test_a_formula_with_steps_is_eased_too(client):

@@ -82,8 +82,10 @@ def _advice(progress: Progress, explanation: Explanation) -> list[str]:
     if not problem.objectives or not best or best.id != explanation.trial:
         return []
     objective = problem.objectives[0]
+    if all(parameter.size for parameter in problem.parameters):
+        return ["The gain from easing a spec is a derivative, and no parameter is continuous."]
     if not explanation.binding:
-        return [f"No spec binds: the model expects no better {objective.text} from easing one."]
+        return [f"Near this design, the model finds no spec that holds {objective.text} back."]
     unit = problem.unit_of(objective.text.strip())
     rows = [(f"gains {with_unit(x.gain, unit, 3)}", *_change(x.spec)) for x in explanation.binding]
     return [f"Specs that bind, and what easing each would gain in {objective.text}", *columns(rows)]

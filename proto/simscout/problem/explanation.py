@@ -10,8 +10,12 @@ from simscout.problem.wording import exact
 
 _OPERAND = rf"-?\s*{NUMBER}[a-zA-Zµμ]*"
 _BOUND = re.compile(
-    rf"(?:^|(?<=[<>(])|(?<=[<>]=)|(?<=\band ))\s*(?P<number>{_OPERAND})\s*(?=$|[<>]|\)|and\b)"
+    rf"(?:^|(?<=[<>(])|(?<=[<>]=)|(?<=\band )|(?<=\bor ))\s*(?P<number>{_OPERAND})\s*"
+    r"(?=$|[<>)]|(?:and|or)\b)"
 )
+
+Bound = tuple[int, float]
+"""With 1 if it is written as an upper one, and with -1 as a lower one."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ class EasedSpec:
     eased: str
     """The spec with its new bounds; "" if they are no plain numbers in it."""
     share: float
-    """How far its bounds move, as a share of the bound's size or of a window's width."""
+    """How far its bounds move, as a share of the bound's size or of a window's width. For a bound
+    of 0 it is a share of the quantity's standard deviation over the trials."""
 
 
 @dataclass(frozen=True)
@@ -83,29 +88,34 @@ def moved_bound(bound: float, by: float) -> float:
     return float(f"{unit * (math.ceil if by > 0 else math.floor)(round(steps, 6)):.15g}")
 
 
-def with_bounds(spec: str, bounds: dict[float, float]) -> str:
+def with_bounds(spec: str, bounds: dict[Bound, float]) -> str:
     """The spec with new bounds for old ones, or "" unless each stands once beside a comparison.
 
     A moved bound includes its end, since a design may lie right on it.
 
-    >>> with_bounds("-50u < offset < 50u", {50e-6: 62e-6})
+    >>> with_bounds("-50u < offset < 50u", {(1, 50e-6): 62e-6})
     '-50u < offset <= 62u'
     """
     spans = {}
     for old, new in bounds.items():
-        found = [x for x in _BOUND.finditer(spec) if _is_compared(x) and _number(x) == old]
-        if len(found) != 1:
+        if len(found := spans_of(spec, old)) != 1:
             return ""
-        spans[found[0].span("number")] = new
+        spans[found[0]] = new
     for (start, end), new in sorted(spans.items(), reverse=True):
         before = re.sub(r"([<>])(\s*)$", r"\1=\2", spec[:start])
         spec = before + exact(new) + re.sub(r"^(\s*[<>])(?!=)", r"\1=", spec[end:])
     return spec
 
 
-def _is_compared(match: re.Match[str]) -> bool:
-    before, after = match.string[: match.start()], match.string[match.end() :]
-    return before.endswith(("<", ">", "=")) or after.startswith(("<", ">"))
+def spans_of(spec: str, bound: Bound) -> list[tuple[int, int]]:
+    """Where the spec has that bound as a plain number."""
+    return [x.span("number") for x in _BOUND.finditer(spec) if (_side(x), _number(x)) == bound]
+
+
+def _side(match: re.Match[str]) -> int:
+    before, after = match.string[: match.start()].removesuffix("="), match.string[match.end() :]
+    is_upper = before.endswith("<") or after.startswith(">")
+    return is_upper - (before.endswith(">") or after.startswith("<"))
 
 
 def _number(match: re.Match[str]) -> float:

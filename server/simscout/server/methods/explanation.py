@@ -24,6 +24,7 @@ from scipy.optimize import minimize, nnls
 
 from simscout.problem.explanation import (
     BindingSpec,
+    Bound,
     EasedSpec,
     Easing,
     Explanation,
@@ -115,6 +116,7 @@ class _Program:
         self._readable = {*self.inputs.names, *metrics, *self.problem.scope.measured}
         self._readable -= self.problem.scope.derived.keys()
         self._wholes: dict[str, Floats] = {}
+        self._scales = _scales(history)
         self.sides = list(self._sides())
         self.parts = [part for n, x in enumerate(self.sides) for part in self._parts(n, x)]
         self.costs = [] if optimum is None else list(self._costs(optimum))
@@ -350,15 +352,15 @@ class _Program:
 
     def _eased(self, excess: Floats) -> list[EasedSpec]:
         shares: dict[int, float] = defaultdict(float)
-        bounds: dict[int, dict[float, float]] = defaultdict(dict)
+        bounds: dict[int, dict[Bound, float]] = defaultdict(dict)
         for side, share in zip(self.sides, excess.tolist(), strict=True):
             if share > 0:
-                limit = self._limit(side)
+                limit, scale = self._limit(side), self._scales[side.limits[0]]
                 olds = {_end(self.problem.limits[index], side.sign) for index in side.limits}
                 old = olds.pop() if len(olds) == 1 and not limit.is_slack else math.nan
-                new = moved_bound(_end(limit, side.sign), side.sign * share * limit.scale)
-                bounds[side.requirement][old] = new
-                shares[side.requirement] += abs(new - _end(limit, side.sign)) / limit.scale
+                new = moved_bound(_end(limit, side.sign), side.sign * share * scale)
+                bounds[side.requirement][side.sign, old] = new
+                shares[side.requirement] += abs(new - _end(limit, side.sign)) / scale
         texts = {number: self.problem.requirements[number].text for number in shares}
         return [EasedSpec(x, with_bounds(x, bounds[n]), shares[n]) for n, x in texts.items()]
 
@@ -373,8 +375,8 @@ class _Program:
         limit, margins = self.problem.limits[index], self.history.safety_margins
         margin = 0 if margins is None else margins[index]
         if not limit.needs_simulation:  # or the solver's own tolerance would break it
-            margin = _TOLERANCE / 10 * limit.scale
-        return side.sign * _end(limit, side.sign) - margin, limit.scale
+            margin = _TOLERANCE / 10 * self._scales[index]
+        return side.sign * _end(limit, side.sign) - margin, self._scales[index]
 
     def _sides(self) -> Iterator[_Side]:
         groups = defaultdict(list)
@@ -416,6 +418,21 @@ class _Program:
     def _is_arithmetic(self, quantity: Expression) -> bool:
         inputs = inputs_of(quantity, self.problem.scope.derived)
         return inputs is not None and inputs <= self._readable
+
+
+def _scales(history: History) -> list[float]:
+    """Each limit's. A bound of 0 has no size, so its quantity's deviation stands in."""
+    problem, columns = history.problem, defaultdict(list)
+    for index, limit in enumerate(problem.limits):
+        if not limit.is_slack and {abs(limit.low), abs(limit.high)} <= {0, math.inf}:
+            columns[problem.limit_groups[index]].append(index)
+    scales = [limit.scale for limit in problem.limits]
+    for own in columns.values():
+        values = history.quantities[:, own]
+        if len(values := values[np.isfinite(values)]):
+            for index in own:
+                scales[index] = float(values.std() or abs(values[0]) or 1)
+    return scales
 
 
 def _end(limit: Limit, sign: int) -> float:

@@ -55,7 +55,8 @@ class Spread:
 class _Specimen:
     inputs: Point
     metrics: Mapping[str, Value]
-    corners: set[str]
+    runs: set[tuple[str, str]]
+    """The corner and bench of each."""
     is_random: bool
 
 
@@ -68,9 +69,9 @@ def spreads_of(
         return []
     point = {} if problem.only_estimates else best.parameters
     if problem.only_estimates:
-        corners = set(problem.plan.corners)
+        runs = {(key.corner, key.bench) for key in problem.plan.keys}
         specimens = [
-            _Specimen(x.parameters, x.metrics, corners, x.origin == SAMPLE) for x in results.trials
+            _Specimen(x.parameters, x.metrics, runs, x.origin == SAMPLE) for x in results.trials
         ]
     else:
         own = [x.id for x in results.all_trials if best.id in (x.id, x.repeats)]
@@ -122,9 +123,14 @@ def verified_samples(
 def _column(
     problem: Problem, specimens: Sequence[_Specimen], known: Sequence[Values], quantity: Expression
 ) -> tuple[Floats, Mask]:
-    """The quantity in each specimen, and whether the specimen was run in the corners behind it."""
-    needed = {problem.scope.places[x][0] for x in problem.scope.measured_behind(quantity)}
-    is_run = np.array([needed <= x.corners for x in specimens], dtype=bool)
+    """The quantity in each specimen, and whether the specimen has the runs behind it."""
+    places = (problem.scope.places[name] for name in problem.scope.measured_behind(quantity))
+    needed = {
+        (corner, bench)
+        for corner, metric in places
+        for bench in problem.metric_benches.get(metric) or problem.plan.benches
+    }
+    is_run = np.array([needed <= x.runs for x in specimens], dtype=bool)
     return np.array([number(quantity.evaluate(x)) for x in known]), is_run
 
 
@@ -143,7 +149,7 @@ def _specimens(runs: Iterable[Run]) -> list[_Specimen]:
                 for name, value in run.metrics.items()
                 for bench in ("", run.bench)
             },
-            {run.corner for run in own},
+            {(run.corner, run.bench) for run in own},
             own[0].is_random,
         )
         for own in groups.values()
@@ -249,4 +255,6 @@ def _shares(inputs: Floats, values: Floats) -> Floats | None:
     terms, centred = terms - terms.mean(axis=0), values - values.mean()
     coefficients = np.linalg.lstsq(terms.reshape(count, -1), centred)[0].reshape(width, degree)
     effects = (terms * coefficients).sum(axis=2)
-    return np.asarray(centred @ effects / (centred @ centred)).clip(0, 1)
+    # Each term also fits one degree of freedom of whatever no input explains.
+    noise = np.sum((centred - effects.sum(axis=1)) ** 2) / (count - 1 - width * degree)
+    return np.asarray((centred @ effects - degree * noise) / (centred @ centred)).clip(0, 1)

@@ -8,12 +8,14 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from simscout.problem.explanation import EasedSpec, Explanation, with_bounds
+from simscout.problem.explanation import Bound, EasedSpec, Explanation, spans_of, with_bounds
 from simscout.problem.goals.expression import Name
 from simscout.problem.numbers import parse_number
+from simscout.problem.problem import Problem
 from simscout.problem.problem_table import read_problem
 from simscout.server.methods import explanation
 from simscout.server.methods.history import History, Status
@@ -56,13 +58,14 @@ def explain(
 
     blocking = [term for term, spec in specs.items() if spec in blocked_by]
     found = explanation.explain(inner, ids, row, learnt, values, corners, blocking, is_feasible)
+    as_written = partial(_as_written, history.problem, specs)
     # A term holds a model's estimates, so no trial is known to meet it.
-    easings = [replace(x, specs=_as_written(x.specs, specs), trial=0) for x in found.easings]
+    easings = [replace(x, specs=as_written(x.specs), trial=0) for x in found.easings]
     return Explanation(
         found.trial,
         [replace(x, corner=corners[x.metric]) for x in found.sensitivities if x.metric in corners],
         easings,
-        [replace(x, spec=_as_written([x.spec], specs)[0]) for x in found.binding],
+        [replace(x, spec=as_written([x.spec])[0]) for x in found.binding],
     )
 
 
@@ -110,14 +113,23 @@ def _columns(history: History, moments: Moments, row: int) -> dict[str, tuple[st
     return found
 
 
-def _as_written(terms: Sequence[EasedSpec], specs: Mapping[str, str]) -> list[EasedSpec]:
-    """A term's bound is an upper one. The user wrote it, or its negative, or both in a window."""
-    bounds: dict[str, dict[float, float]] = defaultdict(dict)
+def _as_written(
+    problem: Problem, specs: Mapping[str, str], terms: Sequence[EasedSpec]
+) -> list[EasedSpec]:
+    """A term's bound is an upper one. The user wrote it, or its negative as a lower one, or both.
+
+    In the condition of a failure, upper and lower change places.
+    """
+    bounds: dict[str, dict[Bound, float]] = defaultdict(dict)
     shares: dict[str, float] = defaultdict(float)
     for term in terms:
         old, new = (parse_number(x.rpartition(" ")[2] or "0") for x in (term.spec, term.eased))
         spec = specs[term.spec]
-        written = {s * old: s * new for s in (1, -1) if with_bounds(spec, {s * old: s * new})}
-        bounds[spec] |= written if old and written else {math.nan: new}
+        limits = next(x.limits for x in problem.requirements if x.text == spec)
+        names = problem.scope.statistics_behind(*(limit.quantity for limit in limits))
+        side = -1 if any(problem.statistics[name].is_complement for name in names) else 1
+        written = {(side * sign, sign * old): sign * new for sign in (1, -1)}
+        written = {bound: x for bound, x in written.items() if spans_of(spec, bound)}
+        bounds[spec] |= written or {(1, math.nan): new}
         shares[spec] += term.share
     return [EasedSpec(spec, with_bounds(spec, bounds[spec]), x) for spec, x in shares.items()]

@@ -92,7 +92,7 @@ def _evidence(
     yield ["Conditions", "; ".join(conditions) or "random seeds"]
     if problem.statistics:
         level = f"{100 * (1 - problem.risk):g}%"
-        yield ["Confidence", f"{level}. A spec is met only if its whole interval is."]
+        yield ["Confidence", f"{level}, one-sided. A spec is met only if its whole interval is."]
     if problem.only_estimates:
         yield ["Runs", f"{progress.runs:,}"]
     else:
