@@ -15,10 +15,10 @@ from simscout.problem.sign_off import sign_off
 from simscout.problem.spec_results import Status
 from simscout.server.methods.estimation.active_learning import analyse
 from simscout.server.methods.estimation.monte_carlo import looks
-from simscout.server.methods.estimation.sobol_indices import index_error
 from simscout.server.methods.estimation.surrogate import fit_surrogate
 from simscout.server.models.cube import Cube
 from simscout.server.models.sampling import binomial_interval
+from simscout.server.models.sobol_indices import index_error
 
 NORMAL = {"normal": {"mean": 0, "sd": 1}}
 YIELD = "probability(y < 3)"
@@ -195,6 +195,28 @@ def test_a_surrogate_signs_off_only_after_its_checks(bound, verdict):
     assert len(driver.points) < 40
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_sudden_failure_in_one_of_many_inputs_is_not_signed_off(sign):
+    driver = study("abcdefghijkl", require=f"{YIELD} >= 0.99", budget=44)
+    driver.run(lambda a, **others: {"y": 6 if sign * a > 2.2 else plane(**others)["y"] / 2}, 4)
+    assert verdicts(driver) != [Status.MET]
+    assert found(driver, YIELD).low < ndtr(2.2)
+
+
+def test_a_bound_on_a_metric_that_varies_little_for_its_size_is_decided():
+    text = "quantile(y, 0.999)"
+    driver = study(require=f"{text} <= 1.003").run(lambda a, b: {"y": 1 + 5e-4 * a}, 4)
+    assert verdicts(driver) == [Status.MET]
+    assert holds(driver, text, 1 + 5e-4 * ndtri(0.999))
+
+
+def test_a_yield_in_a_formula_takes_the_samples_that_it_takes_alone():
+    driver = seeds_alone(2, 1, require=f"100 * {YIELD} >= 99", budget=299)
+    assert verdicts(driver) == [Status.MET]
+    driver = seeds_alone(2, 1, require=f"100 * {YIELD} >= 99", budget=5000)
+    assert len(driver.points) <= 520
+
+
 def test_a_sign_off_does_not_wait_for_an_estimate_that_stays_loose():
     driver = study(require=f"{YIELD} >= 0.99", estimate="probability(z > 1)", budget=40)
     driver.run(lambda a, b: {"y": a, "z": math.sin(9 * a) + b}, workers=4)
@@ -279,6 +301,8 @@ def test_many_samples_are_placed_together_as_each_would_be_alone():
             {"require": f"{YIELD} >= 0.9", "max_runs": 50, "corner_axes": {"t": [1, 2]}},
             r"29 samples \(58 runs\)",
         ),
+        ("", {"require": "good >= 0.99", "metrics": {"good": YIELD}}, "at least 299 samples"),
+        ("", {"require": [f"{YIELD} >= 0.5", f"1 - {YIELD} <= 0.01"]}, r"require\[1\].* 299"),
         ("a", {"require": f"{YIELD} >= 0.99", "method": "lhs"}, 'the method "auto"'),
         ("a", {"require": "probability(ok) >= 0.99"}, "299 samples"),
         ("a", {"require": f"{YIELD} >= 1"}, "no number of runs"),

@@ -192,6 +192,16 @@ def test_means_deviations_quantiles_and_indices_hold_their_true_values(client):
     assert study.best().feasible
 
 
+def test_a_designs_sobol_indices_allow_for_correlation(client):
+    variation = {"u": NORMAL, "v": NORMAL | {"correlation": {"u": 0.5}}}
+    keys = {"require": "std(offset) <= 1", "estimate": ["sobol(offset)"], "variation": variation}
+    study = client.study(fixed(20, **keys))
+    work(study, pair)
+    indices = study.progress().statistics["sobol(offset)"][""]
+    assert indices.first == pytest.approx({"u": 4 / 7, "v": 6.25 / 7}, abs=0.01)
+    assert indices.total == pytest.approx({"u": 0.75 / 7, "v": 3 / 7}, abs=0.01)
+
+
 def test_a_parameter_varies_around_its_chosen_value(client):
     variation = {"a": {"normal": {"sd": "10%"}}}
     study = client.study(fixed(50, variation=variation, require="std(y) <= 11"))
@@ -235,11 +245,6 @@ def test_an_imported_result_claims_no_yield(client):
         ({"max_runs": 30}, "at least 23 runs to test a surrogate"),
         ({"require": f"{YIELD} >= 99"}, "as in 0.99 for 99%"),
         ({"require": f"{YIELD} >= 0.999999", "variation": {}}, "2,995,731 runs.* limit is 50,000"),
-        (
-            {"variation": {"u": NORMAL, "v": NORMAL | {"correlation": {"u": 0.5}}}}
-            | {"estimate": ["sobol(offset)"]},
-            "needs independent inputs",
-        ),
         ({"require": "offset <= 3 * std(offset)"}, "both inside and outside"),
     ],
 )

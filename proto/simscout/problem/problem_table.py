@@ -251,11 +251,6 @@ def _check_statistics(problem: Problem) -> None:
                 f'estimate: "{estimand.text}" needs random inputs to share the variance among. '
                 "Add a [variation] table."
             )
-        if estimand.is_sobol(problem.statistics) and any(problem.variation.correlations.values()):
-            raise SpecError(
-                f'estimate: "{estimand.text}" needs independent inputs, and [variation] has a '
-                "correlation. Remove one of the two."
-            )
     gates = (bench.only_if for bench in problem.plan.benches.values())
     conditions = [x for gate in gates if gate for x in gate.conditions.values()]
     if scope.statistics_behind(*conditions, *(problem.map.labels if problem.map else ())):

@@ -27,6 +27,7 @@ from simscout.problem.trial import Point
 from simscout.problem.variation import Variation
 from simscout.server.models.cube import Flags, Floats
 from simscout.server.models.normal_approximation import reliability_indices
+from simscout.server.models.sobol_indices import sobol_indices
 
 MAX_ERROR_SHARE = 0.25
 """Of a part's deviation. With more, the shape of the unexplained rest would decide the tail."""
@@ -37,7 +38,6 @@ _LEAST_DEGREES = 8
 _EXTRAPOLATION = 0.5
 """In deviations beyond the farthest sample, past which nothing is claimed."""
 _TAIL, _USUAL_INDEX = 1.0, 3.0
-_SOBOL_POINTS = 4096
 _WIDENING, _BY_CHANCE = 5.0, 0.15
 """An input's variance rises by less than the second in a tail that does not depend on it."""
 
@@ -151,7 +151,7 @@ class ResponseSurface:
         return {part: float(_weighted(quantile, x, weights)[0]) for part, x in drawn.items()}
 
     def sobol_indices(self, names: list[str]) -> SobolIndices:
-        """By Jansen's estimators (1999), on the surface."""
+        """On the surface."""
 
         def response(scores: Floats) -> Floats:
             inputs = self._standardised(scores)
@@ -160,17 +160,8 @@ class ResponseSurface:
             parts = [flat, *(x.to_values(x.terms(inputs) @ x.coefficients) for x in fits)]
             return np.asarray(np.max(parts, axis=0))
 
-        first, second = np.random.default_rng(0).normal(size=(2, _SOBOL_POINTS, len(names)))
-        at_first, at_second = response(first), response(second)
-        variance = np.var([at_first, at_second]) or math.inf
-        indices = SobolIndices({}, {})
-        for name, is_swapped in zip(names, np.eye(len(names), dtype=bool), strict=True):
-            mixed = response(np.where(is_swapped, second, first))
-            total = np.mean((at_first - mixed) ** 2) / 2 / variance
-            alone = np.mean((at_second - at_second.mean()) * (mixed - at_first)) / variance
-            indices.total[name] = float(min(total, 1))
-            indices.first[name] = float(np.clip(alone, 0, indices.total[name]))
-        return indices
+        indices = sobol_indices(response, self._variation, _even_scores(2 * len(names)))
+        return SobolIndices(*(dict(zip(names, x, strict=True)) for x in indices.tolist()))
 
     @cached_property
     def _fits(self) -> dict[int, _Fit]:

@@ -1,4 +1,4 @@
-"""Intervals from independent random samples, which need no model of the simulator.
+"""Intervals from independent random samples, which need no model, and samples that test a model.
 
 Each end of an interval is a one-sided bound, which is wrong with a chance of at most `risk`.
 """
@@ -6,14 +6,20 @@ Each end of an interval is a one-sided bound, which is wrong with a chance of at
 import math
 
 import numpy as np
-from scipy.special import bdtr, betaincinv, chdtri, stdtrit
+from scipy.special import bdtr, betaincinv, chdtri, ndtri, stdtrit
 
 from simscout.problem.goals.statistics import Estimate, Statistic
+from simscout.problem.problem import Problem
+from simscout.problem.sample_sizes import highest_share
 from simscout.server.models.cube import Floats
 
 UNKNOWN = Estimate(math.nan, -math.inf, math.inf)
 _UNSEEN = 16
 """Over the root of the count, it is how much of the kurtosis a sample may fail to show."""
+LEAST_WIDE, _MOST_WIDE = 2.0, 3.1
+"""The scale of the samples that look for failures in directions which a surface would not show."""
+WIDE_PAIRS = 7
+"""Each crosses a plane at their scale with a chance of 0.32, so that all miss it in under 7%."""
 
 
 def sample_estimate(statistic: Statistic, values: Floats, risk: float) -> Estimate:
@@ -107,6 +113,20 @@ def quantile_interval(values: Floats, level: float, risk: float) -> Estimate:
     high = np.concatenate([known, unknown])[np.count_nonzero(at_most < 1 - risk)]
     value = float(np.quantile(known, level))
     return Estimate(value, min(float(low), value), max(float(high), value))
+
+
+def wide_scores(problem: Problem, rng: np.random.Generator) -> Floats:
+    """Orthogonal rows, which a test runs with both signs.
+
+    Along any direction, the root mean square of a full set is the requirements' reliability index.
+    So one of them crosses any plane beyond which too many samples lie. The first is that far out in
+    every input.
+    """
+    width = len(problem.variation)
+    vectors = rng.normal(size=(width, min(width, max(WIDE_PAIRS, width // 4))))
+    vectors[:, :1] = np.sign(vectors[:, :1])
+    scale = np.clip(ndtri(highest_share(problem)), LEAST_WIDE, _MOST_WIDE)
+    return np.asarray(scale * math.sqrt(width) * np.linalg.qr(vectors).Q.T)
 
 
 def _standard_moment(values: Floats, order: int) -> float:

@@ -27,16 +27,12 @@ from simscout.server.methods.history import Testing
 from simscout.server.methods.method import SampleRequest
 from simscout.server.models.cube import Floats
 from simscout.server.models.response_surface import ResponseSurface
-from simscout.server.models.sampling import samples_to_prove
+from simscout.server.models.sampling import LEAST_WIDE, samples_to_prove, wide_scores
 from simscout.server.store.records import NewRun, Sample, TrialRecord
 from simscout.server.studies.sampled_designs import SampledDesign, SampledDesigns
 from simscout.server.studies.sampled_verdicts import MAX_SURROGATE_FACTOR
 from simscout.server.studies.study import Study
 
-_LEAST_WIDE, _MOST_WIDE = 2.0, 3.1
-"""The scale of the samples that look for failures in directions which a surface would not show."""
-_WIDE_PAIRS = 7
-"""Each crosses a plane at their scale with a chance of 0.32, so that all miss it in under 7%."""
 _BEYOND = 1.5
 """A surface is tested at most so many deviations beyond what the requirements ask."""
 _WANTED_POWER, _MAX_FAILURES = 0.85, 5
@@ -127,7 +123,7 @@ def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
     made = {x.replicate: x.sample["draw"] for x in ended if x.sample}
     last, drawn = max((x.replicate for x in runs), default=0), sum(map(bool, made.values()))
     rng = np.random.default_rng([problem.table["seed"], repeat.id, last])
-    wide = _wide_scores(problem, np.random.default_rng([problem.table["seed"], repeat.id]))
+    wide = wide_scores(problem, np.random.default_rng([problem.table["seed"], repeat.id]))
     chosen = _chosen_scores(problem, design, len(made), wide, rng)
     if not chosen:
         count = min(max(drawn // 2, _FIRST_BATCH), _MAX_BATCH // len(keys) + 1)
@@ -140,20 +136,6 @@ def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
         new += [NewRun(key, replicate, sample) for key in keys]
     study.add_runs(repeat, runs, new)
     return bool(new)
-
-
-def _wide_scores(problem: Problem, rng: np.random.Generator) -> Floats:
-    """Orthogonal rows, which a test runs with both signs.
-
-    Along any direction, the root mean square of a full set is the requirements' reliability index.
-    So one of them crosses any plane beyond which too many samples lie. The first is that far out in
-    every input.
-    """
-    width = len(problem.variation)
-    vectors = rng.normal(size=(width, min(width, max(_WIDE_PAIRS, width // 4))))
-    vectors[:, :1] = np.sign(vectors[:, :1])
-    scale = np.clip(ndtri(highest_share(problem)), _LEAST_WIDE, _MOST_WIDE)
-    return np.asarray(scale * math.sqrt(width) * np.linalg.qr(vectors).Q.T)
 
 
 def _chosen_scores(
@@ -191,7 +173,7 @@ def _chosen_scores(
         elif opposites:
             chosen.append(opposites.pop(0))
         else:
-            chosen.append(_LEAST_WIDE * scores if place % 6 == 5 and made >= least else None)
+            chosen.append(LEAST_WIDE * scores if place % 6 == 5 and made >= least else None)
     return chosen
 
 

@@ -30,8 +30,11 @@ from simscout.server.methods.estimation.importance_sampling import (
 from simscout.server.methods.estimation.surrogate import SAFETY, Surrogate
 from simscout.server.methods.mapping.candidates import farthest_points
 from simscout.server.models.cube import Floats, Indices
+from simscout.server.models.sobol_indices import sobol_indices
 
 _POPULATION, _LARGE_POPULATION = 2**13, 2**16
+_INDEX_WORK, _PRECISE_INDEX_WORK = 2e6, 1e8
+"""Kernel evaluations, for Sobol indices."""
 _REFERENCE = 320
 _DRAWS = 200
 _MAX_PENDING = 64
@@ -70,6 +73,18 @@ def analyse(surrogate: Surrogate, risk: float, is_precise: bool, rng: Generator)
     if kind == "quantile":
         return _quantile(surrogate, risk, size, rng)
     return _moment(surrogate, risk, size, rng)
+
+
+def surrogate_indices(surrogate: Surrogate, is_precise: bool, rng: Generator) -> Floats:
+    """As `sobol_indices`. Noise has a share of the variance."""
+    width, work = surrogate.dimension, _PRECISE_INDEX_WORK if is_precise else _INDEX_WORK
+    affordable = work / (len(surrogate.measured) * (width + 2))
+    size = 2 ** int(np.clip(math.log2(affordable), 11 if width <= 10 else 9, 14))
+    points, arguments = normal_points(2 * width, size, rng), surrogate.arguments
+    means = surrogate.means(points[:, :width])
+    noise = arguments(means + surrogate.noise * rng.normal(size=means.shape)) - arguments(means)
+    variation = surrogate.features.cube.problem.variation
+    return sobol_indices(lambda x: arguments(surrogate.means(x)), variation, points, noise.var())
 
 
 def choose_runs(surrogate: Surrogate, analysis: Analysis, count: int) -> Floats:

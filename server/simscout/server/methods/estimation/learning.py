@@ -15,8 +15,8 @@ from simscout.server.methods.estimation.active_learning import (
     analyse,
     choose_gaps,
     choose_runs,
+    surrogate_indices,
 )
-from simscout.server.methods.estimation.sobol_indices import index_error, sobol_indices
 from simscout.server.methods.estimation.stopping import (
     INDEX_TOLERANCE,
     Finding,
@@ -28,9 +28,10 @@ from simscout.server.methods.estimation.surrogate import Surrogate, fit_surrogat
 from simscout.server.methods.history import History
 from simscout.server.methods.method import State
 from simscout.server.models.cube import Floats, Indices
+from simscout.server.models.sobol_indices import index_error
 
-_LEAST_LOOSENESS, _LEAST_LOOSENESS_OF_A_SHARE = 0.1, 0.4
-"""No interval is narrower than this share of the tolerance, as no model is quite exact."""
+_LEAST_OF_A_PROBABILITY, _LEAST_OF_A_SPREAD = 0.02, 0.01
+"""No interval reaches less far than these shares, as no model is quite exact."""
 _TIED_SHARE = 0.25
 _NOISY_SHARE = 0.15
 _FAILING_SHARE = 1e-3
@@ -65,7 +66,7 @@ class Learning:
         analysis = analyse(surrogate, risk_of(problem, name) / 2, is_precise, self.rng)
         self._fitted[name] = surrogate, analysis
         if statistic.kind == "sobol":
-            indices = sobol_indices(surrogate, is_precise, self.rng)
+            indices = surrogate_indices(surrogate, is_precise, self.rng)
             loose = index_error(indices, analysis.estimate.value) / INDEX_TOLERANCE
             return Finding(analysis.estimate, loose, self.results, tuple(indices.ravel().tolist()))
         estimate = analysis.estimate
@@ -74,12 +75,12 @@ class Learning:
         loose = looseness(statistic, estimate, analysis.spread, is_sampled=False)
         if not is_precise and 1 < loose < 4 and analysis.sampling_error > reach(estimate) / 2:
             return self.estimate(name, is_precise=True)
-        is_share = statistic.kind == "probability"
-        if 0 < loose < math.inf:
-            floor = _LEAST_LOOSENESS_OF_A_SHARE if is_share else _LEAST_LOOSENESS
-            value, least = estimate.value, reach(estimate) * floor / loose
-            low, high = min(estimate.low, value - least), max(estimate.high, value + least)
-            estimate = Estimate(value, *((max(low, 0), min(high, 1)) if is_share else (low, high)))
+        value, low, high = estimate.value, estimate.low, estimate.high
+        if statistic.kind == "probability":
+            least = _LEAST_OF_A_PROBABILITY * min(value, 1 - value)
+        else:  # not a share of the value, which may be thousands of deviations from 0
+            least = _LEAST_OF_A_SPREAD * analysis.spread
+        estimate = Estimate(value, min(low, value - least), max(high, value + least))
         return Finding(estimate, loose, self.results)
 
     def is_unsuited(self, name: str, samples_left: int) -> bool:
@@ -88,7 +89,7 @@ class Learning:
             return True
         surrogate, analysis = self._fitted[name]
         process, kind = surrogate.model.process, surrogate.statistic.kind
-        if kind == "sobol":  # nothing else can give these
+        if kind == "sobol" or not samples_left:  # nothing else can give a value
             return False
         for targets, variances in zip(process.targets, process.variances, strict=True):
             values = targets[variances == 0]
@@ -102,6 +103,15 @@ class Learning:
         fails = analysis.failing > analysis.rarity / 10
         events = samples_left * max(analysis.rarity, analysis.failing / 2)
         return bool(is_noisy or fails) and events >= _FEWEST_EVENTS
+
+    def has_sudden_failure(self, name: str) -> bool:
+        """Whether a run has crossed the boundary or the quantile, and the model cannot say why."""
+        surrogate, analysis = self._fitted[name]
+        if (kind := surrogate.statistic.kind) not in ("probability", "quantile"):
+            return False
+        means = surrogate.means(self.rng.normal(size=(256, surrogate.dimension)))
+        threshold = analysis.estimate.value if kind == "quantile" else 0
+        return surrogate.has_outlier_across(threshold, means.std(axis=1, keepdims=True))
 
     def runs(self, name: str, count: int, are_checks: bool) -> Floats:
         """Independent normal scores."""

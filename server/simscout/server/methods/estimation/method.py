@@ -34,6 +34,7 @@ from simscout.server.methods.history import History, Status
 from simscout.server.methods.method import BACKEND, Method, Proposal, State, no_points, pack, unpack
 from simscout.server.methods.space_filling import LatinHypercube, Random, Sobol
 from simscout.server.models.cube import Floats
+from simscout.server.models.sampling import WIDE_PAIRS, wide_scores
 
 if TYPE_CHECKING:
     from simscout.server.methods.estimation.learning import Learning
@@ -62,6 +63,8 @@ class _State(msgspec.Struct):
     warm: State = {}
     is_signing_off: bool = False
     """The requirements are decided and checked first, as the estimates may never be tight."""
+    wide: State | None = None
+    """The scores of a sign-off's first checks, which look for sudden failures, until they run."""
     settled_at: int = 0
     """The count of trials when the surrogates last became good enough, or 0 if they are not."""
     next_count: int = 0
@@ -145,6 +148,9 @@ class Estimation(Method, frozen=True, kw_only=True):
             *(x.quantity for x in history.problem.limits)
         )
         own.is_signing_off = not set(limited).isdisjoint(own.modelled)
+        if own.is_signing_off:
+            wide = wide_scores(history.problem, rng)[:WIDE_PAIRS]
+            own.wide = pack(np.vstack([wide, -wide]))
         known = np.count_nonzero(history.status != Status.VOID)
         rows = history.cube.from_independent(_first_design(history.cube.dimension, rng))
         own.chosen, own.origin = pack(rows[known:]), "first design"
@@ -178,6 +184,9 @@ class Estimation(Method, frozen=True, kw_only=True):
                 break
         if is_checked and not needs and own.is_signing_off:
             own.is_signing_off = False
+            for name, finding in list(findings.items()):
+                if _proves(problem, name, finding) and learning.has_sudden_failure(name):
+                    _leave_to_samples(name, own, findings)
             needs = _needs(problem, findings, own)
         own.settled_at = 0 if needs else own.settled_at or len(history)
         own.findings = {
@@ -201,7 +210,9 @@ class Estimation(Method, frozen=True, kw_only=True):
         wanted = max(min(count, _LARGEST_BATCH), len(history) // _RUNS_PER_EXTRA_POINT)
         if not needs:
             wanted = max(min(_checked_at(own) - len(history), _CHECKS), count)
-        if fresh:
+        if own.wide and not needs:
+            points, own.wide = unpack(own.wide), None
+        elif fresh:
             turn = fresh[len(history) % len(fresh)]
             name = max(fresh, key=lambda name: needs.get(name, 0)) if needs else turn
             points = learning.runs(name, wanted, are_checks=not needs)
@@ -219,8 +230,7 @@ class Estimation(Method, frozen=True, kw_only=True):
             left = planned_samples(history)
             for name in _needs(problem, findings, own):
                 if name in findings and _samples_do_better(problem, name, findings[name], left):
-                    own.modelled = [other for other in own.modelled if other != name]
-                    del own.findings[name]
+                    _leave_to_samples(name, own, own.findings)
         if len(own.modelled) < len(problem.statistics):
             own.stage, own.is_heavy = "sampling", False
             return Proposal(no_points(history), {})
@@ -324,8 +334,12 @@ def _refresh(
         findings.pop(name, None)
         is_unsuited = is_last or len(history) >= 2 * history.cube.dimension + _SIGN_OFF_CHECKS
     if is_unsuited and history.problem.statistics[name].kind != "sobol":
-        own.modelled = [other for other in own.modelled if other != name]
-        findings.pop(name, None)
+        _leave_to_samples(name, own, findings)
+
+
+def _leave_to_samples(name: str, own: _State, findings: dict[str, Finding] | State) -> None:
+    own.modelled = [other for other in own.modelled if other != name]
+    findings.pop(name, None)
 
 
 def _checked_at(own: _State) -> int:
@@ -349,11 +363,16 @@ def _needs(problem: Problem, findings: dict[str, Finding], own: _State) -> dict[
     return {name: x for name, x in needs.items() if name in own.modelled}
 
 
-def _unproved(problem: Problem, name: str, finding: Finding) -> Finding:
-    """A surrogate that has not passed its checks proves no requirement."""
+def _proves(problem: Problem, name: str, finding: Finding) -> bool:
+    """Whether a requirement is met by it, or may be met by it together with others."""
     own = [x for x in problem.limits if name in problem.scope.statistics_behind(x.quantity)]
     statuses = {limit_status(problem, limit, {name: finding.estimate}) for limit in own}
-    if statuses <= {Verdict.UNCONFIRMED, Verdict.MISSED}:
+    return not statuses <= {Verdict.UNCONFIRMED, Verdict.MISSED}
+
+
+def _unproved(problem: Problem, name: str, finding: Finding) -> Finding:
+    """A surrogate that has not passed its checks proves no requirement."""
+    if not _proves(problem, name, finding):
         return finding
     ends = (0, 1) if problem.statistics[name].kind == "probability" else (-math.inf, math.inf)
     return replace(finding, estimate=Estimate(finding.estimate.value, *ends))

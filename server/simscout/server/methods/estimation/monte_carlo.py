@@ -10,9 +10,10 @@ import numpy as np
 
 from simscout.problem.errors import SpecError
 from simscout.problem.goals.expression import Name
+from simscout.problem.goals.goals import Limit
 from simscout.problem.goals.statistics import Estimate
 from simscout.problem.problem import Problem
-from simscout.problem.sample_sizes import LEAST_SAMPLES, share_to_prove
+from simscout.problem.sample_sizes import LEAST_SAMPLES, implied_limits, share_to_prove
 from simscout.server.methods.estimation.stopping import Finding, looseness, risk_of
 from simscout.server.methods.history import History, Status
 from simscout.server.models.cube import Floats, Indices
@@ -86,26 +87,21 @@ def looks(problem: Problem, name: str, planned: int) -> list[int]:
 
 def samples_needed(problem: Problem, name: str, risk: float) -> int:
     """The fewest that could prove the requirements on it, if none of them fails."""
-    shares = (share_to_prove(problem, x) for x in problem.limits if x.quantity == Name(name))
+    shares = (share_to_prove(problem, x) for x in _bounds(problem, name))
     return max((samples_to_prove(share, risk) for share in shares if 0 < share < 1), default=2)
 
 
 def check_sample_count(problem: Problem, name: str, samples: float, advice: str) -> None:
     """Refuse a requirement that even `samples` passes in a row would not prove."""
-    needed = samples_needed(problem, name, risk_of(problem, name))
-    index = next(
-        (
-            i
-            for i, x in enumerate(problem.requirements)
-            for y in x.limits
-            if y.quantity == Name(name)
-        ),
-        None,
-    )
-    if index is None:
-        return
-    place = f'require[{index}]: "{problem.requirements[index].text}"'
-    if needed > samples:
+    shares = {
+        index: share_to_prove(problem, limit)
+        for index, requirement in enumerate(problem.requirements)
+        for limit in requirement.limits
+        if name in problem.scope.statistics_behind(limit.quantity)
+    }
+    if shares and (needed := samples_needed(problem, name, risk_of(problem, name))) > samples:
+        index = max(shares, key=shares.__getitem__)
+        place = f'require[{index}]: "{problem.requirements[index].text}"'
         runs = needed * problem.plan.size
         short = [f"budget to {needed:,}"] * (needed > problem.budget)
         short += [f"max_runs to {runs:,}"] * (runs > problem.max_runs)
@@ -114,6 +110,12 @@ def check_sample_count(problem: Problem, name: str, samples: float, advice: str)
             f"be proved at {100 * (1 - problem.risk):g}% confidence, and more if any fails. "
             f"Raise {' and '.join(short) or f'method.points to {needed:,}'} or more, {advice}."
         )
+
+
+def _bounds(problem: Problem, name: str) -> list[Limit]:
+    """What the limits ask of a probability or a quantile, also through a formula."""
+    own = (x for x in problem.limits if name in problem.scope.statistics_behind(x.quantity))
+    return [bound for x in own if (bound := implied_limits(problem, x).get(name))]
 
 
 def _proving_ends(problem: Problem, name: str) -> tuple[bool, bool]:
@@ -134,7 +136,6 @@ def _is_out_of_reach(
     met, missed = np.count_nonzero(np.abs(values) > 0), np.count_nonzero(values == 0)
     return any(
         0 < share < 1 and samples_to_prove(share, risk, int(len(values) - passes)) > planned
-        for limit in problem.limits
-        if limit.quantity == Name(name)
+        for limit in _bounds(problem, name)
         for share, passes in ((limit.low, met), (1 - limit.high, missed))
     )

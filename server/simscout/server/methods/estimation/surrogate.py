@@ -26,6 +26,7 @@ _REFIT_STEPS, _FULL_FIT_STEPS = 4, 25
 _FULL_FIT_GROWTH = 1.25
 _DIRECTION_WEIGHT = 3.0
 """The response may change this much faster along its steepest direction than along an input."""
+_OUTLIER = 2.5
 SAFETY = 1.5
 """A fitted process is overconfident, as it takes its hyperparameters for known."""
 
@@ -38,10 +39,8 @@ class Features:
     takes_logs: bool
 
     def __call__(self, points: Floats) -> Floats:
-        return self.of_scores(self.cube.correlated(points))
-
-    def of_scores(self, scores: Floats) -> Floats:
         """From a table, since SciPy's quantile functions would take longer than the model."""
+        scores = self.cube.correlated(points)
         places = (scores.clip(_TABLE[0], _TABLE[-1] - 1e-9) - _TABLE[0]) / (_TABLE[1] - _TABLE[0])
         below, columns = places.astype(np.intp), np.arange(scores.shape[1])
         low, high = self._table[below, columns], self._table[below + 1, columns]
@@ -98,12 +97,32 @@ class Surrogate:
     @cached_property
     def inflation(self) -> Floats:
         """The factor on the model's deviations. It grows if the latest runs were surprises."""
+        _, z_scores = self._loo_errors
+        latest = z_scores[:, -max(z_scores.shape[1] // 3, 4) :]
+        return np.asarray(SAFETY * np.sqrt(np.square(latest).mean(axis=1, keepdims=True)).clip(1))
+
+    def has_outlier_across(self, threshold: float, spreads: Floats) -> bool:
+        """Whether the other runs put some run's argument far on the wrong side of the threshold.
+
+        `spreads` are the outputs' deviations. The model takes such a run for noise or for a narrow
+        peak, but it may be the only sign of a wide region.
+        """
+        model, (errors, z_scores) = self.model, self._loo_errors
+        outputs = model.offsets + model.y_scales * model.process.targets
+        seen, expected = (self.arguments(x) > threshold for x in (outputs, outputs - errors))
+        is_far = (np.abs(z_scores) > _OUTLIER) & (np.abs(errors) > spreads)
+        return bool((is_far & (seen != expected)).any())
+
+    @cached_property
+    def _loo_errors(self) -> tuple[Floats, Floats]:
+        """At each run when it is left out, and their z-scores."""
         process = self.model.process
         means, variances = process.loo_predict()
         errors = self.model.y_scales * (process.targets - means) * (process.variances == 0)
-        z_scores = errors / (self.model.amplitudes * np.sqrt(variances))
-        latest = z_scores[:, -max(z_scores.shape[1] // 3, 4) :]
-        return np.asarray(SAFETY * np.sqrt(np.square(latest).mean(axis=1, keepdims=True)).clip(1))
+        return errors, errors / (self.model.amplitudes * np.sqrt(variances))
+
+    def means(self, points: Floats) -> Floats:
+        return self.model.posterior(self.features(points)).means
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The means, and the deviations of the model's error."""
