@@ -202,6 +202,29 @@ def test_without_noise_the_early_repeat_is_the_only_one(client):
     assert study.best().confirmed and study.progress().simulations == 60
 
 
+def test_an_early_repeat_that_loses_a_metric_vouches_for_no_other_design(client):
+    study = client.study(table(method="nsga2", require="gain >= 60", minimize="x", budget=60))
+    work(study, lambda run: {"gain": None if run.trial == 43 else 55 + 10 * run.inputs["x"]})
+    early, last = (trial for trial in study.trials() if trial.repeats)
+    assert (early.id, last.repeats) == (43, study.best().id) and study.best().confirmed
+
+
+@pytest.mark.parametrize("require", ["works", "errors <= 2", "works and gain >= 60"])
+def test_a_spec_on_a_flag_or_a_count_has_its_one_repeat_for_the_claimed_design(client, require):
+    study = client.study(table(method="nsga2", require=require, minimize="x", budget=30))
+    gain = noisy(lambda x: 55 + 10 * x, 0)
+    work(study, lambda run: gain(run) | {"works": (x := run.inputs["x"]) > 0.5, "errors": 1 // x})
+    assert [(x.id, x.repeats) for x in study.trials() if x.repeats] == [(30, study.best().id)]
+
+
+def test_an_early_repeat_does_not_confirm_an_imported_result(client):
+    study = client.study(table(method="nsga2", require="gain >= 60", minimize="x", budget=20))
+    work(study, noisy(lambda x: 55 + 10 * x, 0))
+    assert "repeat, to test for noise" in origins(study)
+    study.add_results([({"x": 0.1}, {"gain": 61.5})])
+    assert study.best().origin == "imported" and not study.best().confirmed
+
+
 def test_a_rough_simulator_that_looks_noisy_pays_one_repeat(client):
     study = client.study(table(method="auto", require="gain >= 60", minimize="x", budget=45))
     work(study, lambda run: {"gain": random.Random(x := run.inputs["x"]).gauss(55 + 10 * x, 0.5)})

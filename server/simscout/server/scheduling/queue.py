@@ -126,10 +126,16 @@ class Queue:
 
     @property
     def _is_noise_test_due(self) -> bool:
-        index = self._index
+        """A repeat that may agree by chance is kept for the design that the study claims."""
+        index, best = self._index, self._index.best
+        if self._study.memory.suspects_noise:
+            return True
         affordable = self._unqueued_runs / max(self._repeat_size, 1)
         left = min(index.budget_left - len(index.queued), affordable)
-        return self._study.memory.suspects_noise or index.claims.is_noise_test_due(left)
+        if not best or not index.claims.is_noise_test_due(left):
+            return False
+        values = index.problem.scope.values(best.parameters, best.metrics)
+        return not index.claims.may_agree_by_chance(values)
 
     @property
     def _is_confirming(self) -> bool:

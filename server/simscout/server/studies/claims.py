@@ -4,6 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from simscout.problem.assessment import Assessment
+from simscout.problem.goals.expression import Values
 from simscout.problem.problem import Problem
 from simscout.server.methods.history import History
 from simscout.server.methods.recorder import Recorder
@@ -22,6 +24,8 @@ _MAX_WINDOW_SHARE = 0.4
 """Of a two-sided limit's width: the most margin on each side, so that a target is left."""
 _NOISE_TEST_LEAD = 1.5
 """Of the reserve that noise would need. The excess lets the search aim inside the specs."""
+_MAX_SMALL_COUNT = 100
+"""Two Poisson counts of a larger mean agree in under 3% of cases."""
 _NO_EVIDENCE = Evidence()
 
 
@@ -41,7 +45,7 @@ class Claims:
         self._needs_repeats = problem.has_goal and (self._has_specs or has_objective)
         self._needs_repeats &= not problem.table.get("deterministic")
         self._needs_repeats |= problem.is_sampled
-        self.has_early_repeat = False
+        self._has_agreed_early = False
 
     @property
     def are_checked(self) -> bool:
@@ -50,7 +54,21 @@ class Claims:
 
     @property
     def _is_shown_deterministic(self) -> bool:
-        return self.has_early_repeat and not self.is_noisy
+        return self._has_agreed_early and not self.is_noisy
+
+    def observe_early_repeat(self, assessment: Assessment, evidence: Evidence) -> None:
+        """Of the design that was repeated to test for noise."""
+        has_passed = assessment.feasible and not evidence.failed_repeats
+        self._has_agreed_early |= has_passed and not self.may_agree_by_chance(assessment.values)
+
+    def may_agree_by_chance(self, values: Values) -> bool:
+        """Whether a spec reads a flag, a label or a small count, whose noise a repeat may miss."""
+        names = self._problem.scope.measured_behind(*(x.quantity for x in self._problem.limits))
+        return any(
+            isinstance(x, str)
+            or (isinstance(x, int | float) and x % 1 == 0 and abs(x) <= _MAX_SMALL_COUNT)
+            for x in map(values.get, names)
+        )
 
     def observe(self, trial: int, evidence: Evidence, is_vouched: bool) -> None:
         if evidence.is_tested or evidence.repeats or evidence.undecided:
@@ -99,7 +117,8 @@ class Claims:
     def is_confirmed(self, trial: int) -> bool:
         evidence = self._evidence.get(trial, _NO_EVIDENCE)
         has_passed = bool(evidence.repeats) and not evidence.failed_repeats
-        return (has_passed or self._is_shown_deterministic) and self.is_feasible(trial)
+        would_pass = self._is_shown_deterministic and trial not in self._vouched
+        return (has_passed or would_pass) and self.is_feasible(trial)
 
     def is_settled(self, trial: int) -> bool:
         """Whether it is feasible, and needs no repeat."""

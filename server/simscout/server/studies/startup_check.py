@@ -11,6 +11,7 @@ from simscout.problem.problem import Problem
 from simscout.problem.trial import Metrics, Point, TrialState, kind_of
 from simscout.server.store.records import Attempt, RunRecord, trial_of
 from simscout.server.studies.designs import Design
+from simscout.server.studies.spread_check import SpreadCheck
 
 PATIENCE = 10
 """How many early runs may fail in the same way. It doubles with each resume without changes."""
@@ -66,6 +67,7 @@ class StartupCheck:
         self._measured_by_bench: dict[str, set[int]] = {x: set() for x in problem.plan.benches}
         self._first_error = ""
         self.bad_label = ""
+        self.spread = SpreadCheck(problem, trusted)
 
     def observe(self, attempt: Attempt, metrics: Metrics) -> None:
         """Observe a run or a whole trial. Its `metrics` have flat names."""
@@ -127,7 +129,7 @@ class StartupCheck:
     def fault(self, is_over: bool) -> str:
         """Why the check fails, or "". If the study `is_over`, one bad trial may be enough."""
         if not (self._failures or self._without_value):
-            return self.bad_label
+            return self.bad_label or self.spread.fault
         patience = 1 if is_over and not self.is_passed else PATIENCE * self._factor
         for failures in self._failures.values():
             if failures.is_coarse and (self.has_measured or not is_over):
@@ -136,7 +138,7 @@ class StartupCheck:
                 cause = f"every {failures.subject} so far has failed in the same way."
                 return f"{cause} {failures.first_error}".strip()
         faults = (self._metric_fault(*group, patience) for group in self._metric_groups)
-        return next(filter(None, faults), self.bad_label)
+        return next(filter(None, faults), self.bad_label or self.spread.fault)
 
     @cached_property
     def _metric_groups(self) -> list[tuple[list[str], list[str], str]]:

@@ -405,14 +405,19 @@ class TrialIndex:
         if not trial.repeats:
             self._record(trial, runs, design)
         elif state not in PENDING_STATES:
-            if trial.origin == EARLY_REPEAT and state is TrialState.MEASURED:
-                self.claims.has_early_repeat |= trial.revision == self._revision
-                if self.best:  # it may have become the best meanwhile
-                    self.best = replace(self.best, confirmed=self.claims.is_confirmed(self.best.id))
-            original, own_runs = self.with_runs(trial.repeats)
-            if original.state is TrialState.MEASURED:
-                self._record(original, own_runs, self.design_of((original, own_runs)))
+            self._record_repeated(trial)
         return design
+
+    def _record_repeated(self, repeat: TrialRecord) -> None:
+        original, runs = self.with_runs(repeat.repeats)
+        if original.state is not TrialState.MEASURED:
+            return
+        design = self.design_of((original, runs))
+        if repeat.origin == EARLY_REPEAT and repeat.revision == self._revision:
+            self.claims.observe_early_repeat(design.assessment, design.evidence)
+        self._record(original, runs, design)
+        if self.best:  # another may have become the best meanwhile
+            self.best = replace(self.best, confirmed=self.claims.is_confirmed(self.best.id))
 
     def _count_result(
         self, trial: TrialRecord, runs: Sequence[RunRecord], design: Design | None, is_new: bool
@@ -453,6 +458,8 @@ class TrialIndex:
             active.pending[run.key] += 1
         elif run.state is not TrialState.WITHDRAWN and not active.trial.is_verified_by(run):
             self.startup.observe(run, self.designs.flat_metrics(run))
+            if run.state in RESULT_STATES:
+                self.startup.spread.observe(active.trial, run)
             if active.trial.state is TrialState.MEASURED and _is_faulty(run):
                 self.incomplete.add(active.trial.id)
             self.run_counts[run.bench, run.fidelity] += run.state in RESULT_STATES
