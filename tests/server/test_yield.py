@@ -10,7 +10,7 @@ import random
 import pytest
 from scipy.stats import binomtest, norm
 
-from simscout.client import SimscoutError, StudyState
+from simscout.client import SimscoutError, StudyPausedError, StudyState
 from simscout.problem.spec_results import Status, spec_results
 from tests.server.test_runs import work
 
@@ -101,7 +101,7 @@ def test_a_design_just_below_the_yield_is_seldom_claimed(client, variation):
 
 def test_a_failure_that_the_surface_cannot_see_is_not_signed_off(client):
     study = client.study(fixed(200, 0.99, max_runs=2000))
-    work(study, lambda run: {"offset": 5 if run.inputs["u"] > 2.1 and run.trial > 1 else 0.1})
+    work(study, lambda run: {"offset": 5 * (run.inputs["u"] > 2.1 and run.trial > 1)})
     assert not study.best().feasible
     study = client.study(fixed(200, 0.99, max_runs=2000, name="fails"))
     work(study, lambda run: "diverged" if run.inputs["u"] > 2.1 and run.trial > 1 else pair(run))
@@ -134,11 +134,11 @@ def test_rare_failures_all_around_the_nominal_point_are_counted(client, bound, f
 
 
 @pytest.mark.parametrize(
-    "require", ["probability(y <= 2) >= 0.95", "quantile(y, 0.95) <= 2", "mean(y > 1) >= 0.95"]
+    "require", ["probability(y <= 2) >= 0.95", "quantile(y, 0.95) <= 2", "mean(works) >= 0.95"]
 )
 def test_a_metric_that_has_not_varied_is_judged_by_counting(client, require):
     study = client.study(fixed(200, require=require))
-    work(study, lambda run: {"y": 1.8})
+    work(study, lambda run: {"y": 1.8, "works": True} | pair(run))
     assert study.best().feasible and sum(run.is_random for run in study.list_runs(2)) >= 59
 
 
@@ -154,7 +154,8 @@ def test_a_yield_in_a_formula_gets_the_samples_that_prove_it(client, require):
 
 
 def test_a_formula_must_hold_between_the_ends_of_an_interval_too(client):
-    study = client.study(fixed(200, variation={}, require="abs(mean(y)) >= 0.05"))
+    keys = {"require": "abs(mean(y)) >= 0.05", "estimate": ["std(y)"]}
+    study = client.study(fixed(200, variation={}, **keys))
     work(study, lambda run: {"y": 1 if run.trial == 1 else 0.1 + 2 * (-1) ** run.id})
     assert len(study.trials()) == 2 and not study.best().feasible
 
@@ -164,6 +165,96 @@ def test_a_revision_to_a_higher_yield_extends_the_test(client):
     study = client.study(fixed(200, 0.97, variation={}), revise=True)
     assert not study.best().feasible
     assert len(work(study, pair)) == 99 - 30 and study.best().feasible
+
+
+def test_a_revision_to_a_higher_yield_looks_farther_out_for_sudden_failures(client):
+    """They take 0.47% of the samples."""
+
+    def latching(run):
+        return {"offset": 5} if run.inputs["u"] > 2.6 else pair(run)
+
+    for simulate, holds in (latching, False), (pair, True):
+        keys = {"name": simulate.__name__, "seed": 0, "max_runs": 200}
+        work(study := client.study(fixed(2000, 0.95, **keys)), simulate)
+        assert study.best().feasible
+        study = client.study(fixed(2000, 0.999, **keys), revise=True)
+        assert not study.best().feasible
+        assert (len(work(study, simulate)) == 4) is holds is study.best().feasible
+
+
+def test_a_revision_that_reads_another_bench_runs_the_wide_samples_there(client):
+    def simulate(run):
+        gain = 1.5 if run.inputs["u"] > 2.3 else 60 + run.inputs["v"]
+        return pair(run) if run.bench == "dc" else {"gain": gain}
+
+    keys = {"benches": {"dc": {}, "ac": {}}, "max_runs": 250}
+    work(study := client.study(fixed(2000, 0.99, **keys)), simulate)
+    assert study.best().feasible
+    require = "probability(abs(offset) <= 1 and gain >= 50) >= 0.99"
+    study = client.study(fixed(2000, require=require, **keys), revise=True)
+    assert any(simulate(run) == {"gain": 1.5} for run in work(study, simulate))
+    assert not study.best().feasible
+
+
+@pytest.mark.parametrize("bad", ["diverged", {"offset": 5}])
+def test_a_failure_among_the_samples_that_chose_a_design_refutes_its_surface(client, bad):
+    study = client.study(fixed(500, 0.6))
+    work(study, lambda run: bad if (run.trial, run.replicate) == (1, 3) else pair(run))
+    count = sum(run.is_random for run in study.list_runs(2))
+    assert study.progress().statistics[YIELD][""].low == pytest.approx(0.05 ** (1 / count))
+
+
+def test_a_far_quantile_rests_on_samples_as_far_out(client):
+    def bent(run):
+        offset = pair(run)["offset"]
+        return {"offset": offset + 10 * max(offset - 0.6, 0)}
+
+    text, straight = "quantile(offset, 0.999999)", norm.ppf(0.999999) * math.sqrt(5 / 200)
+    for simulate, truth in (pair, straight), (bent, 11 * straight - 6):
+        study = client.study(fixed(200, 0.9, estimate=[text], name=simulate.__name__))
+        work(study, simulate)
+        found = study.progress().statistics[text][""]
+        assert found.low <= truth <= found.high and (simulate is bent or found.high < 1.1 * truth)
+
+
+def test_a_rounded_sample_does_not_become_the_designs_parameter(client):
+    study = client.study(fixed(50, variation={"a": {"normal": {"sd": 5}}}, require="std(y) <= 6"))
+    for run in study.runs():
+        run.tell({"y": (a := round(run.inputs["a"], 1))}, used={"a": a, "b": 51})
+    assert study.best().parameters == {"a": 50, "b": 51}
+
+
+def test_a_tests_own_row_states_no_second_yield(client):
+    work(study := client.study(fixed(60)), pair)
+    design, test = study.trials()
+    assert YIELD in design.metrics and "offset" in test.metrics and YIELD not in test.metrics
+
+
+@pytest.mark.parametrize(
+    ("variation", "cause"), [({}, "ignore the seed"), ({"u": NORMAL}, r"inputs in \[variation\]")]
+)
+@pytest.mark.parametrize("keep_results", [False, True])
+def test_a_simulator_that_ignores_its_samples_pauses_the_study(
+    client, variation, cause, keep_results
+):
+    def constant(run):
+        return {"offset": 0.25}
+
+    spec = fixed(200, variation=variation)
+    with pytest.raises(StudyPausedError, match=cause):
+        work(study := client.study(spec), constant)
+    assert not study.best().feasible and not study.progress().simulations
+    study = client.study(spec, revise=True, keep_results=keep_results)
+    work(study, constant if keep_results else pair)
+    assert study.best().feasible and (study.best().id == 1) is keep_results
+
+
+def test_a_search_is_paused_by_ten_designs_without_spread_but_not_by_one_penalty(client):
+    spec = table(variation={}, method="sobol", replicates=2, budget=12)
+    study = client.study(spec)
+    with pytest.raises(StudyPausedError, match="all samples of trial 10 gave exactly the same"):
+        work(study, lambda run: {"offset": 2 + run.inputs["a"]})
+    assert len(work(client.study(spec | {"name": "t"}), lambda run: {"offset": 9.5})) >= 22
 
 
 def test_a_revision_that_begins_to_take_statistics_says_why_it_is_refused(client):

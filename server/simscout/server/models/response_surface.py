@@ -37,6 +37,8 @@ _POINTS, _DRAWS = 4096, 64
 _LEAST_DEGREES = 8
 _EXTRAPOLATION = 0.5
 """In deviations beyond the farthest sample, past which nothing is claimed."""
+_OUTLIER = 3.0
+"""In a part's deviations from its linear fit."""
 _TAIL, _USUAL_INDEX = 1.0, 3.0
 _WIDENING, _BY_CHANCE = 5.0, 0.15
 """An input's variance rises by less than the second in a tail that does not depend on it."""
@@ -74,6 +76,7 @@ class ResponseSurface:
         self._variation, self._point = variation, point
         is_known = ~np.isnan(parts).any(axis=1)
         self.means, gradients, errors = linear_fit(scores[is_known], parts[is_known])
+        self._gradients = gradients
         lengths = np.linalg.norm(gradients, axis=1)
         self.sds = np.hypot(lengths, errors)
         self.directions = gradients / np.maximum(lengths, 1e-300)[:, None]
@@ -98,6 +101,17 @@ class ResponseSurface:
         """How far along the part's direction, or against it, the samples support a claim."""
         return float(np.max(sign * self._scores @ self.directions[part])) + _EXTRAPOLATION
 
+    @property
+    def least_reach(self) -> float:
+        """A quantile is known only from samples that lie as far out as it does."""
+        return float(np.abs(self.distances).max()) if self._statistic.kind == QUANTILE else 0.0
+
+    def is_contradicted_by(self, scores: Floats, parts: Floats) -> bool:
+        """Whether one of these other samples failed, or jumped as none of its own did."""
+        errors = np.abs(parts - self.means - scores @ self._gradients.T)
+        harmless = np.abs(self.means) * (0.5 if self._statistic.kind == PROBABILITY else 1e-6)
+        return not (errors <= np.maximum(_OUTLIER * self.sds, harmless)).all()
+
     @cached_property
     def has_margins(self) -> bool:
         """A failed run, a flag, a count or a constant does not say how near a failure is."""
@@ -117,6 +131,8 @@ class ResponseSurface:
     @cached_property
     def is_adequate(self) -> bool:
         if len(self._parts) < self._scores.shape[1] + 1 + _LEAST_DEGREES or not self.has_margins:
+            return False
+        if any(self.reach(n, np.sign(self.distances[n])) < self.least_reach for n in self.tails):
             return False
         return all(fit.share <= MAX_ERROR_SHARE for fit in self._fits.values())
 

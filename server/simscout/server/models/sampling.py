@@ -129,6 +129,14 @@ def wide_scores(problem: Problem, rng: np.random.Generator) -> Floats:
     return np.asarray(scale * math.sqrt(width) * np.linalg.qr(vectors).Q.T)
 
 
+def lacking_wide_scores(wide: Floats, scores: Floats) -> Floats:
+    """Those of the rows and their opposites that no row of `scores` reaches, in their direction."""
+    both = np.vstack([wide, -wide])
+    radii, lengths = np.linalg.norm(both, axis=1)[:, None], np.linalg.norm(scores, axis=1)
+    is_reached = both @ scores.T >= (1 - 1e-9) * radii * np.maximum(radii, lengths)
+    return np.asarray(both[~is_reached.any(axis=1)])
+
+
 def _standard_moment(values: Floats, order: int) -> float:
     deviation = values.std()
     return float(np.mean(((values - values.mean()) / deviation) ** order)) if deviation else 0.0

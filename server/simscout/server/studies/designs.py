@@ -130,9 +130,15 @@ class Designs:
         return None
 
     def simulated(self, trial: TrialRecord, runs: Sequence[RunRecord]) -> Point:
-        """The parameters, as the first run at the last fidelity really used them."""
-        final = (x.used for x in runs if x.used and x.fidelity == self._plan.last_fidelity)
-        return trial.parameters | used if (used := next(final, None)) else trial.simulated
+        """The parameters, as the first run at the last fidelity really used them.
+
+        What it used of a parameter that varies is its sample's value, and not the design's.
+        """
+        for run in runs:
+            if run.used and run.fidelity == self._plan.last_fidelity:
+                varied = run.sample["inputs"] if run.sample else ()
+                return trial.parameters | {n: x for n, x in run.used.items() if n not in varied}
+        return trial.simulated
 
     def prerequisites(self, key: RunKey) -> list[RunKey]:
         """The runs of earlier benches that the key's `only_if` reads."""

@@ -11,9 +11,7 @@ from simscout.problem.assessment import combined
 from simscout.problem.goals.expression import Expression
 from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
-from simscout.problem.sample_sizes import (
-    LEAST_SAMPLES,
-)
+from simscout.problem.sample_sizes import LEAST_SAMPLES
 from simscout.problem.trial import VERIFIED, Metrics, Point, RunKey, TrialState, Value
 from simscout.server.methods.history import SampledTrial, Testing
 from simscout.server.models.response_surface import ResponseSurface
@@ -73,6 +71,8 @@ class SampledDesigns(Designs):
             return self._design(point, *verified, every)
         searched = trial, [run for run in own[1] if not trial.is_verified_by(run)]
         samples, metrics = self._table(point, searched, others)
+        if trial.repeats:  # a test's statistics are shown as those of its design
+            samples = samples[np.zeros(len(samples), dtype=bool)]
         tests = [x for x, _ in others if x.planned_samples]
         judgement = Judgement(self.quantities, point, metrics or trial.metrics, samples, tests)
         if verified and verified[0].refutes(judgement):

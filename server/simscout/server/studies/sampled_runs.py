@@ -5,6 +5,7 @@ only by their parameters. A test draws its own.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -27,10 +28,10 @@ from simscout.server.methods.history import Testing
 from simscout.server.methods.method import SampleRequest
 from simscout.server.models.cube import Floats
 from simscout.server.models.response_surface import ResponseSurface
-from simscout.server.models.sampling import LEAST_WIDE, samples_to_prove, wide_scores
+from simscout.server.models.sampling import LEAST_WIDE, lacking_wide_scores, samples_to_prove
 from simscout.server.store.records import NewRun, Sample, TrialRecord
 from simscout.server.studies.sampled_designs import SampledDesign, SampledDesigns
-from simscout.server.studies.sampled_verdicts import MAX_SURROGATE_FACTOR
+from simscout.server.studies.sampled_verdicts import MAX_SURROGATE_FACTOR, wide_scores_of
 from simscout.server.studies.study import Study
 
 _BEYOND = 1.5
@@ -119,17 +120,19 @@ def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
         return False
     designs = _designs(study)
     keys = designs.with_prerequisites(sorted(design.wanted if runs else designs.needed))
-    ended = (x for x in runs if x.key in keys and x.state is not TrialState.WITHDRAWN)
-    made = {x.replicate: x.sample["draw"] for x in ended if x.sample}
-    last, drawn = max((x.replicate for x in runs), default=0), sum(map(bool, made.values()))
+    ended = [x for x in runs if x.key in keys and x.state is not TrialState.WITHDRAWN]
+    sizes = Counter(x.replicate for x in ended)  # a revision may need runs that a sample lacks
+    made = {x.replicate: x.sample for x in ended if x.sample and sizes[x.replicate] == len(keys)}
+    last = max((x.replicate for x in runs), default=0)
     rng = np.random.default_rng([problem.table["seed"], repeat.id, last])
-    wide = wide_scores(problem, np.random.default_rng([problem.table["seed"], repeat.id]))
-    chosen = _chosen_scores(problem, design, len(made), wide, rng)
+    scored = np.reshape([x["scores"] for x in made.values()], (len(made), len(problem.variation)))
+    chosen = _chosen_scores(problem, design, scored, wide_scores_of(problem, repeat), rng)
     if not chosen:
+        drawn = sum(bool(sample["draw"]) for sample in made.values())
         count = min(max(drawn // 2, _FIRST_BATCH), _MAX_BATCH // len(keys) + 1)
-        lacking = max(max(design.planned, repeat.planned_samples) - drawn, 1)
-        is_affordable = lacking * len(keys) <= runs_left
-        chosen = [None] * int(min(count, lacking) * (is_affordable or not runs))
+        left = max(max(design.planned, repeat.planned_samples) - drawn, 1)
+        is_affordable = left * len(keys) <= runs_left
+        chosen = [None] * int(min(count, left) * (is_affordable or not runs))
     new = []
     for replicate, scores in enumerate(chosen[: int(runs_left) // len(keys)], last + 1):
         sample = _sample(problem, repeat, replicate * (scores is None), scores, replicate)
@@ -139,25 +142,28 @@ def _continue_test(study: Study, repeat: TrialRecord, runs_left: float) -> bool:
 
 
 def _chosen_scores(
-    problem: Problem, design: SampledDesign, made: int, wide: Floats, rng: np.random.Generator
+    problem: Problem, design: SampledDesign, earlier: Floats, wide: Floats, rng: np.random.Generator
 ) -> list[Floats | None]:
     """The next samples that test the surfaces, with None for a random one.
 
     The first are random or wide, and show each part's direction. Of the rest, half lie near the
     parts' bounds, and the others begin with the opposites of the wide ones.
     """
-    width, least = len(problem.variation), surrogate_samples(problem)
+    (made, width), least = earlier.shape, surrogate_samples(problem)
     if not width or (made and not design.surfaces):
         return []
     if made < width + 8:
         return [*wide, *[None] * (width + 8 - len(wide))][made:]
+    if made >= least and len(further := lacking_wide_scores(wide, earlier)):
+        return list(further)  # a revision asks for a higher yield
     count = least - made if made < least else min(least // 2, MAX_SURROGATE_FACTOR * least - made)
     asked = float(ndtri(highest_share(problem)))
 
     def urgency(tail: tuple[ResponseSurface, int]) -> tuple[bool, float]:
         surface, part = tail
         distance = surface.distances[part]
-        is_reached = surface.reach(part, np.sign(distance)) >= min(abs(distance), asked)
+        needed = min(abs(distance), max(asked, surface.least_reach))
+        is_reached = surface.reach(part, np.sign(distance)) >= needed
         return made >= least and is_reached, abs(distance)
 
     every = ((x, part) for x in design.surfaces for part in x.tails if x.distances[part])
@@ -167,7 +173,8 @@ def _chosen_scores(
         scores = rng.normal(size=width)
         if place % 2 == 0 and tails and count - place > len(opposites):
             surface, part = tails[place // 2 % len(tails)]
-            along = np.clip(surface.distances[part], -asked - _BEYOND, asked + _BEYOND)
+            farthest = max(asked + _BEYOND, surface.least_reach)
+            along = np.clip(surface.distances[part], -farthest, farthest)
             along += 0.3 * rng.normal() - scores @ surface.directions[part]
             chosen.append(scores + along * surface.directions[part])
         elif opposites:

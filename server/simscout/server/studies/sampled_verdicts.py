@@ -24,6 +24,7 @@ from simscout.problem.goals.expression import Expression, Name
 from simscout.problem.goals.goals import Limit, Requirement, number
 from simscout.problem.goals.operations import PROBABILITY, QUANTILE, SOBOL
 from simscout.problem.goals.statistics import Estimate, SobolIndices, Statistic, estimate_of
+from simscout.problem.problem import Problem
 from simscout.problem.sample_sizes import (
     LEAST_SAMPLES,
     implied_limits,
@@ -38,9 +39,11 @@ from simscout.server.models.run_quantities import RunQuantities, Samples
 from simscout.server.models.sampling import (
     UNKNOWN,
     binomial_interval,
+    lacking_wide_scores,
     prediction_interval,
     sample_estimate,
     samples_to_prove,
+    wide_scores,
 )
 from simscout.server.store.records import TrialRecord
 
@@ -55,6 +58,10 @@ class _Outcome(Enum):
     MET = auto()
     MISSED = auto()
     OPEN = auto()
+
+
+def wide_scores_of(problem: Problem, test: TrialRecord) -> Floats:
+    return wide_scores(problem, np.random.default_rng([problem.table["seed"], test.id]))
 
 
 def _is_refuted(modelled: Estimate, statistic: Statistic, values: Floats) -> bool:
@@ -73,7 +80,7 @@ class Judgement:
     ) -> None:
         self._quantities, self._point, self.samples = quantities, point, samples
         self._problem = problem = quantities.problem
-        self._is_tested = bool(tests)
+        self._tests = tests
         self.planned, self._risk = self._plan(tests)
         self._fresh = samples[samples.is_fresh]
         self._required = set(problem.scope.statistics_behind(*(x.quantity for x in problem.limits)))
@@ -175,7 +182,7 @@ class Judgement:
         samples = quantities.with_runs_for(statistic, self._fresh)
         if not len(samples):
             return replace(self._normal(statistic, 0), low=-math.inf, high=math.inf)
-        risk = self._risk if name in self._required else problem.risk / 2
+        risk = self._risk if name in self._required else self._risk / 2
         values = samples.values[samples.is_random, quantities.columns[statistic.argument]]
         plain = UNKNOWN if statistic.kind == SOBOL else sample_estimate(statistic, values, risk)
         most = MAX_SURROGATE_FACTOR * surrogate_samples(problem)
@@ -184,15 +191,24 @@ class Judgement:
         parts = quantities.parts(statistic, samples.values)
         surface = ResponseSurface(statistic, samples.scores, parts, problem.variation, self._point)
         is_early = len(samples) < surrogate_samples(problem)
-        if is_early or surface.has_margins:  # or else no further sample can make it serve
-            self._surfaces[name] = surface
-        if is_early or not surface.is_adequate:
+        # The samples that chose the design cannot support a claim, but they can refute one.
+        own = quantities.with_runs_for(statistic, self.samples[~self.samples.is_fresh])
+        is_refuted = surface.is_contradicted_by(own.scores, quantities.parts(statistic, own.values))
+        if not is_early and (is_refuted or not surface.has_margins):
+            return plain  # and no further sample can make it serve
+        self._surfaces[name] = surface
+        lacking = lacking_wide_scores(self._wide_scores, samples.scores)
+        if is_early or len(lacking) or not surface.is_adequate:
             return plain
         modelled = plain if statistic.kind == SOBOL else surface.estimate(risk)
         if statistic.kind != SOBOL and _is_refuted(modelled, statistic, values):
             return plain
         self._modelled.add(name)
         return modelled
+
+    @cached_property
+    def _wide_scores(self) -> Floats:
+        return wide_scores_of(self._problem, self._tests[0])
 
     def _normal(self, statistic: Statistic, error: float) -> Estimate:
         samples = self._quantities.with_runs_for(statistic, self.samples)
@@ -229,7 +245,7 @@ class Judgement:
         problem, estimate = self._problem, self._interval(limit.quantity, self._estimates)
         value, names = estimate.value, problem.scope.statistics_behind(limit.quantity)
         is_inside = limit.margin(value) >= 0
-        if not names or not self._is_tested:
+        if not names or not self._tests:
             inside = _Outcome.OPEN if names else _Outcome.MET
             return value, inside if is_inside else _Outcome.MISSED
         ends = [end for end in (estimate.low, estimate.high) if math.isfinite(end)]
@@ -268,7 +284,7 @@ class Judgement:
         samples = samples[samples.is_random | samples.is_nominal]
         values = samples.values[:, columns[limit.quantity]]
         if not len(values):
-            return math.nan, _Outcome.OPEN if self._is_tested else _Outcome.MISSED
+            return math.nan, _Outcome.OPEN if self._tests else _Outcome.MISSED
         if np.isnan(values).any():
             return math.nan, _Outcome.MISSED
         worst = float(min(values.min(), values.max(), key=limit.margin))
