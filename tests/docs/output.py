@@ -36,6 +36,15 @@ TOLERANCES = {
     ("docs/tutorials/specs.md", "run"): BEST_TRIAL | VALUES | MARGINS | TRIALS_TO_SPECS,
     # The specs fix the product RC, and neither value alone.
     ("docs/tutorials/structure.md", "run"): MARGINS | {r"\) = #": ANY, "# trials lacked": ANY},
+    ("docs/tutorials/yield.md", "run"): {
+        "after # of": ANY,
+        r"^probability\(.*\) # from # to #": 0.01,
+        r"^std\(offset\) # from # to #": 0.05,
+        "^area #": 0.25,
+    }
+    | MARGINS,
+    ("docs/tutorials/yield.md", "verify"): {"# from # to #": 0.03},
+    ("docs/tutorials/yield.md", "explain"): {"^gains #": 0.6},
 }
 
 

@@ -123,6 +123,8 @@ def runs_left_out(problem: Problem, trial: Trial) -> str:
 
 def confirmation(problem: Problem, trial: Trial) -> str:
     """A sentence on whether a repeat has confirmed a feasible design."""
+    if trial.confirmed and problem.is_sampled:
+        return "It is confirmed, on fresh samples that did not choose it."
     if trial.confirmed:
         return "It is confirmed: a repeat gave the same verdict."
     if problem.table.get("deterministic"):

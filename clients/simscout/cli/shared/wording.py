@@ -176,7 +176,7 @@ def _best(problem: Problem, best: Trial) -> str:
     results = spec_results(problem, best)
     if unmet := blocking(results):
         return f"nearest #{best.id} misses {', '.join(unmet)}"
-    if is_unconfirmed(results):
+    if is_unconfirmed(results) or not best.left_out:  # it may lack only samples
         return f"nearest #{best.id} unconfirmed"
     return f"nearest #{best.id} lacks {plural(len(best.left_out) * problem.replicates, 'run')}"
 

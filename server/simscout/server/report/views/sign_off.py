@@ -93,6 +93,8 @@ def _evidence(
     if problem.statistics:
         level = f"{100 * (1 - problem.risk):g}%"
         yield ["Confidence", f"{level}, one-sided. A spec is met only if its whole interval is."]
+    if problem.variation:
+        yield ["Intervals", "They may rest on a surrogate, and then include its error."]
     if problem.only_estimates:
         yield ["Runs", f"{progress.runs:,}"]
     else:
