@@ -149,7 +149,7 @@ def _chosen_scores(
     The first are random or wide, and show each part's direction. Of the rest, half lie near the
     parts' bounds, and the others begin with the opposites of the wide ones.
     """
-    (made, width), least = earlier.shape, surrogate_samples(problem)
+    made, width, least = len(earlier), len(problem.variation), surrogate_samples(problem)
     if not width or (made and not design.surfaces):
         return []
     if made < width + 8:
