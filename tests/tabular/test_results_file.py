@@ -175,3 +175,13 @@ def test_a_label_such_as_std_is_a_summary_only_beside_another(tmp_path, labels, 
 def test_a_first_row_without_a_result_is_no_row_of_units(tmp_path):
     rows = read(tmp_path, "r,kind,gain,bw\n1,lvt,N/A,N/A\n2,lvt,3,4\n").rows
     assert rows == [({"r": 2, "kind": "lvt"}, {"gain": 3, "bw": 4})]
+
+
+def test_a_parameter_needs_no_column_while_it_is_inactive(tmp_path):
+    own = {"rz": {"low": 1, "high": 9, "start": 2, "when": "kind == 'hvt'"}}
+    table = TABLE | {"parameters": own | TABLE["parameters"]}
+    text = "r,kind,gain,bw\n20,lvt,3,4\n"
+    rows = read(tmp_path, text, table).rows
+    assert rows == [({"rz": 2, "r": 20, "kind": "lvt"}, {"gain": 3, "bw": 4})]
+    with pytest.raises(SpecError, match='there is no column "rz"'):
+        read(tmp_path, text + "30,hvt,5,6\n", table)

@@ -17,7 +17,7 @@ from simscout.problem.problem import Problem
 from simscout.problem.progress import Forecast
 from simscout.problem.study_file import naming
 from simscout.problem.trial import Point, Value
-from simscout.tabular.column_units import converted, parameter_columns
+from simscout.tabular.column_units import converted, parameter_columns, parameter_indices
 from simscout.tabular.csv_output import print_rows
 from simscout.tabular.sheet import Sheet, read_sheet
 
@@ -36,7 +36,7 @@ def read_points(source: str, problem: Problem) -> PointsFile:
     names = [parameter.name for parameter in problem.parameters]
     with naming(source):
         sheet = read_sheet(source, names)
-        indices = [sheet.index(name) for name in names]
+        indices = parameter_indices(sheet, problem)
         sheet = sheet.padded()
         cells = converted(sheet, parameter_columns(indices, problem))
         points = cells.points(indices, problem, in_range=True)

@@ -57,12 +57,16 @@ class Cells:
         """The unit that some columns are in, and the one that they are converted to."""
         self._is_hand_typed = is_hand_typed
 
-    def points(self, indices: Sequence[int], problem: Problem, *, in_range: bool) -> list[Point]:
+    def points(
+        self, indices: Mapping[str, int], problem: Problem, *, in_range: bool
+    ) -> list[Point]:
         """From a column for each parameter. A cell may be empty where its parameter is inactive."""
         relations, parameters = problem.relations, problem.parameters
         columns = [
-            self._parameter(index, p, in_range, may_be_empty=p.name in relations.conditions)
-            for index, p in zip(indices, parameters, strict=True)
+            self._parameter(indices[p.name], p, in_range, p.name in relations.conditions)
+            if p.name in indices
+            else [None] * len(self.sheet.rows)
+            for p in parameters
         ]
         names = [parameter.name for parameter in parameters]
         rows: list[Any] = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
@@ -71,7 +75,8 @@ class Cells:
         ):
             row |= {name: relations.resting[name] for name in relations.inactive(row)}
             if None in row.values():
-                header = self.sheet.header[indices[list(row.values()).index(None)]]
+                name = names[list(row.values()).index(None)]
+                header = self.sheet.header[self.sheet.index(name)]  # it says if there is none
                 raise SpecError(
                     f"{self.sheet.place(line)}, {header}: the cell is empty, although its `when` "
                     "holds in this row. Fill it in, or remove the row."

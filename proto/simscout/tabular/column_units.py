@@ -28,14 +28,21 @@ class Column(NamedTuple):
     """The study's, if it is known."""
 
 
-def parameter_columns(indices: Iterable[int], problem: Problem) -> dict[int, Column]:
+def parameter_indices(sheet: Sheet, problem: Problem) -> dict[str, int]:
+    """Each parameter's column. One with a `when` needs none while it is inactive in every row."""
+    names = (parameter.name for parameter in problem.parameters)
+    optional = problem.relations.conditions
+    return {name: sheet.index(name) for name in names if name not in optional or sheet.find(name)}
+
+
+def parameter_columns(indices: Mapping[str, int], problem: Problem) -> dict[int, Column]:
     columns = {}
-    for index, p in zip(indices, problem.parameters, strict=True):
-        if not isinstance(p, Composite) and not is_categorical(p):
+    for p in problem.parameters:
+        if p.name in indices and not isinstance(p, Composite) and not is_categorical(p):
             low, high = (p.levels[0], p.levels[-1]) if isinstance(p, Choice) else (p.low, p.high)
             # Zero has no size, so a hundredth of the range stands for the small values.
             typical_values = [low, high, *[(high - low) / 100] * (low <= 0 <= high)]
-            columns[index] = Column(typical_values, problem.unit_of(p.name))
+            columns[indices[p.name]] = Column(typical_values, problem.unit_of(p.name))
     return columns
 
 

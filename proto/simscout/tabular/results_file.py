@@ -13,7 +13,12 @@ from simscout.problem.study_file import DataFile, naming
 from simscout.problem.trial import Result, TrialState, Value
 from simscout.problem.units import read_unit, split_header
 from simscout.tabular.cells import Cells
-from simscout.tabular.column_units import converted, metric_column, parameter_columns
+from simscout.tabular.column_units import (
+    converted,
+    metric_column,
+    parameter_columns,
+    parameter_indices,
+)
 from simscout.tabular.exports import as_designs, has_runs, joined_runs
 from simscout.tabular.missed_runs import worst_runs
 from simscout.tabular.sheet import Sheet, fold, read_sheet, without_plain_unit
@@ -53,11 +58,10 @@ def read_results(data: DataFile, problem: Problem) -> Results:
 
 
 def _read_rows(sheet: Sheet, data: DataFile, problem: Problem, remarks: list[str]) -> list[Result]:
-    names = [parameter.name for parameter in problem.parameters]
     measured = list(problem.scope.measured)
     sheet, units = _renamed(sheet, _annotated(sheet, problem) | data.columns, problem)
-    inputs = [sheet.index(name) for name in names]
-    used, lacks = _used_columns(sheet, measured, inputs)
+    inputs = parameter_indices(sheet, problem)
+    used, lacks = _used_columns(sheet, measured, inputs.values())
     remarks += lacks
     texts = {
         x.lower() for p in problem.table["parameters"].values() for x in p.get("categories", ())
@@ -76,7 +80,7 @@ def _read_rows(sheet: Sheet, data: DataFile, problem: Problem, remarks: list[str
 
 
 def _rows(
-    cells: Cells, problem: Problem, inputs: list[int], used: dict[str, int], remarks: list[str]
+    cells: Cells, problem: Problem, inputs: dict[str, int], used: dict[str, int], remarks: list[str]
 ) -> list[Result]:
     points = cells.points(inputs, problem, in_range=False)
     metrics = {
@@ -85,7 +89,7 @@ def _rows(
     }
     if empty := [name for name, values in metrics.items() if values.count(None) == len(values)]:
         remarks.append(f"no row has a value for {', '.join(empty)}")
-    taken = {*inputs, *used.values()}
+    taken = {*inputs.values(), *used.values()}
     metrics |= _other_columns(cells, problem, taken, [*problem.parameter_names, *used], remarks)
     rows: list[Result] = []
     endings = _failure_reasons(cells.sheet, taken)
