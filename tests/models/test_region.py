@@ -35,12 +35,19 @@ def column(driver, name):
     return np.array([point[name] for point in driver.points])
 
 
-def random_study(seed):
+def random_study(seed, has_conditions):
     """Rules that a drawn point meets. One parameter is free, so the space is never used up."""
     rng = random.Random(seed)
     parameters = {f"p{i}": rng.choice(KINDS) for i in range(rng.randint(3, 9))}
+    if has_conditions:
+        parameters = {"mode": {"low": 1, "high": 4, "step": 1}} | {
+            name: kind | rng.choice([{}, {"when": f"mode > {rng.randint(1, 3)}"}])
+            for name, kind in parameters.items()
+        }
     problem = read_problem({"parameters": parameters})
-    known = {p.name: p.from_unit(rng.random()) for p in problem.parameters}
+    known = problem.relations.at_rest(
+        {p.name: p.from_unit(rng.random()) for p in problem.parameters}
+    )
     require = []
     for _ in range(rng.randint(1, 4)):
         names = rng.sample(list(known), rng.randint(2, min(5, len(known))))
@@ -78,11 +85,12 @@ def random_study(seed):
     return table
 
 
-@pytest.mark.parametrize("seed", range(18))
-def test_random_rules_with_a_known_point_are_kept_and_the_budget_is_spent(seed):
+@pytest.mark.parametrize("has_conditions", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_random_rules_with_a_known_point_are_kept_and_the_budget_is_spent(seed, has_conditions):
     method = ["random", "sobol", "lhs", "nsga2", "rrcf", "cigar"][seed % 6]
     goal = {"minimize": "y"} if method in ("nsga2", "cigar") else {}
-    driver = Driver(random_study(seed) | goal | {"method": method, "budget": 16})
+    driver = Driver(random_study(seed, has_conditions) | goal | {"method": method, "budget": 16})
     driver.run(lambda **point: {"y": sum(point.values())}, workers=4)
     assert len(driver.taken) == 16
     assert all(map(driver.problem.admits, driver.points))
@@ -155,6 +163,47 @@ def test_an_equality_that_holds_in_one_case_only_comes_up():
     parameters = {"kind": {"categories": ["a", "b"]}, "x": UNIT, "y": UNIT}
     driver = survey(parameters, ["kind != 'a' or x + y == 1"], budget=64)
     assert 8 <= list(column(driver, "kind")).count("a") <= 40
+
+
+def layers(most):
+    """Only the first `n` are there, and the others have no thickness."""
+    own = {f"t{i}": UNIT | {"when": f"n >= {i}", "start": 0} for i in range(1, most + 1)}
+    return {"n": {"low": 1, "high": most, "step": 1}, "free": UNIT} | own, " + ".join(own)
+
+
+@pytest.mark.parametrize("method", ["random", "lhs"])
+def test_an_equality_over_conditional_parameters_is_met_in_every_branch_alike(method):
+    parameters, total = layers(10)
+    driver = survey(parameters | {"total": {"formula": total}}, ["total == 0.9"], method)
+    counts = column(driver, "n")
+    assert stats.chisquare(np.bincount(counts, minlength=11)[1:])[1] > 0.01
+    assert stats.kstest(column(driver, "t1")[counts == 3], stats.beta(1, 2, 0, 0.9).cdf)[1] > 0.01
+
+
+@pytest.mark.parametrize("method", ["random", "sobol", "lhs"])
+def test_an_inequality_counts_an_inactive_parameter_at_its_resting_value(method):
+    parameters, total = layers(3)
+    counts = np.bincount(column(survey(parameters, [f"{total} <= 1"], method), "n"))[1:]
+    assert stats.chisquare(counts, 256 * np.array([0.6, 0.3, 0.1]))[1] > 0.01  # 1 / n!
+
+
+def test_a_mixture_of_any_three_of_ten_ingredients_tries_many_choices():
+    shares = {f"t{i}": UNIT | {"when": f"on_{i} == 1", "start": 0} for i in range(1, 11)}
+    parameters = {"on": {"size": 10, "values": [0, 1], "sum": 3}} | shares
+    driver = survey(parameters, [" + ".join(shares) + " == 1"], budget=64)
+    assert len({tuple(point[x] > 0 for x in shares) for point in driver.points}) > 35
+
+
+def test_a_rule_within_a_branch_does_not_lower_its_share_of_a_survey():
+    ordered = UNIT | {"size": 3, "increasing": True, "when": "kind == 'a'"}
+    driver = survey({"kind": {"categories": ["a", "b"]}, "x": ordered, "free": UNIT})
+    assert stats.binomtest(list(column(driver, "kind")).count("a"), 256).pvalue > 0.01
+
+
+def test_a_branch_whose_rules_nothing_meets_leaves_the_budget_to_the_others():
+    parameters = {"kind": {"categories": ["a", "b"]}, "x": UNIT | {"when": "kind == 'a'"}}
+    driver = survey(parameters | {"f": UNIT | {"size": 3, "sum": 1}}, ["x > 2"], budget=24)
+    assert list(column(driver, "kind")) == ["b"] * 24
 
 
 def test_designs_that_differ_only_in_inactive_parameters_are_one():

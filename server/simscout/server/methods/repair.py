@@ -130,9 +130,7 @@ def _candidates(
 
 def _near_in(region: Region, row: Floats, rng: Generator) -> Iterator[Floats]:
     """The nearest allowed row, then walks from it, then rows from all over the region."""
-    if (nearest := region.nearest(row, rng)) is None:
-        return
-    yield nearest
+    yield (nearest := region.nearest(row, rng))
     starts = rows = np.tile(nearest, (_TRIES_PER_RADIUS, 1))
     for radius in _RADII:
         rows = region.neighbours(rows, _STEPS_PER_RADIUS, rng)

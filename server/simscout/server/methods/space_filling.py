@@ -119,8 +119,11 @@ def first_allowed(cube: Cube, count: int, draw: Callable[[int], Floats]) -> Floa
     skipped = 0
     while len(points) < count:
         drawn = cube.from_uniform(draw(count - len(points)))
+        is_allowed = cube.allows(drawn)
+        if cube.problem.relations.conditions:
+            is_allowed &= region_of(cube.problem).holds(drawn)
         # Where the allowed region is tiny, the search in `repair` takes over.
-        kept = drawn[cube.allows(drawn)] if skipped < _MAX_SKIPPED else drawn
+        kept = drawn[is_allowed] if skipped < _MAX_SKIPPED else drawn
         skipped += len(drawn) - len(kept)
         points = np.vstack([points, kept])
     return points

@@ -118,7 +118,7 @@ class Cube:
     @cached_property
     def is_selector(self) -> Flags:
         """The axes that decide which parameters are active."""
-        return self._axes_of(self.problem.relations.selectors)
+        return self.axes_of(self.problem.relations.selectors)
 
     @cached_property
     def resting_row(self) -> Floats:
@@ -134,7 +134,7 @@ class Cube:
         selectors = self._rounded(np.where(self.is_selector, rows, self.resting_row))
         distinct, inverse = np.unique(selectors, axis=0, return_inverse=True)
         inactive = (self.problem.relations.inactive(self.to_point(row)) for row in distinct)
-        return np.asarray(~np.array([self._axes_of(names) for names in inactive])[inverse])
+        return np.asarray(~np.array([self.axes_of(names) for names in inactive])[inverse])
 
     def snap(self, rows: Floats) -> Floats:
         """The rows as they would be simulated: clipped, rounded, and at rest where inactive."""
@@ -142,7 +142,7 @@ class Cube:
             rows = np.where(self.is_active(rows), rows, self.resting_row)
         return self._rounded(rows)
 
-    def _axes_of(self, names: Iterable[str]) -> Flags:
+    def axes_of(self, names: Iterable[str]) -> Flags:
         flags = np.zeros(self.dimension, dtype=bool)
         for name in self.columns.keys() & names:
             flags[self.columns[name]] = True

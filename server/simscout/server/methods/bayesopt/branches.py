@@ -22,8 +22,11 @@ from simscout.server.methods.bayesopt.search_space import SearchSpace
 from simscout.server.methods.history import History
 from simscout.server.methods.optimizing import best_row
 from simscout.server.models.cube import Flags, Floats, Indices
+from simscout.server.models.region.region import region_of
 
 _MAX_LEVELS, _MAX_COMBINATIONS, _MAX_BRANCHES = 8, 4096, 12
+_PROBES = 64
+"""Random designs among which a branch's first is sought, if the solvers leave the branch."""
 _STALL_WEIGHT = 1.5
 _PROGRESS = 0.1
 """The share of its distance from the goal that a branch must gain."""
@@ -100,11 +103,15 @@ class Branches:
 
     def _first_design(self, centre: Floats, branch: int, rng: Generator) -> Floats | None:
         """The best design, moved to the branch. None if the rules keep designs out of it."""
-        space = self._space
-        rows = space.cube.snap(np.where(self._axes, self._rows[branch], centre)[None])
-        if not space.cube.allows(rows)[0]:
-            rows = space.cube.snap(space.nearest_allowed(space.inputs.features(rows), rng))
-        return rows if self._branch_of(rows)[0] == branch else None
+        space, cube = self._space, self._space.cube
+        rows = cube.snap(np.where(self._axes, self._rows[branch], centre)[None])
+        if cube.allows(rows)[0]:
+            return rows
+        nearest = space.nearest_allowed(space.inputs.features(rows), rng)
+        others = np.where(self._axes, self._rows[branch], rng.random((_PROBES, cube.dimension)))
+        rows = cube.snap(np.vstack([nearest, region_of(cube.problem).typical(others, rng)]))
+        rows = rows[(self._branch_of(rows) == branch) & cube.allows(rows)]
+        return rows[:1] if len(rows) else None
 
     def _branch_of(self, rows: Floats) -> Indices:
         distances = np.abs(rows[:, None, self._axes] - self._rows[:, self._axes]).sum(axis=2)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from simscout.problem.goals.expression import Call, Expression
+from simscout.problem.goals.goals import is_true
 from simscout.problem.goals.operations import SNAPPED
 from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.formula import compute, inputs_of
@@ -54,6 +55,17 @@ class SearchSpace:
         _, firsts, inverse = np.unique(selectors, axis=0, return_index=True, return_inverse=True)
         rows = np.array([self.inputs.to_cube(features[first]) for first in firsts])
         return np.asarray(self.cube.is_active(rows)[:, self.axes][inverse])
+
+    def holds(self, condition: Expression, features: Floats) -> Flags:
+        """Whether a condition on parameters is true of the designs that the features round to."""
+        cube, scope = self.cube, self.cube.problem.scope
+        is_read = cube.is_selector | cube.axes_of(scope.names_behind([condition]))
+        rows = features.reshape(-1, features.shape[-1])[:, : self.inputs.width]
+        read = rows[:, is_read[self.axes]]
+        _, firsts, inverse = np.unique(read, axis=0, return_index=True, return_inverse=True)
+        points = (cube.to_point(self.inputs.to_cube(rows[first])) for first in firsts)
+        flags = np.array([is_true(scope.evaluate(condition, point)) for point in points], bool)
+        return flags[inverse].reshape(features.shape[:-1])
 
     def at_rest(self, features: Floats) -> Floats:
         if not self.has_conditions:
@@ -100,8 +112,7 @@ class SearchSpace:
             * self.cube.level_widths[ordered]
             * shifts[:, self.inputs.is_ordered].clip(-0.5, 0.5)
         )
-        found = (self._region.nearest(row, rng) for row in rows)
-        return np.array([row if new is None else new for row, new in zip(rows, found, strict=True)])
+        return np.array([self._region.nearest(row, rng) for row in rows])
 
     def neighbours(self, rows: Floats, rng: Generator) -> Floats:
         return self.cube.snap(self._region.neighbours(rows, 3, rng))

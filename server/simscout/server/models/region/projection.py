@@ -1,7 +1,8 @@
 """An allowed row near a given one. Every solver stops on a count of its work, so seeds repeat.
 
 SciPy's SLSQP moves the continuous axes. Where that is not enough, OR-Tools' SCIP chooses the levels
-for the rules that are sums of a term for each axis. Simulated annealing is left with the rest.
+for the rules that are sums of a term for each axis, or shows that nothing meets them. Simulated
+annealing is left with the rest.
 """
 
 import warnings
@@ -23,15 +24,14 @@ _CHAINS, _ANNEALING_STEPS = 96, 400
 
 def project(rules: Rules, row: Floats, rng: Generator) -> Floats | None:
     """None if no allowed row was found."""
-    if not rules.is_conjunction:
-        case = rules.in_case(rules.nearest_case(row))
-        if (in_case := project(case, row, rng)) is not None:
-            return in_case
+    if not rules.is_conjunction and (found := project(rules.in_case_of(row), row, rng)) is not None:
+        return found
     found = _with_continuous_moved(rules, rules.snap(row))
-    if not rules.holds(found[None])[0] and not rules.is_continuous.all():
+    if not rules.holds(found[None])[0]:
         if (levels := _with_levels_chosen(rules, row)) is None:
             return None
-        found = _with_continuous_moved(rules, np.where(rules.is_continuous, row, levels))
+        if not rules.is_continuous.all():
+            found = _with_continuous_moved(rules, np.where(rules.is_continuous, row, levels))
     return found if rules.holds(found[None])[0] else _annealed(rules, found, rng)
 
 

@@ -4,15 +4,17 @@ import itertools
 import math
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from simscout.problem.goals.expression import Expression
+from simscout.problem.goals.expression import Call, Constant, Expression, Name, substitute
 from simscout.problem.limits import MAX_TIED
 from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Continuous, Scalar
-from simscout.server.models.cube import Floats, Indices
+from simscout.problem.space.scalars import Bits
+from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.region.moves import Dependents, walk
 from simscout.server.models.region.projection import project
 from simscout.server.models.region.rules import Rules, names_behind, numeric
@@ -121,6 +123,11 @@ class Region:
                 return True
         return bool(share < _LEAST_SHARE)
 
+    def holds(self, rows: Floats) -> Flags:
+        """Inactive values must meet the rules on them too, so those cost a branch no share."""
+        each = [group.rules.holds(rows[:, group.columns]) for group in self._groups]
+        return np.asarray(np.all([np.ones(len(rows), dtype=bool), *each], axis=0))
+
     def uniform(self, rows: Floats, seed: int, trials: int) -> Floats:
         """Rows that are uniform in the cube, made uniform over the region.
 
@@ -144,16 +151,14 @@ class Region:
     def centre(self, row: Floats, rng: Generator) -> Floats:
         """The row, with the tied axes at the allowed point that is nearest to their mean."""
         mean = self.typical(np.tile(row, (256, 1)), rng).mean(axis=0)
-        found = self.nearest(np.where(self.is_tied, mean, row), rng)
-        return row if found is None else found
+        return self.nearest(np.where(self.is_tied, mean, row), rng)
 
-    def nearest(self, row: Floats, rng: Generator) -> Floats | None:
-        """None if no allowed point can be found."""
+    def nearest(self, row: Floats, rng: Generator) -> Floats:
+        """A group whose rules cannot be met stays as it is, for its parameters may be inactive."""
         row = row.clip(0, 1)
         for group in self._groups:
-            if (found := group.nearest(row[group.columns], rng)) is None:
-                return None
-            row[group.columns] = found
+            if (found := group.nearest(row[group.columns], rng)) is not None:
+                row[group.columns] = found
         return row
 
     def neighbours(self, rows: Floats, steps: int, rng: Generator) -> Floats:
@@ -189,8 +194,45 @@ def region_of(problem: Problem) -> Region:
     scope = problem.scope
     if not problem.rules:
         return Region(problem.axes, [])
-    derived = [x for x in scope.names_behind(problem.rules) if x in scope.derived]
-    return _region(problem.axes, problem.rules, tuple((x, scope.derived[x]) for x in derived))
+    behind = scope.names_behind(problem.rules)
+    conditions = {x: when for x in behind if (when := problem.relations.conditions.get(x))}
+    behind = scope.names_behind([*problem.rules, *conditions.values()])
+    derived = {name: scope.derived[name] for name in behind if name in scope.derived}
+    rules = problem.rules
+    if conditions:
+        rules, derived = _with_resting_values(problem, conditions, derived)
+    return _region(problem.axes, rules, tuple(derived.items()))
+
+
+def _with_resting_values(
+    problem: Problem, conditions: dict[str, Expression], derived: dict[str, Expression]
+) -> tuple[tuple[Expression, ...], dict[str, Expression]]:
+    """The rules and derived values, where `x'` is what the simulator gets for `x`.
+
+    A rule whose parameters are all active together stays as it is, which is easier to solve.
+    """
+    parameters, simulated = {p.name: p for p in problem.parameters}, {}
+    for name, condition in conditions.items():
+        parameter, resting = parameters[name], problem.relations.resting[name]
+        values: dict[str, Any] = {name: resting}
+        if isinstance(parameter, Bits):
+            values = {x.name: int(bit) for x, bit in zip(parameter.axes, str(resting), strict=True)}
+        simulated |= {x: Call("if", (condition, Name(x), Constant(v))) for x, v in values.items()}
+
+    def primed(name: str) -> Name:
+        return Name(f"{name}'" if name in simulated or name in derived else name)
+
+    primes = simulated | {name: substitute(numeric(x), primed) for name, x in derived.items()}
+    rules = []
+    for rule in problem.rules:
+        names = (name for name in problem.scope.names_behind([rule]) if name in parameters)
+        own = dict.fromkeys(map(conditions.get, names))
+        if len(own) > 1:
+            rule = substitute(numeric(rule), primed)
+            if None not in own:
+                rule = Call("or", (rule, Call("not", (Call("or", tuple(filter(None, own))),))))
+        rules.append(rule)
+    return tuple(rules), derived | {primed(name).name: x for name, x in primes.items()}
 
 
 @lru_cache(maxsize=16)

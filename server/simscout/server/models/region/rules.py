@@ -68,6 +68,11 @@ class Comparison:
     is_ratio: bool = False
     """Its gap is that of the sides' logarithms, which is closer to linear along log axes."""
 
+    @property
+    def is_order(self) -> bool:
+        """Whether it compares the positions of two alike axes."""
+        return isinstance(self.left, Name) and self.left.name.startswith("#")
+
 
 @dataclass(frozen=True, eq=False)
 class Logic:
@@ -99,19 +104,15 @@ def numeric(expression: Expression) -> Expression:
 
 
 def names_behind(expression: Expression, derived: Mapping[str, Expression]) -> set[str]:
-    found, waiting = set(), list(expression.names)
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += derived[name].names if name in derived else ()
-    return found - derived.keys()
+    parts = _parts_behind([expression], derived)
+    return {part.name for part in parts if isinstance(part, Name)} - derived.keys()
 
 
 class Rules:
     def __init__(
         self,
         axes: Sequence[Scalar],
-        conditions: Sequence[Expression | Comparison],
+        conditions: Sequence[Expression],
         derived: Mapping[str, Expression],
     ) -> None:
         """The expressions are `numeric`."""
@@ -127,20 +128,32 @@ class Rules:
         self._cases: dict[tuple[Comparison, ...], Rules] = {}
         self._probes = np.random.default_rng(0).random((32, len(axes)))
         self._probed = self._values(self._probes)
-        parts = (x if isinstance(x, Comparison) else self._read(x, True) for x in conditions)
-        self.condition = Logic(True, tuple(parts))
+        self.condition = Logic(True, tuple(self._read(x, True) for x in conditions))
+        sides = [side for x in _all(self.condition) for side in (x.left, x.right)]
+        self._tests = {
+            test: (self._read(test, True), self._read(test, False))
+            for part in _parts_behind(sides, derived)
+            if isinstance(part, Call) and part.operation == "if"
+            for test in part.arguments[:1]
+        }
+        """For each `if` that chooses between numbers, what makes its test true, and false."""
         self.comparisons = list(_required(self.condition))
         """Those that must hold whatever the others do."""
         self.equalities = [x for x in self.comparisons if self._is_continuous_equality(x)]
 
     @property
     def is_conjunction(self) -> bool:
-        return len(list(_all(self.condition))) == len(self.comparisons)
+        return not self._tests and len(list(_all(self.condition))) == len(self.comparisons)
 
     @property
     def has_optional_equality(self) -> bool:
         """Whether an equality of continuous parameters stands in an `or` or an `if`."""
         return sum(map(self._is_continuous_equality, _all(self.condition))) > len(self.equalities)
+
+    @property
+    def has_varying_equality(self) -> bool:
+        """Whether an `if` may change which continuous parameters an equality ties."""
+        return bool(self._tests and self.equalities)
 
     def holds(self, units: Floats) -> Flags:
         is_inside = ((units >= 0) & (units <= 1)).all(axis=-1)
@@ -173,7 +186,11 @@ class Rules:
             return gaps[..., 0, :], (gaps[..., 1:, :] - gaps[..., :1, :]).swapaxes(-1, -2) / _STEP
 
     def nearest_case(self, row: Floats) -> list[Comparison]:
-        """Comparisons that together suffice: of each `or`, the part that is nearest to holding."""
+        """Comparisons that together suffice.
+
+        Of each `or` they have the part that is nearest to holding, and they keep each `if` as it
+        is at the row.
+        """
 
         def chosen(node: Logic | Comparison) -> Iterator[Comparison]:
             if isinstance(node, Comparison):
@@ -188,14 +205,30 @@ class Rules:
 
         with np.errstate(all="ignore"):
             values = self._values(row[None])
-            return list(chosen(self.condition))
+            kept = (self._tests[test][not x] for test, x in self._outcomes(values).items())
+            return list(chosen(Logic(True, (self.condition, *kept))))
 
-    def in_case(self, case: Sequence[Comparison]) -> "Rules":
-        if (key := tuple(case)) not in self._cases:
+    def in_case_of(self, row: Floats) -> "Rules":
+        """The nearest case as rules of its own, which are a conjunction."""
+        if (case := tuple(self.nearest_case(row))) not in self._cases:
             if len(self._cases) == _MAX_KEPT_CASES:
                 self._cases.clear()
-            self._cases[key] = Rules(self.axes, case, self._derived)
-        return self._cases[key]
+            with np.errstate(all="ignore"):
+                outcomes = self._outcomes(self._values(row[None]))
+            derived = {name: _decided(x, outcomes) for name, x in self._derived.items()}
+            parts = [_decided(self._expression(each), outcomes) for each in case]
+            self._cases[case] = Rules(self.axes, parts, derived)
+        return self._cases[case]
+
+    @cached_property
+    def on_levels(self) -> tuple[Indices, "Rules"] | None:
+        """The comparisons that read only discrete axes, as rules on just those axes."""
+        own = [x for x in self.comparisons if len(x.axes) and not self.is_continuous[x.axes].any()]
+        if not own:
+            return None
+        columns = np.unique(np.concatenate([each.axes for each in own]))
+        axes = [self.axes[place] for place in columns]
+        return columns, Rules(axes, list(map(self._expression, own)), self._derived)
 
     def positions(self, units: Floats) -> Floats:
         cells = np.clip(np.floor(units * self.sizes), 0, self.sizes - 1)
@@ -251,11 +284,11 @@ class Rules:
         """Chains of alike axes that must increase, without ties or along continuous axes."""
         after: dict[int, int] = {}
         for each in self.comparisons:
-            if not isinstance(each.left, Name) or not each.left.name.startswith("#"):
+            if not each.is_order:
                 continue
             low, high = (int(side.names[0][1:]) for side in (each.left, each.right))
-            is_order = each.sign == "<" or (each.sign == "<=" and self.is_continuous[low])
-            if is_order and low not in after and high not in after.values():
+            has_no_ties = each.sign == "<" or (each.sign == "<=" and self.is_continuous[low])
+            if has_no_ties and low not in after and high not in after.values():
                 after[low] = high
         chains = [[first] for first in sorted(after.keys() - after.values())]
         for chain in chains:
@@ -298,6 +331,18 @@ class Rules:
             else:
                 values[axis.name] = axis.low + (axis.high - axis.low) * position
         return values
+
+    def _expression(self, comparison: Comparison) -> Expression:
+        left, right = comparison.left, comparison.right
+        if comparison.is_order:
+            left, right = (Name(self.axes[int(x.names[0][1:])].name) for x in (left, right))
+        if comparison.tolerance:
+            left = Call(SNAPPED, (left, right, Constant(comparison.tolerance)))
+        return Call(comparison.sign, (left, right))
+
+    def _outcomes(self, values: dict[str, Floats]) -> dict[Expression, bool]:
+        """Whether each test holds at the one row of `values`."""
+        return {x: not self._violation(holds, values)[0] for x, (holds, _) in self._tests.items()}
 
     def _sides(self, comparison: Comparison, values: dict[str, Floats]) -> tuple[Floats, Floats]:
         left = compute(comparison.left, values, self._derived, _OPERATIONS)
@@ -367,6 +412,30 @@ class Rules:
         return replace(
             comparison, scale=np.median(changes) if len(changes) else 1, is_ratio=is_ratio
         )
+
+
+def _parts_behind(
+    expressions: Sequence[Expression], derived: Mapping[str, Expression]
+) -> Iterator[Expression]:
+    """Every part of the expressions, and of the derived values that they read."""
+    seen, waiting = set(), list(expressions)
+    while waiting:
+        yield (part := waiting.pop())
+        if isinstance(part, Call):
+            waiting += part.arguments
+        elif isinstance(part, Name) and part.name in derived and part.name not in seen:
+            seen.add(part.name)
+            waiting.append(derived[part.name])
+
+
+def _decided(expression: Expression, outcomes: Mapping[Expression, bool]) -> Expression:
+    """With the chosen side in place of each `if` whose outcome is known."""
+    match expression:
+        case Call("if", (test, *sides)) if test in outcomes:
+            return _decided(sides[not outcomes[test]], outcomes)
+        case Call(operation, arguments):
+            return Call(operation, tuple(_decided(x, outcomes) for x in arguments))
+    return expression
 
 
 def _code(text: str) -> float:

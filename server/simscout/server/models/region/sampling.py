@@ -1,7 +1,8 @@
 """Uniform samples of what a group of rules allows, by the first of these that works.
 
 1. A list of all allowed combinations, if the axes are discrete.
-2. Rejection, from draws that are sorted, lie on a simplex or have their equalities solved.
+2. Rejection, from draws that have listed levels, and are sorted, lie on a simplex or have their
+   equalities solved.
 3. Hit-and-run (Smith, 1984), if the axes are continuous and the rules linear.
 4. A Metropolis walk, from what rejection found or else from projections of random points.
 
@@ -9,7 +10,7 @@ The first two are exact. The others are Markov chains, and stop on a count of th
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -28,7 +29,9 @@ _MAX_CHORD_WORK = 100_000_000
 _MAX_WALK_WORK = 20_000
 """Steps of the walk before the first snapshot, times axes."""
 _PROJECTIONS, _MAX_FAILURES = 12, 4
-_MAX_CASES = 8
+_CASE_PROBES = 128
+_MAX_CHAIN_CASES = 8
+"""Further cases get only what rejection finds."""
 
 
 def every_allowed(rules: Rules) -> Floats | None:
@@ -70,10 +73,11 @@ def from_list(rules: Rules, listed: Floats, size: int, rng: Generator) -> Floats
 
 def uniform_sample(rules: Rules, size: int, rng: Generator) -> Floats:
     """Up to `size` rows. There are none if no allowed point was found."""
-    if rules.has_optional_equality:  # by volume, the case with the equality would never come up
+    # Cases with other equalities have other dimensions, so their volumes cannot be compared.
+    if rules.has_optional_equality or rules.has_varying_equality:
         return _case_by_case(rules, size, rng)
     hits, weights = _by_rejection(rules, size, rng)
-    effective = weights.sum() ** 2 / (np.square(weights).sum() or 1)
+    effective = _effective_size(weights)
     if effective >= min(size, _CHAINS * _SNAPSHOTS) * (1 - 1e-6):
         return _resampled(hits, weights, min(size, round(effective)), rng)
     if (in_polytope := _hit_and_run(rules, rng)) is not None:
@@ -93,14 +97,25 @@ def uniform_sample(rules: Rules, size: int, rng: Generator) -> Floats:
 
 def _case_by_case(rules: Rules, size: int, rng: Generator) -> Floats:
     """Each case of the logic is uniform, and has the share of random points that are nearest it."""
-    probes = rng.random((_CHAINS, len(rules.axes)))
-    samples = []
-    for case, count in Counter(tuple(rules.nearest_case(x)) for x in probes).most_common(
-        _MAX_CASES
-    ):
-        if len(rows := uniform_sample(rules.in_case(case), size // 2, rng)):
-            samples.append(_resampled(rows, np.ones(len(rows)), 1 + size * count // _CHAINS, rng))
+    ranks = rng.random((_CASE_PROBES, len(rules.axes))).argsort(axis=0)
+    hypercube = (ranks + rng.random(ranks.shape)) / _CASE_PROBES
+    cases = defaultdict(list)
+    for probe in _with_allowed_levels(rules, rng)(hypercube):
+        cases[tuple(rules.nearest_case(probe))].append(probe)
+    samples, chains = [], 0
+    for probes in sorted(cases.values(), key=len, reverse=True):
+        case, count = rules.in_case_of(probes[0]), 1 + size * len(probes) // _CASE_PROBES
+        rows, weights = _by_rejection(case, count, rng)
+        if _effective_size(weights) < count - 1 and (chains := chains + 1) <= _MAX_CHAIN_CASES:
+            rows = uniform_sample(case, count, rng)
+            weights = np.ones(len(rows))
+        if len(rows):
+            samples.append(_resampled(rows, weights, count, rng))
     return np.vstack(samples) if samples else _projections(rules, _PROJECTIONS, rng)
+
+
+def _effective_size(weights: Floats) -> float:
+    return float(weights.sum() ** 2 / (np.square(weights).sum() or 1))
 
 
 def _resampled(rows: Floats, weights: Floats, size: int, rng: Generator) -> Floats:
@@ -124,10 +139,10 @@ def _projections(rules: Rules, count: int, rng: Generator) -> Floats:
 def _by_rejection(rules: Rules, size: int, rng: Generator) -> tuple[Floats, Floats]:
     """Allowed rows and their weights, from the kind of draw whose first batch gave most."""
     shape = min(_BATCH_VALUES // len(rules.axes), 4 * size), len(rules.axes)
-    dependents = Dependents(rules, rng)
+    dependents, with_levels = Dependents(rules, rng), _with_allowed_levels(rules, rng)
 
     def batch(draw: Callable[[Floats], Floats]) -> Floats:
-        rows = draw(rng.random(shape))
+        rows = draw(with_levels(rng.random(shape)))
         return np.asarray(rows[rules.holds(rows)])
 
     firsts = [(draw, batch(draw)) for draw in _draws(rules, dependents, rng)]
@@ -136,6 +151,21 @@ def _by_rejection(rules: Rules, size: int, rng: Generator) -> tuple[Floats, Floa
         if len(hits) < size:
             hits = np.vstack([hits, batch(draw)])
     return hits, dependents.densities(hits)
+
+
+def _with_allowed_levels(rules: Rules, rng: Generator) -> Callable[[Floats], Floats]:
+    """It makes uniform rows meet the rules on discrete axes alone, if those give a list."""
+    if not rules.on_levels:
+        return lambda rows: rows
+    columns, on_levels = rules.on_levels
+    listed = every_allowed(on_levels)
+
+    def with_levels(rows: Floats) -> Floats:
+        if listed is not None and len(listed):
+            rows[:, columns] = from_list(on_levels, listed, len(rows), rng)
+        return rows
+
+    return with_levels
 
 
 def _draws(rules: Rules, dependents: Dependents, rng: Generator) -> Iterator[Callable[..., Floats]]:
