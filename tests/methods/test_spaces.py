@@ -66,9 +66,39 @@ def test_auto_chooses_among_branches_with_corners_and_in_batches():
     assert {point["kind"] for point in driver.points} == {"a", "b", "c"}
 
 
-def test_auto_leaves_out_a_branch_that_a_rule_forbids():
-    driver = run(BRANCHED, branched, 20, require="kind != 'a'")
+@pytest.mark.parametrize(
+    ("formulas", "require"),
+    [
+        ({}, ["kind != 'a'"]),
+        ({}, ["x_1 + x_2 > 3"]),
+        ({"root": {"formula": "sqrt(-1 if kind == 'a' else 1)"}}, []),
+    ],
+)
+def test_auto_leaves_out_a_branch_that_has_no_allowed_design(formulas, require):
+    driver = run(BRANCHED | formulas, branched, 28, require=require)
     assert driver.best.costs[0] == pytest.approx(0.2, abs=0.01)
+
+
+def test_auto_finds_that_a_mixture_is_best_without_its_optional_ingredient():
+    parameters = {"kind": {"categories": ["two", "three"]}, "a": UNIT, "b": UNIT}
+    parameters["c"] = UNIT | {"when": "kind == 'three'", "start": 0}
+
+    def simulate(kind, a, **_):
+        return {"y": (a - 0.3) ** 2 + 0.1 * (kind == "three")}
+
+    assert run(parameters, simulate, 16, require="a + b + c == 1").best.costs[0] < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("own", "rule"),
+    [({"when": "kind == 'a'"}, "sum(x) <= 1"), ({}, "kind == 'b' or sum(x) <= 1")],
+)
+def test_auto_finds_an_optimum_on_the_bound_of_a_rule_within_a_branch(own, rule):
+    def simulate(kind, **x):
+        return {"y": 5 if kind == "b" else distance_to(0.9, 0.6, 0.7)(**x)["y"]}
+
+    parameters = {"kind": {"categories": ["a", "b"]}, "x": UNIT | {"size": 3} | own}
+    assert run(parameters, simulate, 24, require=rule).best.costs[0] < 3 * 0.4**2 + 1e-3
 
 
 def test_auto_copes_with_too_many_branches_to_list():

@@ -13,7 +13,7 @@ from simscout.problem.goals.scope import flat_name
 from simscout.server.methods.bayesopt.conditions import ConditionFeatures
 from simscout.server.methods.bayesopt.joint_surrogate import stack
 from simscout.server.methods.bayesopt.observations import NOT_ASKED, Observations, Series
-from simscout.server.methods.bayesopt.terms import CONSTRAINT, GoalTerms
+from simscout.server.methods.bayesopt.terms import CONSTRAINT, GoalTerms, is_conditional
 from simscout.server.methods.history import History, Status
 from simscout.server.models.cube import Floats, Indices
 from simscout.server.models.formula import inputs_of
@@ -99,6 +99,7 @@ def fit_predictor(
     bounds = [
         Bound(outputs[terms.output_indices[i]], terms.signs[i].item(), terms.bounds[i].item())
         for i in np.flatnonzero(terms.objective_indices == CONSTRAINT)
+        if not is_conditional(outputs[terms.output_indices[i]])  # `Problem.allows` judges those
     ]
     bounds += [Bound(Name(labels[key]), -1, 0) for key in keys if isinstance(key, int)]
     return MetricPredictor(inputs, list(names), fitted, bounds)

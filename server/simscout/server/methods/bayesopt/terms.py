@@ -4,16 +4,17 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from simscout.problem.goals.expression import Expression, Name
-from simscout.problem.goals.goals import Limit, Requirement
+from simscout.problem.goals.expression import Call, Constant, Expression, Name
+from simscout.problem.goals.goals import Limit, Requirement, limits_of
 from simscout.problem.goals.statistics import split_maximum
+from simscout.server.methods.bayesopt.search_space import SearchSpace
 from simscout.server.methods.history import History
-from simscout.server.models.cube import Floats, Indices
+from simscout.server.models.cube import Flags, Floats, Indices
 from simscout.server.models.formula import compute, inputs_of
 from simscout.server.models.transforms import InputTransform
 
@@ -21,6 +22,7 @@ CONSTRAINT = -1
 """In `GoalTerms.objective_indices`, a term that belongs to a constraint and to no objective."""
 _MAX_TIGHTENING = 0.45
 """Of a window's width, the most that a safety margin takes at each end."""
+_PROBES = 16
 
 Origin = tuple[int, int]
 """A requirement's number and a limit's place in it, or -1 and an objective's number."""
@@ -54,17 +56,19 @@ class GoalTerms:
     A measured metric is one black box, however many terms use it. An arithmetic formula (abs, max
     and min included) is a composite of parameters and metrics. One with steps, logic or text is
     opaque, and a black box itself. A maximum, such as the worst corner, gives a term per argument.
-    The `only_if` of a bench that the goal needs is a further constraint.
+    The `only_if` of a bench that the goal needs is a further constraint. So is an inequality on
+    parameters that applies only in some designs, as under `when`. See `is_conditional`.
     """
 
     def __init__(self, history: History) -> None:
         self.inputs = InputTransform(history.cube)
+        self._space = SearchSpace(self.inputs)
         self._scope = scope = history.problem.scope
         self._input_names = {*scope.measured, *self.inputs.names}
         self.opaque: dict[Expression, Opaque] = {}
         self.opaque_gates: set[int] = set()
         """The benches whose `only_if` has steps, logic or text, and so gives no term."""
-        terms = list(self._split_goal(history))
+        terms = [*self._split_goal(history), *self._split_conditional_rules(history)]
         self._number_outputs(terms + list(self._split_gates(history, terms)))
 
     def subset(self, indices: Indices) -> "GoalTerms":
@@ -131,10 +135,18 @@ class GoalTerms:
         parameters = np.moveaxis(self.inputs.values(features), -1, 0)
         values = dict(zip(self.inputs.names, parameters, strict=True))
         values.update(zip(self._metrics, black_box, strict=False))
+        exempt: dict[Expression, Flags] = {}
         results = np.empty((len(self.composite), *black_box.shape[1:]))
         with np.errstate(all="ignore"):
             for index, quantity in enumerate(self.composite):
-                results[index] = compute(quantity, values, self._scope.derived)
+                if isinstance(quantity, Call) and is_conditional(quantity):
+                    exemption, *sides = quantity.arguments
+                    if exemption not in exempt:
+                        exempt[exemption] = self._space.holds(exemption, features)
+                    both = (compute(side, values, self._scope.derived) for side in sides)
+                    results[index] = np.where(exempt[exemption], *both)
+                else:
+                    results[index] = compute(quantity, values, self._scope.derived)
         return np.where(np.isfinite(results), results, np.nan)
 
     def evaluate(self, features: Floats, black_box: Floats) -> Floats:
@@ -160,6 +172,35 @@ class GoalTerms:
             whole = Opaque(history.costs[:, index], (-1, index), "")
             for part in self._split(objective.cost, 1, whole):
                 yield _Term(*part, math.nan, index, whole.origin)
+
+    def _split_conditional_rules(self, history: History) -> Iterator[_Term]:
+        """Of each `or` on parameters, the arithmetic part that reads most. The others exempt."""
+        for number, requirement in enumerate(history.problem.requirements):
+            rules = (x for each in requirement.conditions.values() for x in _parts(each, "and"))
+            for place, rule in enumerate(dict.fromkeys(rules)):
+                if len(parts := _parts(rule, "or")) < 2 or self._scope.needs_simulation(rule):
+                    continue
+                part = max(parts, key=lambda x: len(self._arithmetic_inputs(x)))
+                exemption = Call("or", tuple(x for x in parts if x is not part))
+                whole = Opaque(np.empty(0), (number, -1 - place), "")
+                for limit in limits_of(part, "require") if self._arithmetic_inputs(part) else ():
+                    for term in self._split_limit(limit, whole, 0):
+                        yield self._unless(exemption, term)
+
+    def _unless(self, exemption: Expression, term: _Term) -> _Term:
+        """Where the exemption holds, the quantity is a constant well within the bound."""
+        probes = np.random.default_rng(0).random((_PROBES, self.inputs.width))
+        values = dict(zip(self.inputs.names, self.inputs.values(probes).T, strict=True))
+        with np.errstate(all="ignore"):
+            sizes = np.abs(compute(term.quantity, values, self._scope.derived))
+        room = abs(term.bound) / 2 or np.max(sizes, where=np.isfinite(sizes), initial=0) or 1
+        within = Constant(float(term.sign * (term.bound - room)))
+        return replace(term, quantity=Call("if", (exemption, within, term.quantity)))
+
+    def _arithmetic_inputs(self, condition: Expression) -> set[str]:
+        """Empty unless all that the condition compares is arithmetic."""
+        each = [self._inputs_of(limit.quantity) for limit in limits_of(condition, "require")]
+        return set() if None in each else set().union(*filter(None, each))
 
     def _split_gates(self, history: History, goal: list[_Term]) -> Iterator[_Term]:
         """Each arithmetic `only_if`, in the corners where the goal needs its bench."""
@@ -193,6 +234,17 @@ class GoalTerms:
     def _inputs_of(self, quantity: Expression) -> set[str] | None:
         inputs = inputs_of(quantity, self._scope.derived)
         return inputs if inputs is not None and inputs <= self._input_names else None
+
+
+def is_conditional(composite: Expression) -> bool:
+    """Whether it is a rule's quantity, with a constant in its place where the rule is exempt."""
+    return isinstance(composite, Call) and composite.operation == "if"
+
+
+def _parts(condition: Expression, operation: str) -> list[Expression]:
+    if isinstance(condition, Call) and condition.operation == operation:
+        return [x for part in condition.arguments for x in _parts(part, operation)]
+    return [condition]
 
 
 def _with_origins(number: int, requirement: Requirement) -> Iterator[tuple[Limit, Origin]]:
