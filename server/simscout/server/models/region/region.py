@@ -211,7 +211,8 @@ def _with_resting_values(
 
     A rule whose parameters are all active together stays as it is, which is easier to solve.
     """
-    parameters, simulated = {p.name: p for p in problem.parameters}, {}
+    parameters = {p.name: p for p in problem.parameters}
+    simulated: dict[str, Expression] = {}
     for name, condition in conditions.items():
         parameter, resting = parameters[name], problem.relations.resting[name]
         values: dict[str, Any] = {name: resting}
