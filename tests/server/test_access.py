@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import urllib.error
 import urllib.request
@@ -8,6 +9,7 @@ from contextlib import closing
 import grpc
 import pytest
 from google.protobuf import json_format
+from google.protobuf.descriptor import FieldDescriptor
 from prometheus_client.parser import text_string_to_metric_families
 
 from harness.http_calls import PATH, HttpCaller
@@ -294,3 +296,43 @@ def test_a_repeated_creation_of_a_token_changes_nothing(server):
         server.call("CreateToken", name="w", role="ROLE_WORKER", digest=digest_of("w"))
     assert [token.name for token in server.call("ListTokens").tokens] == ["w"]
     assert server.call("CheckToken", digest=digest_of("x")) == api.CheckTokenResponse()
+
+
+EXTREMES = {
+    FieldDescriptor.CPPTYPE_INT64: (-1, -(2**63), 2**63 - 1),
+    FieldDescriptor.CPPTYPE_INT32: (-1, 2**31 - 1),
+    FieldDescriptor.CPPTYPE_UINT32: (2**32 - 1,),
+    FieldDescriptor.CPPTYPE_DOUBLE: (math.nan, -math.inf),
+    FieldDescriptor.CPPTYPE_STRING: ("a\0", "²", "9" * 18 + ":" + "9" * 18),
+    FieldDescriptor.CPPTYPE_ENUM: (99,),
+}
+
+
+def with_an_extreme(descriptor, fields):
+    """The fields, with one value at a time replaced by an extreme of its type."""
+    for field in descriptor.fields:
+        inner, given = field.message_type, fields.get(field.name)
+        if inner and inner.GetOptions().map_entry:
+            key, value = inner.fields
+            filler = {} if value.message_type else value.default_value
+            yield from (fields | {field.name: {x: filler}} for x in EXTREMES[key.cpp_type])
+        elif field.type != field.TYPE_BYTES and field.name not in ("spec", "parameters"):
+            given = given[0] if given and field.is_repeated else given
+            values = with_an_extreme(inner, given or {}) if inner else ()
+            for value in EXTREMES.get(field.cpp_type, values):
+                yield fields | {field.name: [value] if field.is_repeated else value}
+
+
+def test_no_extreme_value_makes_the_server_reload_everyones_studies(server):
+    server.create(cases="base", method="random")
+    server.ask("first")
+    server.call("CreateToken", name="ann", role="ROLE_USER", digest=digest_of("ann"))
+    failed = []
+    for rpc in sorted(EVERY_RPC, key=lambda x: (x not in WORKING, x.startswith("Delete"), x)):
+        usual = prepared(server, rpc, request_for(server, rpc))
+        for fields in with_an_extreme(SERVICE.methods_by_name[rpc].input_type, usual):
+            code, text = over_grpc(server, "secret", rpc, fields)
+            if code in ("INTERNAL", "UNKNOWN", "UNAVAILABLE") or "postgresql://" in text:
+                failed.append((rpc, {k: x for k, x in fields.items() if x != usual.get(k)}, text))
+    assert not failed, "\n".join(map(str, failed))
+    assert "simscout_failed_writes_total 0" in server.call("GetMetrics").text

@@ -137,6 +137,7 @@ class ReadOperations:
     ) -> api.FetchFileResponse:
         study, store = await self._catalog.study(request.study), self._catalog.store
         run_files.check_file(request.name, request.sha256)
+        study.stored.check_attempt(request.run)
         file = files.find(store, study.name, request.run, request.name, request.sha256)
         if file and request.chunk >= file.chunks:
             raise SpecError(f"chunk: the file has {file.chunks}. Count them from 0.")
@@ -259,7 +260,7 @@ class ReadOperations:
     async def CheckToken(
         self, caller: Caller, request: api.CheckTokenRequest
     ) -> api.CheckTokenResponse:
-        token = tokens.find(self._catalog.store, request.digest)
+        token = request.digest.isalnum() and tokens.find(self._catalog.store, request.digest)
         # A dashboard of 0.1.0 would show all of its own studies to any token that has a role.
         if not token or token.has_expired or (owner_of(token.name) and not request.of_users):
             return api.CheckTokenResponse()

@@ -25,7 +25,8 @@ class StoredTrials:
         self._index = index
 
     def check_trial(self, number: int) -> None:
-        if not 1 <= number <= (last := self._index.last_id):
+        last = self._index.last_id
+        if not 1 <= number <= last:
             raise NotFoundError(
                 f'The study "{self._name}" has no trial {number}. It has {last} so far.'
             )
