@@ -1,8 +1,8 @@
 """Results on this host's disk, until their server has stored them.
 
-A script writes a `.json` file in the user's state folder when its server does not answer. The file
-is a TellRequest, which the clients in other languages write and deliver too. It needs no lock,
-because a result that two programs deliver is merely repeated.
+A script writes a `.json` file in the user's state folder when its server does not answer, or
+refuses its token. The file is a TellRequest, which the clients in other languages write and deliver
+too. It needs no lock, because a result that two programs deliver is merely repeated.
 
 A worker writes a `.held` file beside a trial's folder before it starts the simulator. The first
 line names the lease, and a second is added for the outcome. The file is locked while the worker
@@ -31,7 +31,7 @@ from google.protobuf import json_format
 
 from simscout.client.connection import ON_OUTAGE, Connection, batched
 from simscout.client.leased import Leased
-from simscout.problem.errors import NotFoundError, SimscoutError, UnavailableError
+from simscout.problem.errors import AccessError, NotFoundError, SimscoutError, UnavailableError
 from simscout.problem.trial import Ending, Outcome
 from simscout.v1 import service_pb2 as api
 from simscout.wire.access import state_folder
@@ -86,7 +86,9 @@ class Outbox:
         before = ON_OUTAGE.set(save)
         try:
             yield
-        except (UnavailableError, DataLossError) as error:
+        except (UnavailableError, DataLossError, AccessError) as error:
+            if isinstance(error, AccessError) and ON_OUTAGE.get():  # a token may expire in a run
+                save()
             if not paths:
                 raise
             raise type(error)(
