@@ -197,6 +197,26 @@ def test_a_share_of_a_study_opens_no_other_case_base_of_its_owner(alice, bob):
         bob.study(shared | {"cases": "private"}, revise=True)
 
 
+def test_a_share_of_a_study_does_not_show_the_rest_of_its_case_base(alice, bob):
+    two = {"parameters": STUDY["parameters"] | {"secret": {"low": 0, "high": 1}}}
+    run(alice.study(STUDY | two | {"name": "other", "cases": "private"}), 1)
+    alice.study(STUDY | {"cases": "private"})
+    alice.share("s", "bob", "user")
+    shared = STUDY | {"name": "alice/s", "cases": "private"}
+    assert bob.study(shared | {"budget": 9}, revise=True).changes
+    with pytest.raises(RoleError, match="only the owner"):  # and not "its studies vary x, secret"
+        bob.study(shared | {"parameters": {"z": {"low": 0, "high": 1}}}, revise=True)
+
+
+def test_a_result_whose_token_has_lapsed_is_told_with_the_next_token(alice):
+    alice.study(STUDY)
+    trial = client_for(alice, "old", "worker").study(STUDY).ask()
+    alice.revoke_token("old")
+    with pytest.raises(AccessError, match=r"revoked.* The result is kept in"):
+        trial.tell({"y": 0.25})
+    assert client_for(alice, "new", "worker").study(STUDY).best().metrics == {"y": 0.25}
+
+
 def test_a_user_makes_only_weaker_tokens_of_their_own_that_expire_with_theirs(
     remote, bob, monkeypatch
 ):

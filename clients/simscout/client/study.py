@@ -5,9 +5,9 @@ import itertools
 import logging
 import math
 import os
+import secrets
 import socket
 import time
-import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -479,7 +479,7 @@ class Study:
         self, kind: type[Kind], count: int, wait: float, results: Sequence[api.Result] = ()
     ) -> tuple[api.AskResponse, list[Kind]]:
         request = api.AskRequest(
-            request_id=uuid.uuid4().hex,
+            request_id=secrets.token_hex(16),
             count=min(count, 2**31),
             wait_seconds=wait,
             results=results,

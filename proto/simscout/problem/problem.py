@@ -63,7 +63,7 @@ class Problem:
 
     fits: tuple[Fit, ...] = ()
 
-    @property
+    @cached_property
     def budget(self) -> int:
         return int(self.table["budget"])
 
@@ -71,7 +71,7 @@ class Problem:
     def replicates(self) -> int:
         return int(self.table["replicates"])
 
-    @property
+    @cached_property
     def max_runs(self) -> float:
         return float(self.table.get("max_runs", math.inf))
 
@@ -127,6 +127,11 @@ class Problem:
         chosen = (x for name in self.table["parameters"] for x in vectors.get(name, [name]))
         random = (p.name for p in self.parameters if isinstance(p, RandomAxis))
         return dict.fromkeys([*chosen, *random])
+
+    @cached_property
+    def chosen_names(self) -> tuple[str, ...]:
+        """Those of `parameters`, and so of no formula."""
+        return tuple(parameter.name for parameter in self.parameters)
 
     @cached_property
     def axes(self) -> tuple[Scalar, ...]:

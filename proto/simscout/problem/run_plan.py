@@ -71,7 +71,7 @@ class RunPlan:
     def last_fidelity(self) -> str:
         return list(self.fidelities)[-1]
 
-    @property
+    @cached_property
     def size(self) -> int:
         """How many runs a design has at one fidelity."""
         return len(self.benches) * len(self.corners) * self.replicates

@@ -196,8 +196,7 @@ class Memory(msgspec.Struct, frozen=True):
     """False if a worker of whole trials found that. One that leases runs may find more to do."""
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(msgspec.Struct, frozen=True):
     """One turn of the proposal loop. Its call and its repair can be sent to a proposer process."""
 
     method: Method

@@ -8,7 +8,6 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable, Collection, Iterator
-from functools import cache, partial
 
 import numpy as np
 from numpy.random import Generator
@@ -39,7 +38,7 @@ class LongSearchError(Exception):
 def key_of(problem: Problem, point: Point) -> Key:
     """The same for designs that differ only in inactive parameters."""
     point = problem.relations.without_inactive(point)
-    return tuple([point.get(parameter.name, "") for parameter in problem.parameters])
+    return tuple(map(point.get, problem.chosen_names, itertools.repeat("")))
 
 
 def repair_and_deduplicate(
@@ -54,7 +53,11 @@ def repair_and_deduplicate(
     if problem.only_estimates:  # each sample has its own seed, and moving one would bias them
         return list(map(cube.to_point, rows))
     repaired: dict[Key, Point] = {}
-    generator = cache(partial(np.random.default_rng, rng))  # most points need none
+
+    def generator() -> Generator:  # most points need none
+        nonlocal rng
+        return (rng := np.random.default_rng(rng))
+
     for row in rows:
         for point in _candidates(cube, row, taken, generator, may_solve=math.isinf(tries)):
             if (tries := tries - 1) < 0:

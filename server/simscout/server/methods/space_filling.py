@@ -15,7 +15,7 @@ from simscout.server.methods.first_runs import first_runs
 from simscout.server.methods.history import History, Status
 from simscout.server.methods.method import Method, Proposal, State, no_points
 from simscout.server.models.cube import Cube, Floats
-from simscout.server.models.region.region import region_of
+from simscout.server.models.region.region import is_thin, region_of
 
 QMC = ("scipy.stats.qmc",)
 """It takes about 0.6 s to import, so only the functions that need it import it."""
@@ -106,9 +106,10 @@ class Start(Method, frozen=True, kw_only=True):
 
 def uniformly_allowed(history: History, count: int, draw: Callable[[int], Floats]) -> Floats:
     """`draw` covers the whole cube. Its points are rejected, or mapped if most would be."""
-    if not count or not (region := region_of(history.problem)).is_thin:
+    problem = history.problem
+    if not count or not is_thin(problem):
         return first_allowed(history.cube, count, draw)
-    return region.uniform(draw(count), history.problem.table["seed"], len(history))
+    return region_of(problem).uniform(draw(count), problem.table["seed"], len(history))
 
 
 def first_allowed(cube: Cube, count: int, draw: Callable[[int], Floats]) -> Floats:

@@ -72,7 +72,7 @@ class Cube:
 
     def from_uniform(self, rows: Floats) -> Floats:
         """Rows that are uniform in the cube, with the random inputs moved to their distribution."""
-        if not self.random_axes:
+        if not (self.problem.variation and self.random_axes):
             return rows
         from scipy.special import ndtri  # slow to import
 

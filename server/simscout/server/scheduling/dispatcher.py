@@ -4,7 +4,9 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+
+import msgspec
+from msgspec.structs import replace
 
 from simscout.problem.errors import SpecError, UnavailableError
 from simscout.problem.progress import StudyState
@@ -22,8 +24,7 @@ _MIN_LOADED_SECONDS = 1
 _CLOSING_SECONDS = 15
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(msgspec.Struct, frozen=True):
     """A leased run, whole trial or probe, as its worker needs to know it."""
 
     id: int
@@ -33,11 +34,10 @@ class Task:
     key: RunKey
     replicate: int
     inputs: Point
-    sample: Point = field(default_factory=dict)
+    sample: Point = {}
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(msgspec.Struct, frozen=True):
     """No tasks and an active state mean that the worker should ask again."""
 
     tasks: list[Task]

@@ -10,9 +10,9 @@ import math
 import socket
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cache
 
+import msgspec
 import psutil
 
 from simscout.problem.trial import TrialState
@@ -24,8 +24,7 @@ _HOLDERS_LENGTH = 9 * 50
 """`Attempt.holders` keeps the hashes of the last 50 leases."""
 
 
-@dataclass(frozen=True)
-class LeaseRequest:
+class LeaseRequest(msgspec.Struct, frozen=True):
     """Who asks for trials, and on what terms."""
 
     lease: str
@@ -33,7 +32,7 @@ class LeaseRequest:
     worker: str = ""
     host: str = ""
     pid: int = 0
-    fingerprint: Mapping[str, str] = field(default_factory=dict)
+    fingerprint: Mapping[str, str] = {}
     is_for_runs: bool = False
 
 

@@ -10,9 +10,10 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+import msgspec
 
 from simscout.problem.errors import UnavailableError
 from simscout.problem.trial import Point
@@ -22,7 +23,7 @@ from simscout.server.methods.method import Proposal, Step
 from simscout.server.methods.recorder import Recorder
 from simscout.server.methods.repair import LongSearchError, key_of
 from simscout.server.methods.space_filling import LatinHypercube, Sobol
-from simscout.server.models.region.region import region_of
+from simscout.server.models.region.region import is_thin
 from simscout.server.scheduling.pool import JobError, Pool
 from simscout.server.scheduling.queue import Queue
 from simscout.server.studies.study import BUDGET_SPENT, Study
@@ -46,8 +47,7 @@ _imported: set[str] = set()
 Situation = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class _Turn:
+class _Turn(msgspec.Struct, frozen=True):
     """A step, with how the study stood when it began."""
 
     step: Step
@@ -176,7 +176,7 @@ class ProposalScheduler:
             return True
         if history.problem.parameter_requirements and self._per_turn < _FEW_PER_TURN:
             return True
-        if region_of(history.problem).is_thin:  # it takes solvers
+        if is_thin(history.problem):  # it takes solvers
             return True
         # A large history is slow to send, but a method that fits models will send it anyway.
         is_sendable = history.points.size <= _MAX_SENT_VALUES or bool(libraries)

@@ -8,7 +8,8 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+
+import msgspec
 
 from simscout.problem.trial import EARLY_REPEAT, REPEAT, RunKey, TrialState
 from simscout.server.methods.method import Proposal
@@ -17,8 +18,7 @@ from simscout.server.studies import runs
 from simscout.server.studies.study import Study
 
 
-@dataclass(frozen=True)
-class Asker:
+class Asker(msgspec.Struct, frozen=True):
     leases_runs: bool
     would_block_itself: bool
     """It leases whole trials, holds some, and waits for more. So it must not wait for results."""
@@ -72,6 +72,8 @@ class Queue:
                 left_out = index.design_of(index.with_runs(number)).left_out
                 if len(left_out) * study.problem.replicates <= self._unqueued_runs:
                     return bool(runs.add_runs(study, number, left_out))
+        if not index.claims.are_checked:
+            return False
         may_wait = bool(index.leased) and not self._asker.would_block_itself
         is_last = is_search_over and not may_wait and not self.ready(1)
         is_due = is_last or study.problem.ends_when_feasible
@@ -94,6 +96,8 @@ class Queue:
 
     def add_requested(self, proposal: Proposal, trial_at: Callable[[int], int | None]) -> bool:
         """Queue the runs that a method has asked for, and return whether any was new."""
+        if not proposal.runs:
+            return False
         plan, by_row = self._study.problem.plan, defaultdict(list)
         benches, corners, fidelities = list(plan.benches), list(plan.corners), list(plan.fidelities)
         for run in proposal.runs:

@@ -1,10 +1,9 @@
 """The studies of one store: loading them on first use, evicting idle ones, and housekeeping."""
 
 import asyncio
-import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from simscout.problem.errors import (
@@ -95,12 +94,7 @@ class Catalog:
 
     async def run_shielded(self, work: Awaitable[Result]) -> Result:
         """Finish work of several commits, even if the call is cancelled or the server stops."""
-
-        async def durably() -> Result:
-            async with self.durable():
-                return await work
-
-        task = asyncio.create_task(durably())
+        task = asyncio.create_task(self.durably(work))
         self._shielded.add(task)
         task.add_done_callback(self._shielded.discard)
         return await asyncio.shield(task)
@@ -175,13 +169,12 @@ class Catalog:
         self.store.commit()
         self._forget_sources(case_bases.stop_adding(self.store, name, user))
 
-    @contextlib.asynccontextmanager
-    async def durable(self) -> AsyncIterator[None]:
-        """Commit on exit. Raises if any write that the block made, or read, was rolled back."""
+    async def durably(self, work: Awaitable[Result]) -> Result:
+        """Do the work and commit. Raises if any write that it made, or read, was rolled back."""
         failures = self.store.failures
         try:
-            yield
-        except (SimscoutError, asyncio.CancelledError):
+            result = await work
+        except SimscoutError:
             raise
         except Exception:
             self.store.discard()  # memory may be half changed, so read it all again
@@ -189,6 +182,7 @@ class Catalog:
         await asyncio.sleep(0)  # group commit: other calls that are ready add their writes
         self.store.commit()
         self.store.check_failures(failures)
+        return result
 
     def drain(self) -> None:
         """Make waiting asks return now, for shutdown."""

@@ -10,11 +10,11 @@ import hmac
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from simscout.problem.errors import AccessError, NotFoundError, RoleError, SimscoutError, choices
 from simscout.problem.roles import Caller, Role, Subject, digest_of
@@ -111,20 +111,22 @@ class Service:
             rest = aiter(request)
             first = await anext(rest, None)
             request = _chained(first, rest)
+        return await self._catalog.durably(self._operate(operation, caller, first, request))
+
+    async def _operate(self, operation: str, caller: Caller, first: Any, request: Any) -> Any:
+        """`first` is the request itself, or the first message of a stream."""
         name = getattr(first, "study", "")
-        async with self._catalog.durable():
-            try:
-                reply = await self._operations[operation][1](
-                    self._admit(operation, caller, first), request
-                )
-            except NoSuchStudyError:
-                keys = users.visible(self._store, caller, Subject.STUDY, self._store.study_names())
-                heading = "You can reach" if caller.user else "The store has"
-                others = choices(name, (shown(key, caller.user) for key in keys), heading)
-                raise NotFoundError(f'There is no study "{name[:200]}". {others}') from None
-            # A shared store would commit in a callback, for whose time no user is charged.
-            if self._store.is_shared and self._pacer.has_company(caller.user):
-                self._store.commit()
+        try:
+            admitted = self._admit(operation, caller, first)
+            reply = await self._operations[operation][1](admitted, request)
+        except NoSuchStudyError:
+            keys = users.visible(self._store, caller, Subject.STUDY, self._store.study_names())
+            heading = "You can reach" if caller.user else "The store has"
+            others = choices(name, (shown(key, caller.user) for key in keys), heading)
+            raise NotFoundError(f'There is no study "{name[:200]}". {others}') from None
+        # A shared store would commit in a callback, for whose time no user is charged.
+        if self._store.is_shared and self._pacer.has_company(caller.user):
+            self._store.commit()
         if isinstance(study := getattr(reply, "study", None), study_pb2.Study):
             study.name = name  # clients go on with the name that the reply has
         return reply

@@ -206,12 +206,11 @@ async def revise(
 
     def change(study: Study) -> list[str]:
         # A study reads a base with its owner's rights, which a share of the study does not give.
-        if wanted.problem.cases != study.problem.cases and not caller.acts_for(
-            owner_of(study.name)
-        ):
+        is_guest = not caller.acts_for(owner_of(study.name))
+        if is_guest and revisions.reads_case_base(study.problem, wanted.problem):
             raise RoleError(
-                f'cases: only the owner of "{study.name}" may change its case base. Use the same '
-                "study file."
+                f'cases: only the owner of "{study.name}" may change its case base, or its '
+                "parameters while it has one. Use the same study file."
             )
         spec = wanted.spec(study.problem.table["seed"])
         if size := len(str(spec)) if spec != study.problem.table else 0:

@@ -42,6 +42,7 @@ Query = sa.Select[*tuple[Any, ...]]
 Values = dict[str, Any] | None
 
 PAGE = 1000
+_PLACE = list(TABLES).index
 _FIRST_PAGE = 20
 _PAGE_SECONDS = 0.03
 _STUDY = studies.select().filter_by(name=sa.bindparam("name"))
@@ -226,7 +227,7 @@ class Store:
             for kind in TrialRecord, RunRecord:
                 for attempt in self._unsaved.get(kind, {}).values():
                     attempt.version = self.locked.version
-        changed = {kind: self._unsaved[kind].values() for kind in TABLES if kind in self._unsaved}
+        changed = {kind: self._unsaved[kind].values() for kind in sorted(self._unsaved, key=_PLACE)}
         with self._handling_errors("write"):
             self._database.write(self._statements, changed, commit)
         self._unsaved, self._statements = {}, []

@@ -2,7 +2,9 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+import msgspec
 
 from simscout.problem.errors import NEW_NAME, SpecError
 from simscout.problem.limits import MAX_METRICS
@@ -16,8 +18,7 @@ from simscout.server.studies.designs import RESULT_STATES
 from simscout.server.studies.study import Study
 
 
-@dataclass(frozen=True)
-class ToldResult:
+class ToldResult(msgspec.Struct, frozen=True):
     trial: int
     lease: str
     outcome: Outcome

@@ -104,6 +104,11 @@ def revise(study: Study, wanted: StudyRequest, keep_results: bool) -> list[str]:
     return changes
 
 
+def reads_case_base(old: Problem, new: Problem) -> bool:
+    """Whether that revision takes a new view of a case base, or drops its view."""
+    return new.cases != old.cases or bool(new.cases and not new.extends(old))
+
+
 def check_simulator(study: Study, fingerprint: Mapping[str, str]) -> None:
     if edited := _edited_parts(study.revision.fingerprint, fingerprint):
         raise ConflictError(
@@ -153,7 +158,6 @@ def _plan(
     reruns_untrusted = bool(edited) or (study.failed_startup_check and not is_fixed_by_spec)
     is_reshaped = not problem.extends(study.problem)
     keeps_results = bool(trusted) or not (reruns_untrusted or is_reshaped)
-    takes_view = is_reshaped or problem.cases != study.problem.cases
     defaults = wanted.defaults if wanted.fingerprint or wanted.defaults else old.defaults
     revision = RevisionRecord(study.name, old.number + 1, spec, fingerprint, defaults, time.time())
     units, conversions = _revised_units(study, problem, keep_results) if keeps_results else ({}, {})
@@ -163,12 +167,12 @@ def _plan(
         trusted=trusted,
         units=units,
         conversions=conversions,
-        view=study.case_base_view(problem) if takes_view else None,
+        view=study.case_base_view(problem) if reads_case_base(study.problem, problem) else None,
         reruns_untrusted=reruns_untrusted,
         keeps_results=keeps_results,
         restarts_method=not all(change.startswith(("budget:", "max_runs:")) for change in changes),
     )
-    if is_reshaped and (imported := index.imported.total()):
+    if is_reshaped and (imported := index.imported):
         changes.append(f"imported results: all {imported} are set aside, until imported again")
     if fingerprint and not old.fingerprint and index.spent:
         edited = ["named now; the earlier results came from a worker that named none"]
@@ -215,7 +219,7 @@ def _revised_units(
     units = {name: unit for name, unit in stored.items() if unit}
     has_values = set(map(problem.unit_key, study.index.startup.obtained))
     parameters = set(map(str.lower, [*problem.parameter_names, *problem.relations.vectors]))
-    if study.index.imported.total():  # imported values keep a unit that is no longer declared
+    if study.index.imported:  # imported values keep a unit that is no longer declared
         for name in study.problem.units.keys() - problem.units.keys() - parameters - has_values:
             units[name] = study.problem.units[name]
     for name in problem.units.keys() - parameters:

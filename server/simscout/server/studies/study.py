@@ -349,7 +349,7 @@ class Study:
             fallbacks=index.fallbacks,
             fingerprint=self.revision.fingerprint,
             earlier_studies=self._earlier_studies,
-            imported=index.imported.total(),
+            imported=index.imported,
             cap=self.cap or None,
             incomplete=len(index.incomplete),
             run_counts=dict(+index.run_counts),
@@ -745,7 +745,7 @@ class Study:
             self.on_remote_lease(attempt, attempt.id in changed)
 
     def _unlock(self) -> None:
-        with contextlib.suppress(UnavailableError):  # Catalog.durable reports it to the callers
+        with contextlib.suppress(UnavailableError):  # Catalog.durably reports it to the callers
             self._store.commit()
 
     @property

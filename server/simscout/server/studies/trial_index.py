@@ -118,7 +118,7 @@ class TrialIndex:
         self.best_statistics: dict[str, dict[str, Estimate | SobolIndices]] = {}
         self.last_id = 0
         self.fallbacks = 0
-        self.imported: Counter[TrialState] = Counter()
+        self.imported = 0
         self.verifications: dict[str, int] = {}
         """The id of each verification's trial, by its name."""
         self._verified: set[int] = set()
@@ -147,7 +147,7 @@ class TrialIndex:
     @property
     def spent(self) -> int:
         results = self.counts[TrialState.MEASURED] + self.counts[TrialState.FAILED]
-        return results - self.imported.total() - len(self._verified)
+        return results - self.imported - len(self._verified)
 
     @property
     def has_measured(self) -> bool:
@@ -424,7 +424,7 @@ class TrialIndex:
     ) -> None:
         has_result = trial.state in RESULT_STATES
         if trial.origin == IMPORTED:  # it says nothing of whether the simulator works
-            self.imported[trial.state] += has_result and is_new
+            self.imported += has_result and is_new
             return
         if trial.origin == VERIFIED:
             self._verified |= {trial.id} if has_result else set()

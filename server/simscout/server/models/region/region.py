@@ -189,6 +189,11 @@ class Region:
         return (np.concatenate(each)[order] for each in combinations)
 
 
+def is_thin(problem: Problem) -> bool:
+    """As `Region.is_thin`, at no cost where there are no rules."""
+    return bool(problem.rules) and region_of(problem).is_thin
+
+
 def region_of(problem: Problem) -> Region:
     """A process keeps those of the last few problems, since samples are slow to make."""
     scope = problem.scope
