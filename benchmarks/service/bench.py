@@ -61,6 +61,6 @@ def simulate(trial):
 
 def timed(work, *arguments):
     """Seconds of wall time, and of CPU time in this process and all that it has started."""
-    wall, cpu = time.perf_counter(), cpu_seconds([os.getpid()])
+    cpu, wall = cpu_seconds([os.getpid()]), time.perf_counter()
     work(*arguments)
     return time.perf_counter() - wall, cpu_seconds([os.getpid()]) - cpu

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.service.bench import STUDY, TOKEN, run_chained, run_trials, scratch, store_of, timed
 from harness.http_calls import HttpCaller
@@ -20,6 +21,10 @@ from harness.postgres import free_port
 from simscout.client import connect
 
 PEER = Path(__file__).with_name("optuna_peer.py")
+PEERS = {"Optuna, SQLite": ("sqlite", 20), "Optuna, journal file": ("journal", 50)}
+"""Each one's storage, and its trials in a round."""
+STORES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+TWO_CALLS, OVER_HTTP = "a call to ask and one to tell", "those two calls over HTTP"
 
 
 def start_optuna(stack, python, kind, folder):
@@ -49,6 +54,20 @@ def run_over_http(caller, study, count):
         ]
 
 
+def report(costs):
+    """`costs` has each contestant's wall and CPU seconds a trial."""
+    print("| | Trials a second | CPU ms a trial | × Optuna on SQLite | × Optuna on its journal |")
+    print("|---|---|---|---|---|")
+    for name, (wall, cpu) in costs.items():
+        leads = " | ".join(f"{costs[peer][0] / wall:.1f}" for peer in PEERS)
+        print(f"| {name} | {1 / wall:,.0f} | {1000 * cpu:.3g} | {leads} |")
+    for store in STORES.values():
+        ours, http = f"{store}, {TWO_CALLS}", f"{store}, {OVER_HTTP}"
+        for name, other in *((ours, peer) for peer in PEERS), (http, ours):
+            wall, cpu = costs[other] / costs[name]
+            print(f"{name}: {wall:.2f} times the rate of {other} (by CPU time, {cpu:.2f})")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-python", required=True, help="one with optuna, grpcio, protobuf")
@@ -57,35 +76,31 @@ def main():
     contestants = {}
     with contextlib.ExitStack() as stack:
         shell = stack.enter_context(scratch())
-        for kind, count in ("sqlite", 20), ("journal", 50):
+        for name, (kind, count) in PEERS.items():
             run = start_optuna(stack, arguments.peer_python, kind, shell.folder)
-            contestants[f"Optuna {run(1)}, {kind}"] = run, count
-        for kind in "sqlite", "postgresql":
+            version, contestants[name] = run(1), (run, count)
+        for kind, label in STORES.items():
             store, _ = stack.enter_context(store_of(kind))
             server = shell.serve("--store", store, "--http", "127.0.0.1:0")
             client = stack.enter_context(connect(server.address, token=TOKEN))
-            for batch, count in (1, 300), (100, 3000):
+            for name, batch, count in (TWO_CALLS, 1, 300), ("100 trials a call", 100, 3000):
                 study = client.study(STUDY | {"name": f"batches of {batch}"})
                 run_trials(study, batch, batch)
                 run = partial(run_trials, study, batch=batch)
-                contestants[f"simscout, {kind}, {batch} a call"] = run, count
+                contestants[f"{label}, {name}"] = run, count
             run = partial(run_chained, client.study(STUDY | {"name": "chained"}))
             run(1)
-            contestants[f"simscout, {kind}, tell and ask in 1 call"] = run, 300
+            contestants[f"{label}, `tell_and_ask`"] = run, 300
             caller = stack.enter_context(contextlib.closing(HttpCaller(server.url, TOKEN)))
             run = partial(run_over_http, caller, client.study(STUDY | {"name": "http"}).name)
             run(1)
-            contestants[f"simscout, {kind}, 1 a call over HTTP"] = run, 300
+            contestants[f"{label}, {OVER_HTTP}"] = run, 300
         rounds = [
             [np.array(timed(run, count)) / count for run, count in contestants.values()]
             for _ in range(arguments.rounds)
         ]
-    costs = np.mean(rounds, axis=0)
-    print("| | Trials a second | CPU ms a trial | × Optuna, SQLite (by CPU) | × its journal |")
-    print("|---|---|---|---|---|")
-    for name, cost in zip(contestants, costs, strict=True):
-        leads = [f"{wall:.1f} ({cpu:.1f})" for wall, cpu in costs[:2] / cost]
-        print(f"| {name} | {1 / cost[0]:.0f} | {1000 * cost[1]:.3f} | {' | '.join(leads)} |")
+    print(f"Optuna {version}; the machine's load: {psutil.getloadavg()[0]:.1f}")
+    report(dict(zip(contestants, np.mean(rounds, axis=0), strict=True)))
 
 
 if __name__ == "__main__":

@@ -140,7 +140,12 @@ def main():
     parser.add_argument("--workers", type=int, default=500)
     parser.add_argument("--period", type=float, default=10, help="seconds of flood, and of none")
     parser.add_argument("--rounds", type=int, default=4)
-    found = measure(**vars(parser.parse_args()))
+    arguments = parser.parse_args()
+    found = measure(**vars(arguments))
+    print(
+        f"{arguments.users} users, {arguments.users * STUDIES_OF_A_USER} studies and "
+        f"{arguments.workers} workers, on two servers and PostgreSQL"
+    )
     quiet, flooded = found["asks"]
     for label, times in ("with no flood", quiet), ("in the flood", flooded):
         print(
