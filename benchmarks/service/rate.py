@@ -24,7 +24,7 @@ PEER = Path(__file__).with_name("optuna_peer.py")
 PEERS = {"Optuna, SQLite": ("sqlite", 20), "Optuna, journal file": ("journal", 50)}
 """Each one's storage, and its trials in a round."""
 STORES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
-TWO_CALLS, OVER_HTTP = "a call to ask and one to tell", "those two calls over HTTP"
+TWO_CALLS, OVER_HTTP = "a call to ask and one to tell", "an ask and a tell over HTTP"
 
 
 def start_optuna(stack, python, kind, folder):
@@ -44,6 +44,7 @@ def start_optuna(stack, python, kind, folder):
 
 
 def run_over_http(caller, study, count):
+    caller.close()  # the server may have closed it while the others ran; the next call opens one
     for _ in range(count):
         lease = uuid.uuid4().hex
         [trial] = caller.call("Ask", study=study, requestId=lease)["trials"]
