@@ -10,7 +10,7 @@ import hmac
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from google.protobuf.message import Message
@@ -70,8 +70,7 @@ class Service:
 
         Methods outside the service, such as reflection, accept any valid token.
         """
-        scheme, _, token = authorization.partition(" ")
-        caller = self._caller(digest_of(token) if scheme.lower() == "bearer" and token else "")
+        caller = self._caller(_digest_in(authorization))
         needed, _ = self._operations.get(operation, (Role.READ_ONLY, None))
         if not caller.role.covers(needed):
             raise RoleError(
@@ -190,6 +189,12 @@ class Service:
                 "new one from `simscout token create`."
             )
         return Caller(stored.name, Role(stored.role), digest, owner_of(stored.name))
+
+
+@lru_cache(maxsize=1024)
+def _digest_in(authorization: str) -> str:
+    scheme, _, token = authorization.partition(" ")
+    return digest_of(token) if scheme.lower() == "bearer" and token else ""
 
 
 async def _chained(first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Any]:

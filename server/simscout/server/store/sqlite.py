@@ -87,11 +87,14 @@ class Sqlite(Database):
                 self.connection.execute(statement)
             if not self.connection.in_transaction():
                 self.connection.begin()  # so that its rollback reaches the driver
+            # The driver would parse its own BEGIN and COMMIT anew each time. These it caches.
+            if not self._driver.in_transaction:
+                self._driver.execute("BEGIN")
             # SQLAlchemy's own work for a statement would be a twentieth of the cost of a trial.
             for kind, records in changed.items():
                 self._driver.executemany(_upsert(kind), rows_of(kind, records))
             if commit:
-                self._driver.commit()
+                self._driver.execute("COMMIT")
                 self._needs_checkpoint = True
 
     def maintain(self) -> None:
