@@ -31,8 +31,8 @@ FLOODING_CALLERS = 100
 ASK_INTERVAL = 0.05
 
 
-def is_flooding(start, period):
-    return (time.time() - start) // period % 2 == 1
+def is_flooding(start, period, moment):
+    return (moment - start) // period % 2 == 1
 
 
 def asking(study, held):
@@ -49,7 +49,7 @@ def flood(addresses, token, start, period, end):
     async def call(stub, study):
         count, held = 0, ("", [])
         while time.time() < end:
-            if time.time() < start or not is_flooding(start, period):
+            if time.time() < start or not is_flooding(start, period, time.time()):
                 await asyncio.sleep(period - (time.time() - start) % period)
                 continue
             request = asking(study, held)
@@ -76,10 +76,10 @@ def ask_lightly(addresses, token, start, period, end):
     held = "", []
     for stub in itertools.takewhile(lambda _: time.time() < end, itertools.cycle(stubs)):
         time.sleep(rng.expovariate(1 / ASK_INTERVAL))
-        request, before = asking("s0", held), time.perf_counter()
+        request, sent_at, before = asking("s0", held), time.time(), time.perf_counter()
         reply = stub.Ask(request, **call_options(token))
-        if start < time.time() < end:
-            times[is_flooding(start, period)].append(time.perf_counter() - before)
+        if start < sent_at < end:  # an ask that outlasts the flood still counts as in it
+            times[is_flooding(start, period, sent_at)].append(time.perf_counter() - before)
         held = request.request_id, reply.trials
     return times
 
@@ -147,6 +147,8 @@ def main():
         f"{arguments.workers} workers, on two servers and PostgreSQL"
     )
     quiet, flooded = found["asks"]
+    if not (quiet and flooded):
+        raise SystemExit("One kind of period had no ask. Run it on an idle machine.")
     for label, times in ("with no flood", quiet), ("in the flood", flooded):
         print(
             f"{len(times)} light asks {label}: mean {1000 * np.mean(times):.1f} ms, {spread(times)}"
