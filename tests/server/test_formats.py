@@ -81,6 +81,8 @@ def test_released_results_keep_their_verdicts_and_need_no_repeat(tmp_path):
     with connect(store=write_format(tmp_path / "runs.db", 3)) as client:
         study = client.study(EVERY_KIND | {"require": ["gain >= 1.5"]})
         released = known(3)["seen"]["studies"][study.name]
+        # A point that a user has queued would still run after the goal is met.
+        assert study.withdraw(x.id for x in study.trials() if x.origin == "by hand") == 1
         table = {key: x for key, x in EVERY_KIND.items() if key != "minimize"}
         study = client.study(table | {"require": ["gain >= 1.5"]}, revise=True)
         progress = study.progress()
