@@ -52,6 +52,17 @@ def test_a_fit_finds_scipys_values_errors_and_correlations():
     assert errors.correlation["k"]["c"] == pytest.approx(COVARIANCE[1, 2] / sd[1] / sd[2], abs=0.01)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_power_law_is_fitted_by_the_first_step(sign):
+    def model(a, b):
+        return a**T * abs(b) ** (1 - T)
+
+    low, high = sorted([sign, 5 * sign])
+    ranges = {"a": {"low": 1, "high": 5}, "b": {"low": low, "high": high}}
+    driver = fitted(model, ranges, {"values": list(model(2, 4))}, budget=6)
+    assert driver.points[3] == pytest.approx({"a": 2, "b": 4 * sign}, rel=0.02)
+
+
 def test_a_given_sigma_sets_the_errors_whatever_the_residuals_are():
     errors = errors_of(fitted(fit={"sigma": 0.5}))
     expected = np.sqrt(np.diag(COVARIANCE) * 0.25 / (LEAST / (len(T) - 3)))

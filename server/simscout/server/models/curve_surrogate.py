@@ -151,7 +151,8 @@ def _warped(steps: Floats, rates: Floats) -> Floats:
 
     A rate is the relative change of a parameter over a unit step. One of 0 leaves its axis linear.
     """
-    return np.divide(np.log1p(rates * steps), rates, out=steps.astype(float), where=rates != 0)
+    logarithms = np.log1p(rates * steps)
+    return np.asarray(np.divide(logarithms, rates, out=steps.astype(float), where=rates != 0))
 
 
 def _changes(curves: Floats, centre: Floats, is_logarithmic: bool) -> tuple[Floats, Flags]:
