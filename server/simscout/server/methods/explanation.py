@@ -1,6 +1,6 @@
 """Explains a design by the models behind `predict`: its sensitivities, and the price of each spec.
 
-A sensitivity is the derivative of the posterior mean, and its interval is the posterior's.
+A sensitivity is the derivative of the posterior mean, and its interval is the posterior's, widened.
 
 The least easing is the solution of an elastic program. With e the excess of a quantity over its
 bound, as a share of the bound, and the model's mean m and deviation d of e in each corner:
@@ -58,6 +58,9 @@ _MAX_ALTERNATIVES = 6
 _MAX_FREE = 60
 """With more parameters, the search moves only the most influential ones."""
 _STEP, _DIFFERENCE = 0.01, 1e-4
+_SLOPE_INFLATION = 2.5
+"""Metrics are less smooth than the kernel. With this, 95% of the intervals hold the finite
+difference on the tuning circuits of benchmarks/explain.py."""
 _TRIED_SHARE = 0.02
 _TIGHT = 0.003
 _LEAST_MULTIPLIER = 0.005
@@ -487,9 +490,8 @@ def _draws_at_ends(
     points = np.dstack([points, np.broadcast_to(conditions, (*points.shape[:2], len(conditions)))])
     means, covariances = model.joint_posterior(points)
     variances = covariances[:, 0, 2] + covariances[:, 1, 3] - 2 * covariances[:, 0, 1]
-    halves = (
-        quantity.inflation * np.sqrt(variances.clip(0))[:, None] * quantity.z_scores[corner] / 2
-    )
+    deviations = _SLOPE_INFLATION * quantity.inflation * np.sqrt(variances.clip(0))
+    halves = deviations[:, None] * quantity.z_scores[corner] / 2
     draws = np.stack([means[:, :1] - halves, means[:, 1:2] + halves])
     median = model.mean(np.append(features, conditions)[None])
     return model.transform.inverse(draws), model.transform.inverse(median)
