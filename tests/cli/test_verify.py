@@ -75,16 +75,15 @@ seed = 1
 method = "random"
 require = "probability(abs(y) <= 1) >= 0.95"
 parameters.x = { values = [0.1] }
-variation.u = { normal = { mean = 0, sd = 1 } }
 simulator = { kind = "python", file = "model.py", function = "model" }
 """
 FAILS_FOR_EACH_MARK = """
-import pathlib
-def model(x, u):
+import pathlib, random
+def model(x, seed):
     for mark in pathlib.Path({!r}).glob("mark*"):
         mark.rmdir()
         return {{"y": 2}}
-    return {{"y": x * u}}
+    return {{"y": x * random.Random(seed).random()}}
 """
 
 
