@@ -192,7 +192,6 @@ RELIABILITY = _by_name(
         [normal()] * 2,
         lambda a, b: 12.5 - np.abs(a * b),
         lambda: 2 / math.pi * integrate.quad(special.k0, 12.5, 60, epsabs=0)[0],
-        set_aside=True,
     ),
 )
 
