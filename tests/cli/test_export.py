@@ -2,7 +2,7 @@
 
 import pytest
 
-from simscout.client import connect
+from simscout.client import Added, connect
 from simscout.client.frame import run_columns, trial_columns
 from simscout.problem.study_file import DataFile
 from simscout.tabular.csv_output import print_rows
@@ -64,6 +64,28 @@ def test_an_export_imports_as_the_same_designs(client, tmp_path, capsys, runs, d
 
     assert first.trials()[-1].repeats
     assert results(second.trials()) == results(first.trials())
+
+
+@pytest.mark.parametrize("replicates", [1, 2])
+@pytest.mark.parametrize("runs", [False, True])
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_a_study_knows_its_own_export(client, tmp_path, capsys, runs, replicates, noise):
+    def noisy(run):
+        return {name: x + noise * run.seed / 2**31 for name, x in simulate(run).items()}
+
+    table = TABLE | {"replicates": replicates}
+    first, _ = imported_runs(client, tmp_path, capsys, table, noisy, runs)
+    rows = read_results(DataFile(str(tmp_path / "export.csv")), first.problem).rows
+    assert first.add_results(rows) == Added(0, len(rows), 0)
+    point, metrics = rows[0]
+    assert first.add_results([(point, metrics | {"vdd1.gain": 1.5})]) == Added(1, 0, 0)
+
+
+def test_its_own_export_does_not_confirm_a_noisy_design(client, tmp_path, capsys):
+    table = NOISY | {"require": "gain >= 60", "corner_axes": {"vdd": [1, 2]}}
+    first, _ = imported_runs(client, tmp_path, capsys, table, lambda run: {"gain": 60 + run.trial})
+    first.add_results(read_results(DataFile(str(tmp_path / "export.csv")), first.problem).rows)
+    assert first.progress().is_noisy and not first.progress().feasible
 
 
 def imported_runs(client, tmp_path, capsys, table, simulate, runs=True, details=False):

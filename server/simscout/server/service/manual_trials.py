@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +27,7 @@ from simscout.problem.trial import (
     BY_HAND,
     IMPORTED,
     Ending,
+    Metrics,
     Outcome,
     Point,
     Trial,
@@ -33,7 +35,7 @@ from simscout.problem.trial import (
     Value,
 )
 from simscout.problem.wording import plural
-from simscout.server.methods.repair import key_of
+from simscout.server.methods.repair import Key, key_of
 from simscout.server.service.catalog import Catalog
 from simscout.server.service.quotas import row_bytes
 from simscout.server.store import events
@@ -158,6 +160,8 @@ async def add_results(
             trial.metrics = {n: x for n, x in told.metrics.items() if n.lower() not in computed}
         if (digest := _result_hash(problem, trial)) not in seen:
             new.setdefault(digest, trial)
+    if new and study.index.spent:
+        await _remove_own_results(study, new)
     if new and study.halt == STOPPED and not caller.role.covers(Role.USER):
         raise ConflictError(f'The study "{name}" was stopped. Ask an admin to resume it first.')
     size = row_bytes(study) + round(mean_bytes)
@@ -166,6 +170,33 @@ async def add_results(
     outside = len(study.index.out_of_range)
     added = await catalog.run_shielded(_store_imported(catalog, caller, study, new, last, size))
     return Added(added, count - added, len(study.index.out_of_range) - outside)
+
+
+async def _remove_own_results(study: Study, new: dict[int, TrialRecord]) -> None:
+    """Remove the rows that hold only values which the study has simulated at their point.
+
+    Its export joins and averages runs, so such a row need not equal any record. As a trial of its
+    own it would count twice, and be judged without the noise that its design has shown.
+    """
+    problem, designs = study.problem, study.index.designs
+    rows: dict[Key, list[int]] = defaultdict(list)
+    async for digest, row in in_slices(new.items()):
+        rows[key_of(problem, row.simulated)].append(digest)
+    known: dict[Key, set[tuple[str, Value]]] = defaultdict(set)
+    async for trial, runs in in_slices(study.stored.trials_with_runs()):
+        is_own = trial.origin != IMPORTED and _is_a_result(trial)
+        if is_own and (key := key_of(problem, designs.simulated(trial, runs))) in rows:
+            final = (run for run in runs if run.fidelity == problem.plan.last_fidelity)
+            means = designs.design((trial, runs)).metrics, study.index.to_trial(trial, runs).metrics
+            known[key].update(*map(_values, (*means, *map(designs.flat_metrics, final))))
+    async for key, values in in_slices(known.items()):
+        for digest in rows[key]:
+            if (own := _values(new[digest].metrics)) and own <= values:
+                del new[digest]
+
+
+def _values(metrics: Metrics) -> set[tuple[str, Value]]:
+    return {(name.lower(), x) for name, x in metrics.items() if x is not None}
 
 
 async def _store_imported(
