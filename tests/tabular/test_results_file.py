@@ -74,6 +74,8 @@ def test_a_file_as_people_save_it_gives_the_rows_of_a_clean_one(tmp_path, conten
         ("r,kind,gain\n,lvt,1", "line 2, r: the cell is empty"),
         ("r,kind,gain\n20,lvt,1,5", "line 2 has 4 cells under a header of 3"),
         ('r,kind,gain,note\n20,lvt,1,"a\n30,lvt,2,b', "line 2 has a quote"),
+        ('{"study": "s", "trials": []}', "it is JSON"),
+        ('[\n {"r": 20, "kind": "lvt", "gain": 1}\n]', "it is JSON"),
         ("r,kind,gain,Gain\n2,lvt,1,1", 'there are 2 columns "gain"'),
         ({"A": [*CELLS, ["#DIV/0!", "lvt", 1]]}, 'row 4, R: "#DIV/0!" is not a number'),
         ("r,kind,gian,bw\n2,lvt,1,1", 'there is no column "gain".*Did you mean "gian"'),

@@ -36,8 +36,8 @@ def _without_rejected(sheet: Sheet, problem: Problem, remarks: list[str]) -> She
         if not rows:
             raise SpecError(f"every row is marked in {REJECTED}. Import an `export --runs`.")
         remarks.append(
-            f"noisy designs that meet the specs only by their means were left out: {count:,}. "
-            f"To keep one, empty its cell in {REJECTED}"
+            "noisy designs that pass on average, but missed a spec or had too few runs to confirm, "
+            f"were left out: {count:,}. To keep one, empty its cell in {REJECTED}"
         )
     return Sheet([name * (name != REJECTED) for name in sheet.header], rows, sheet.separator)
 

@@ -222,6 +222,7 @@ def _text(cell: object) -> str:
 
 _WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _SEPARATORS = ",;\t| "
+_JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
 _ONLY_NUMBERS = re.compile(r"\s*-?\d[-+.,;|\deE\s]*")
 
 
@@ -239,6 +240,8 @@ def read_sheet(source: str | Path, names: Collection[str], sheet: str | None = N
     text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
     if "\0" in text[:1000]:
         raise SpecError('it is not a CSV in UTF-8. Save it as "CSV UTF-8", or name it .xlsx.')
+    if _JSON_START.match(text):
+        raise SpecError("it is JSON. Give a CSV or a workbook, as `export` without --json writes.")
     return _with_unit_row(_find_table(text, names))
 
 
