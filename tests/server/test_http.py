@@ -67,6 +67,7 @@ def test_a_body_may_be_encoded_as_windows_does(server, http, encoding):
 def test_a_refusal_has_a_status_a_code_and_a_way_out(server, http):
     server.create()
     other = {"study": "s", "spec": {"parameters": [{"name": "z", "floatRange": {"high": 1}}]}}
+    told = '{"study": "s", "results": [{"trial": 1, "metrics": {"y": %s}}]}'
     for method, rpc, body, status, code, words in [
         ("POST", "GetStudy", '{"study": "t"}', 404, "NOT_FOUND", 'no study "t"'),
         ("POST", "GetStudie", "", 404, "NOT_FOUND", 'Did you mean "GetStudy"'),
@@ -76,6 +77,8 @@ def test_a_refusal_has_a_status_a_code_and_a_way_out(server, http):
         ("POST", "GetStudy", "[" * 50_000, 400, "INVALID_ARGUMENT", "not JSON"),
         ("POST", "GetStudy", "[]", 400, "INVALID_ARGUMENT", "GetStudyRequest"),
         ("POST", "Ask", '{"study": "s"}', 400, "INVALID_ARGUMENT", "request_id"),
+        ("POST", "Tell", told % "3.5", 400, "INVALID_ARGUMENT", "results[0].metrics.y: expected"),
+        ("POST", "Tell", told % '"on"', 400, "INVALID_ARGUMENT", "fields: number, integer, text"),
         ("POST", "CreateStudy", json.dumps(other), 409, "FAILED_PRECONDITION", "another spec"),
         ("GET", "GetStudy", None, 405, "UNIMPLEMENTED", "POST"),
         ("POST", "GetStudy", " " * (2**22 + 1), 413, "RESOURCE_EXHAUSTED", "4 MiB"),
@@ -89,6 +92,13 @@ def test_a_refusal_has_a_status_a_code_and_a_way_out(server, http):
     reply = http.send("POST", PATH + "ListStudies")
     assert (reply.status, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
     assert http.send("GET", "/health").json == {"status": "SERVING"}
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "secret"}])
+def test_a_call_with_no_bearer_token_is_told_of_the_header(http, headers):
+    http.connection.request("POST", PATH + "ListStudies", "", headers)
+    reply = http.connection.getresponse()
+    assert reply.status == 401 and b"Authorization: Bearer TOKEN" in reply.read()
 
 
 _KEYS = st.sampled_from(["study", "results", "trial", "metrics", "number", "leases", "count", "x"])

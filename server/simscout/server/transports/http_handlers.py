@@ -11,18 +11,25 @@ import logging
 import socket
 import ssl
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from importlib import resources
 from typing import Any, TypeVar
 
 import msgspec
 from aiohttp import web
 from google.protobuf import json_format
-from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor import Descriptor, MethodDescriptor
 from google.protobuf.message import Message
 from grpc import StatusCode
 
-from simscout.problem.errors import NotFoundError, RoleError, SimscoutError, SpecError, choices
+from simscout.problem.errors import (
+    AccessError,
+    NotFoundError,
+    RoleError,
+    SimscoutError,
+    SpecError,
+    choices,
+)
 from simscout.server.service.service import Service
 from simscout.server.transports.calls import METHODS, SERVICE, report_refusal
 from simscout.v1 import service_pb2
@@ -85,7 +92,10 @@ class HttpServer:
                 raise RoleError("Origin: pages in a browser may not call this server.")
             if not method:
                 return _page(request)
-            caller = self._service.authorize(rpc, request.headers.get("Authorization", ""))
+            authorization = request.headers.get("Authorization", "")
+            if not authorization.lower().startswith("bearer "):
+                raise AccessError('Send the token in a header: "Authorization: Bearer TOKEN".')
+            caller = self._service.authorize(rpc, authorization)
             if request.method != "POST":
                 fields = {"code": "UNIMPLEMENTED", "message": f"Send {rpc} with POST."}
                 return _response(405, msgspec.json.encode(fields), {"Allow": "POST"})
@@ -158,11 +168,33 @@ def _decode(method: MethodDescriptor, body: bytes) -> list[Message]:
     try:
         messages: list[Any] = [json_format.ParseDict(part, kind()) for part in parts]
     except Exception as error:  # as json_format.Parse does, since bad values raise many kinds
-        cause = " ".join(str(error).split()).rstrip(".")
+        bare = (x for part in parts for x in _bare_values(method.input_type, part, ""))
+        cause = next(bare, " ".join(str(error).split()).rstrip("."))
         raise SpecError(f"{cause}. GET /openapi.json describes the request.") from None
     if method.client_streaming:
         messages[-1].last = True  # a body, unlike a stream, cannot end early unnoticed
     return messages
+
+
+def _bare_values(kind: Descriptor, given: object, place: str) -> Iterator[str]:
+    """Where a plain value stands for a message, of which protobuf says only "not iterable"."""
+    if not isinstance(given, dict):
+        names = ", ".join(field.json_name for field in kind.fields)
+        yield f"{place[1:]}: expected an object, got {json.dumps(given):.100}. Its fields: {names}"
+        return
+    for field in kind.fields:
+        value, inner = given.get(field.json_name, given.get(field.name)), field.message_type
+        if inner is None or value is None:
+            continue
+        entries: dict[str, object] = {"": value}
+        if inner.GetOptions().map_entry and isinstance(value, dict):
+            inner = inner.fields_by_name["value"].message_type
+            entries = {f".{key:.100}": x for key, x in value.items()}
+        elif field.is_repeated:
+            entries = {f"[{i}]": x for i, x in enumerate(value if isinstance(value, list) else ())}
+        for key, entry in entries.items():
+            if inner:  # a map's values may be plain
+                yield from _bare_values(inner, entry, f"{place}.{field.json_name}{key}")
 
 
 def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
