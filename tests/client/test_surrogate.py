@@ -103,6 +103,20 @@ def test_it_takes_numpys_numbers_travels_to_other_processes_and_never_extrapolat
         surrogate(w=1000, n=1, kind="a")
 
 
+@pytest.mark.parametrize("points", [POINTS[0], [[2, 1, "a"]]])
+def test_points_in_another_form_are_refused_with_the_right_one(client, saved, points):
+    study = client.open("plain")
+    for call in load_surrogate(saved).predict, study.predict, study.queue:
+        with pytest.raises(SimscoutError, match=r"points\[0\]: expected values by name"):
+            call(points)
+
+
+def test_a_value_between_steps_counts_as_the_nearest(saved):
+    surrogate = load_surrogate(saved)
+    for given, step in (2.4, 2), (2.6, 3):
+        assert surrogate(w=9, n=given, kind="a") == surrogate(w=9, n=step, kind="a")
+
+
 def edited(content, **fields):
     title, rest = content.split(b"\n", 1)
     packed = msgspec.msgpack.encode(msgspec.msgpack.decode(zlib.decompress(rest)) | fields)

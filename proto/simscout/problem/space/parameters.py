@@ -84,7 +84,7 @@ def read_value(parameter: Parameter, value: object, key: str) -> Value:
     if not low - 1e-6 * abs(low) <= number <= high + 1e-6 * abs(high):
         raise SpecError(
             f"{key}: {show(number, 7)} is outside the study's range, {show(low)} to {show(high)}. "
-            "Check its unit, or leave it out."
+            "Check the value and its unit."
         )
     return number
 

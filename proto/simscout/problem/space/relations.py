@@ -89,6 +89,11 @@ class Relations:
 
     def with_elements(self, given: Mapping[str, Any], key: str = "parameters") -> dict[str, Any]:
         """With t_1 to t_n in place of a vector's list."""
+        if not hasattr(given, "items"):
+            raise SpecError(
+                f'{key}: expected values by name, as in {{"r": 4700}}, got {given!r:.100}. Where '
+                'several points are wanted, give a list of those, or frame.to_dict("records").'
+            )
         flat: dict[str, Any] = {}
         for name, value in given.items():
             if not (elements := self._folded_vectors.get(str(name).lower())):

@@ -134,10 +134,10 @@ class Surrogate:
     def _rows(self, points: Iterable[Mapping[str, Any]]) -> Floats:
         rows, problem = [], self.problem
         for index, given in enumerate(points):
+            flat = problem.relations.with_elements(given, key := f"points[{index}]")
             # `minimize` may have passed objects for the categories.
-            point = {n: category_name(x) if n in self._categorical else x for n, x in given.items()}
-            flat = flatten(problem.relations.with_elements(point, key := f"points[{index}]"))
-            rows.append(self._cube.to_row(problem.read_point(flat, key)))
+            point = {n: category_name(x) if n in self._categorical else x for n, x in flat.items()}
+            rows.append(self._cube.to_row(problem.read_point(flatten(point), key)))
         return np.array(rows).reshape(len(rows), self._cube.dimension)
 
 
