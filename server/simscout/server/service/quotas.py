@@ -45,8 +45,9 @@ class Quotas:
         if owner := owner_of(key):
             account = self.refresh(owner, max_age=0)
             if 0 < account.user.max_studies <= account.studies:
+                noun = "study" if account.studies == 1 else "studies"
                 raise ConflictError(
-                    f"{owner} has {account.studies:,} studies, and may have "
+                    f"{owner} has {account.studies:,} {noun}, and may have "
                     f"{account.user.max_studies:,}. Delete one, or ask an admin to raise the "
                     "limit with `simscout user limit`."
                 )
