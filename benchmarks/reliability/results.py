@@ -69,4 +69,5 @@ def read_results(path):
 
 def save(path, result):
     saved = {(each.problem, each.seed): each for each in [*read_results(path), result]}
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(msgspec.json.Encoder().encode_lines([saved[key] for key in sorted(saved)]))
