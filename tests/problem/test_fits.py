@@ -15,7 +15,7 @@ CORNERS = {"corners": {"cold": {"temp": -40}, "hot": {"temp": 125}}}
 @pytest.fixture
 def read(tmp_path):
     def read(text, fit=(), name="y", **table):
-        (tmp_path / "data.csv").write_text(text)
+        (tmp_path / "data.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
         fit = {name: {"data": str(tmp_path / "data.csv")} | dict(fit)}
         return read_study(STUDY | {"fit": fit} | table).problem
 
@@ -128,6 +128,23 @@ def test_a_signals_own_name_serves_as_the_tables(read):
     assert [(fit.name, fit.values) for fit in problem.fits] == [("v_a", (2, 3))]
 
 
+@pytest.mark.parametrize("header", ["Temp (°C)", "Temp (degC)", "temp [deg C]", "temp(Celsius)"])
+def test_a_corner_gets_only_its_own_rows_however_the_unit_is_spelt(read, header):
+    text = f"{header},y\n-40,1\n125,2\n125,3\n"
+    assert [fit.values for fit in read(text, **CORNERS).fits] == [(1,), (2, 3)]
+    assert [fit.values for fit in read(text, {"corner": "hot"}, **CORNERS).fits] == [(2, 3)]
+
+
+def test_a_voltage_is_not_taken_for_a_corners_input(read):
+    corners = {"low": {"v": 1}, "high": {"v": 2}}
+    [fit] = read("v(out),y\n1,5\n2,6\n", {"corner": "high"}, corners=corners).fits
+    assert fit.values == (5, 6)
+
+
+def test_a_finer_curve_without_a_sweep_asks_for_against(read):
+    assert "for the sweep with `against`" in told(read("y\n1\n2\n"), y=(1.0, 2.0, 3.0))[1]
+
+
 def test_a_name_of_the_users_stays_theirs(read):
     problem = read("y\n1\n2\n", metrics={"misfit": "2 * x"})
     values = assess(problem, {"x": 0.5}, {"y": (1.0, 5.0)}).values
@@ -143,7 +160,9 @@ def test_a_name_of_the_users_stays_theirs(read):
         ("y\n1\n0\n", {"sigma": "2%"}, {}, "in row 2 of the data a share of 0 is 0"),
         ("y\n1\n2\n", {"sigma": -1}, {}, "must be above 0"),
         ("y,t\n,1\n", {}, {}, "no row has all its numbers"),
-        ("y\n1\n2\n", {}, CORNERS, "say which one"),
+        ("y\n1\n2\n", {}, CORNERS, 'say which one.* a column called "corner"'),
+        ("t,y (µA)\n1,2\n".encode("cp1252"), {}, {}, "not in UTF-8"),
+        ("temp (°C),y\n125,2\n".encode("cp1252"), {"corner": "hot"}, CORNERS, "not in UTF-8"),
         ("y\n1\n2\n", {"corner": "hto"}, CORNERS, 'Did you mean "hot"'),
         ("temp,y\n27,1\n", {}, CORNERS, "line 2 has temp = 27"),
         ("temp,y\n125,1\n,2\n", {"corner": "hot"}, CORNERS, "line 3 has no temp"),

@@ -83,7 +83,7 @@ def test_a_file_as_people_save_it_gives_the_rows_of_a_clean_one(tmp_path, conten
         ("r,kind,gain\n2,lvt,", "no row holds a result"),
         ("r,kind,gain\n2,lvt,4µ".encode("cp1252"), "line 2, gain: .* is not in UTF-8"),
         ({"A": [*CELLS, [datetime.date(2020, 5, 1), "lvt", 1]]}, 'row 4, R: "2020-05-01" is not'),
-        ({"A": CELLS, "B": CELLS}, "these sheets all have the columns: A, B"),
+        ({"A": CELLS, "B": CELLS}, "these sheets all have the columns: A, B.*`sheet`"),
     ],
 )
 def test_a_doubtful_file_names_the_row_and_the_cause(tmp_path, content, message):

@@ -55,10 +55,12 @@ class Fit:
             if not _same_sweep(sweep, self.points):
                 curve = self._interpolated(curve, sweep)
         elif len(curve) != len(self.values):
-            sweep_name = f'"{self.against}"' if self.against else "the one that `against` names"
+            way_out = "name the data's column for the sweep with `against`"
+            if self.against:
+                way_out = f'give the sweep as a second list, called "{self.against}"'
             raise ValueError(
                 f"has {len(curve):,} values, and the data {len(self.values):,} rows. Give one for "
-                f"each row, or give the sweep as a second list, called {sweep_name}"
+                f"each row, or {way_out}"
             )
         for row, (simulated, value) in enumerate(zip(curve, self.values, strict=True)):
             if simulated is None and value is not None:
@@ -141,7 +143,8 @@ def read_fits(
         if corners and not corner:
             raise SpecError(
                 f"{key}: the study has corners, so say which one these data are for, with "
-                f'`corner = "{next(iter(corners))}"`. {choices(head, corners, "The corners are")}'
+                f'`corner = "{next(iter(corners))}"`, or give their file a column called "corner" '
+                f"or named as the corners' input. {choices(head, corners, 'The corners are')}"
             )
         for part in name.split("."):
             check_names([part], "fit")

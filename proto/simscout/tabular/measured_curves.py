@@ -20,12 +20,13 @@ from simscout.problem.units import Unit, read_unit, split_header
 from simscout.tabular.cells import Cells
 from simscout.tabular.column_units import Column, converted
 from simscout.tabular.results_file import without_summaries
-from simscout.tabular.sheet import Sheet, fold, read_sheet
+from simscout.tabular.sheet import Sheet, fold, not_utf8, read_sheet
 
 _SIGNAL_KEYS = "of", "sweep", "analysis", "step", "file", "format"
 _NO_READING = 9.9e37, 9.91e37
 """What an instrument writes for an overload and for a missing value, by the SCPI standard."""
 _VOLTS_OR_AMPERES = {"v": "V", "i": "A"}
+_SPICE_SIGNAL = r"[vi](?:db|[mpri])?\([^()]*\)"
 
 
 class _FitTable(msgspec.Struct):
@@ -155,7 +156,7 @@ class MeasuredCurves:
         name, text = split_header(header)
         unit = read_unit(text) if text else None
         case = re.IGNORECASE if self.is_in_si else re.NOFLAG
-        if unit and re.fullmatch(r"[vi](?:db|[mpri])?\([^()]*\)", header, case):
+        if unit and re.fullmatch(_SPICE_SIGNAL, header, case):
             return unit if unit.base == _VOLTS_OR_AMPERES[name[0].lower()] else None
         return unit
 
@@ -165,7 +166,7 @@ class MeasuredCurves:
     def _rows_by_corner(self, sheet: Sheet, corner: str, taken: set[int]) -> dict[str, list[int]]:
         """A column called `corner`, or columns for the corners' inputs, may place each row."""
         inputs = dict.fromkeys(name for own in self.corners.values() for name in own)
-        found = {x: sheet.index(x) for x in ["corner", *inputs] if set(sheet.find(x)) - taken}
+        found = {x: _index(sheet, x) for x in ["corner", *inputs] if _has_column(sheet, x, taken)}
         if not self.corners or not found:
             return {corner: list(range(len(sheet.rows)))}
         if "corner" in found:
@@ -227,7 +228,18 @@ def _take_prefix(name: str, given: str, known: Collection[str], key: str) -> tup
 
 def _index(sheet: Sheet, name: str) -> int:
     """A column may have a unit that only Pint knows."""
-    return sheet.index(name if sheet.find(name) else sheet.annotated(name) or name)
+    index = sheet.index(name if sheet.find(name) else sheet.annotated(name) or name)
+    if "\N{REPLACEMENT CHARACTER}" in sheet.header[index]:
+        raise SpecError(not_utf8(sheet.header[index]))
+    return index
+
+
+def _has_column(sheet: Sheet, name: str, taken: set[int]) -> bool:
+    """With any unit, since to overlook `Temp (degC)` would give a corner the rows of all."""
+    header = sheet.annotated(name)
+    is_annotated = header and not re.fullmatch(_SPICE_SIGNAL, header, re.IGNORECASE)
+    found = sheet.find(name) or (sheet.find(header) if header and is_annotated else [])
+    return bool(set(found) - taken)
 
 
 def _with_unit_of(sheet: Sheet, index: int, other: int) -> Sheet:

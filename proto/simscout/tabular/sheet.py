@@ -205,7 +205,7 @@ def _find_in_workbook(content: bytes, names: Collection[str], wanted: str | None
     if most and others:
         raise SpecError(
             f"these sheets all have the columns: {', '.join([title, *others])}. Choose one "
-            "(--sheet), or save it as a file of its own."
+            "with `sheet` in a study file or --sheet in an import, or save it as a file of its own."
         )
     start = headers[title][1]
     rows = enumerate((list(map(_text, row)) for row in grids[title][start:]), start + 1)
