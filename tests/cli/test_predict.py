@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from simscout.cli.predict import read_points, score
+from simscout.cli.predict import read_points, rounding_lines, score
 from simscout.client import connect
 from simscout.problem.errors import SpecError
 from simscout.problem.problem_table import read_problem
@@ -105,6 +105,15 @@ def test_other_studies_say_how_unexplored_a_point_is(tmp_path):
 PROBLEM = read_problem(
     {"parameters": {"Hy": {"low": 1, "high": 9000}, "kind": {"categories": ["lvt", "-x"]}}}
 )
+
+
+def test_values_between_levels_are_named(tmp_path):
+    series, steps = {"low": 1, "high": 10, "series": "E12"}, {"low": 0, "high": 1, "step": 1 / 3}
+    problem = read_problem({"parameters": {"r": series, "third": steps}})
+    (tmp_path / "p.csv").write_text("r,third\n4.7,0.3333333\n5,1\n9,0\n")
+    [line] = rounding_lines(read_points(str(tmp_path / "p.csv"), problem), problem)
+    assert line.startswith("r is between its values in 2 rows")
+    assert line.endswith("4.7 for 5 in line 3.")
 
 
 def points(tmp_path, text):

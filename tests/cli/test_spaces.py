@@ -50,9 +50,11 @@ def test_a_survey_is_exported_imported_queued_and_reported(shell):
         is_active = row["kind"] == "damped"
         assert (row["r"], row["seen_r"]) == ((row["seen_r"],) * 2 if is_active else ("", "4700.0"))
 
-    shell.write("old.csv", exported)
     shell.write("t.toml", STUDY.replace('"s"', '"t"'))
-    shell.run("import", "t.toml", "old.csv")
+    shell.write("old.csv", exported + exported.splitlines()[-1])
+    imported = shell.run("import", "t.toml", "old.csv")
+    assert "Imported 12 results. Skipped 1 duplicate." in imported.stdout
+    assert "several rows" not in imported.stdout + imported.stderr
     assert rows_of(shell, "export", "t") == rows
 
     plain = next(row["trial"] for row in rows if row["kind"] == "plain")
@@ -74,6 +76,35 @@ def test_a_netlist_takes_elements_and_a_formula_but_not_what_only_feeds_it(shell
         """
     shell.write("d.toml", study)
     assert "4.5" in shell.run("check", "d.toml").stdout
+
+
+CHOOSING = """
+minimize = "y"
+simulator = { kind = "python", file = "model.py", function = "simulate" }
+[parameters]
+pick = { size = 5, values = [0, 1], sum = 2 }
+f = { size = 3, low = 0, high = 1, sum = 1, start = 0.33 }
+x = { size = 3, low = 0, high = 1, increasing = true, start = 0.5 }
+"""
+STRICT_MODEL = """
+def simulate(pick, f, x):
+    assert sum(pick) == 2 and abs(sum(f) - 1) < 1e-9 and x[0] < x[1] < x[2]
+    return {"y": 1}
+"""
+
+
+def test_check_simulates_only_a_design_that_meets_the_rules(shell):
+    shell.write("model.py", STRICT_MODEL)
+    shell.write("s.toml", CHOOSING)
+    checked = shell.run("check", "s.toml").stdout
+    assert "breaks sum(pick) == 2; sum(f) == 1; x is increasing" in checked
+    assert "MISSED" not in checked
+
+
+def test_check_names_rules_that_no_design_meets(shell):
+    shell.write("model.py", "def simulate(pick):\n    return 1\n")
+    shell.write("s.toml", 'require = "pick_1 + pick_2 == 3"' + CHOOSING.partition("\nf =")[0])
+    assert "meets pick_1 + pick_2 == 3" in shell.run("check", "s.toml", status=2).stderr
 
 
 def test_python_programs_get_and_give_lists(tmp_path):

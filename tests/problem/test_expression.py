@@ -61,7 +61,7 @@ def test_logic_decides_without_a_missing_value_where_it_can():
         ("v(out) > 1", "simulator.outputs"),
         ("sqrt(x, y)", "takes 1 arguments"),
         ("__import__('os').system('true')", "no meaning"),
-        ("x[0]", "no meaning"),
+        ("x[0]", "no meaning.* x_1, x_2"),
         ("(x, y)", "brackets"),
         ("", "brackets"),
         ("-" * 5000 + "x", "deeper than"),

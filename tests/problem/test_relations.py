@@ -155,6 +155,7 @@ def test_a_rule_on_parameters_is_no_goal():
         ({"x": {"low": 1.1, "high": 1.2, "series": "E6"}}, "no value from"),
         ({"x": UNIT | {"when": "kind == 'A'"}, "kind": KIND}, "no value of kind"),
         ({"x": UNIT | {"when": "knd == 'a'"}, "kind": KIND}, 'Did you mean "kind"'),
+        ({"x": UNIT | {"when": "kind == a"}, "kind": KIND}, "write 'a' in quotes"),
         ({"x": UNIT | {"when": "y + 1"}, "y": UNIT}, "no condition"),
         ({"x": UNIT | {"when": "y > 0"}, "y": UNIT | {"when": "x > 0"}}, "depends on itself"),
         ({"x": UNIT, "y": {"formula": "gain * x"}}, r"parameters.y.formula: .gain. is no param"),

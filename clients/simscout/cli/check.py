@@ -16,7 +16,7 @@ from simscout.cli.shared.terminal import present
 from simscout.cli.shared.working import HAS_SERVER, simulator_of, unused_lines
 from simscout.client import Trial, TrialState, connect
 from simscout.problem.assessment import assess
-from simscout.problem.errors import SimscoutError
+from simscout.problem.errors import SimscoutError, SpecError
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
 from simscout.problem.sample_sizes import runs_needed
@@ -40,7 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     with simulator_of(file) as simulator:
         if HAS_SERVER:
             _check_method(file)
-        point = problem.start(simulator.defaults) or problem.middle
+        with naming(file.source):
+            point, remarks = _starting_design(problem, simulator.defaults)
         folder = Path(tempfile.mkdtemp(prefix="simscout-check-"))
         started = time.monotonic()
         reasons: dict[str, str] = {}
@@ -52,6 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     with naming(file.source):
         lines = [*checked.design_lines(), *checked.coarse_lines(), *checked.missing_lines(reasons)]
         lines += checked.sameness_lines() + unused_lines(simulator) + checked.left_out_lines()
+    lines += remarks
     lines += [f"It {took}" if count == 1 else f"Its {count} runs {took}"]
     for fit in problem.fits:
         gaps = fit.values.count(None)
@@ -75,6 +77,19 @@ def _check_method(file: StudyFile) -> None:
     """Only a server knows the methods, so a throwaway one judges the [method] table."""
     with tempfile.TemporaryDirectory() as scratch, connect(store=Path(scratch, "s.db")) as client:
         client.study(file)
+
+
+def _starting_design(problem: Problem, defaults: Point) -> tuple[Point, list[str]]:
+    """With lines for the user. As in a study, a design that breaks a rule is not simulated."""
+    point = problem.start(defaults) or problem.middle
+    if problem.only_estimates or problem.allows(point):
+        return point, []
+    breaks = f"starting design breaks {problem.broken_rules(point)}"
+    if not HAS_SERVER:  # the solvers come with the server
+        raise SpecError(f"the {breaks}. Give `start` values that meet the rules.")
+    from simscout.server.methods.repair import allowed_near
+
+    return allowed_near(problem, point), [f"The {breaks}, so it was moved to meet the rules."]
 
 
 def _coarse_keys(problem: Problem) -> list[RunKey]:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +13,14 @@ from simscout.cli.shared import options
 from simscout.cli.shared.terminal import present, say
 from simscout.cli.shared.wording import columns
 from simscout.problem.errors import SpecError
+from simscout.problem.goals.goals import number
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
 from simscout.problem.progress import Forecast
+from simscout.problem.space.parameters import nearest_to
 from simscout.problem.study_file import naming
 from simscout.problem.trial import Point, Value
+from simscout.problem.wording import plural
 from simscout.tabular.column_units import converted, parameter_columns, parameter_indices
 from simscout.tabular.csv_output import print_rows
 from simscout.tabular.sheet import Sheet, read_sheet
@@ -41,6 +45,28 @@ def read_points(source: str, problem: Problem) -> PointsFile:
         cells = converted(sheet, parameter_columns(indices, problem))
         points = cells.points(indices, problem, in_range=True)
     return PointsFile(sheet.header, sheet.rows, sheet.separator, points)
+
+
+def rounding_lines(file: PointsFile, problem: Problem) -> list[str]:
+    """A line for each parameter that has values between its levels, which the model rounds."""
+    lines = []
+    for parameter in problem.parameters:
+        rounded = [
+            (line, value, nearest)
+            for (line, _), point in zip(file.rows, file.points, strict=True)
+            if isinstance(value := point[parameter.name], float)
+            and not parameter.contains(value)
+            and not math.isclose(
+                value, nearest := number(nearest_to(parameter, value)), rel_tol=1e-6
+            )
+        ]
+        for line, value, nearest in rounded[:1]:
+            lines.append(
+                f"{parameter.name} is between its values in {plural(len(rounded), 'row')}. The "
+                f"prediction is for the nearest: {show(nearest, 7)} for {show(value, 7)} in "
+                f"{file.place(line)}."
+            )
+    return lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,6 +109,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.score and not study.problem.map:
             raise SpecError(f'--score: "{study.name}" has no map, and so no classes. Leave it out.')
         file = read_points(arguments.points, study.problem)
+        for line in rounding_lines(file, study.problem):
+            say(f"{arguments.points}: {line}")
         with naming(arguments.points):
             truth = file.column(arguments.score) if arguments.score else []
         forecast = study.forecast(file.points, arguments.classifier.lower(), arguments.novelty)

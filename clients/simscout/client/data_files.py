@@ -70,7 +70,7 @@ def _completed(problem: Problem, trials: Iterable[Trial]) -> list[int]:
 def describe(added: Added) -> str:
     text = f"Imported {plural(added.added, 'result')}."
     if added.repeated:
-        text += f" The study had {added.repeated:,} already."
+        text += f" Skipped {plural(added.repeated, 'duplicate')}."
     if added.outside:
         text += f" Outside its ranges or steps, and so never the best: {added.outside:,}."
     return text

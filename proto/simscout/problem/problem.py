@@ -280,6 +280,13 @@ class Problem:
                 return False
         return all(requirement.is_met(values) for requirement in self.parameter_requirements)
 
+    def broken_rules(self, point: Point) -> str:
+        """In words, why `point` is not allowed."""
+        values = self.scope.values(point, {})
+        broken = [r.text for r in self.parameter_requirements if not r.is_met(values)]
+        broken += [f"the formula of {x}" for x in self.relations.formulas if values[x] is None]
+        return "; ".join(broken) or "a requirement on parameters"
+
     def admits(self, point: Point) -> bool:
         """Whether a trial at `point` may be handed out."""
         return self.contains(point) and self.allows(point)

@@ -249,10 +249,12 @@ def _averaged(rows: list[Result], problem: Problem, remarks: list[str]) -> list[
     if not (repeated := sum(len(own) > 1 for own in runs.values())):
         return rows
     if problem.replicates == 1:
-        remarks.append(
-            f"points with several rows: {repeated:,}. Each row is judged alone. For their mean, "
-            "set `replicates` before importing"
-        )
+        # Equal rows, such as an export's repeat of its best design, are stored once.
+        if differing := sum(any(row != own[0] for row in own) for own in runs.values()):
+            remarks.append(
+                f"points with several rows: {differing:,}. Each row is judged alone. For their "
+                "mean, set `replicates` before importing"
+            )
         return rows
     remarks.append(f"points whose rows were averaged as replicates: {repeated:,}")
     results: list[Result] = []

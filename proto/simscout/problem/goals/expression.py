@@ -142,6 +142,8 @@ def _cut_out(token: re.Match[str], atoms: dict[str, Expression]) -> str:
         return _SIGNS[word]
     if token["other"]:
         hint = f'Write "{_INSTEAD[word]}".' if word in _INSTEAD else "Remove it."
+        if word == "[":
+            hint = "The elements of a vector x are x_1, x_2 and so on."
         raise ValueError(f'"{word}" has no meaning here. {hint}')
     atom: Expression
     if token["number"]:

@@ -280,6 +280,8 @@ def _bind(expression: Expression, key: str, scope: Scope) -> Expression:
         raise SpecError(
             f'{key}: "{name}" is no parameter, and this must be known before a run. '
             f"{choices(name, scope.parameter_names)} A constant can be named in [metrics]."
+            + f" If it is a category, write '{name}' in quotes."
+            * key.endswith(".when")
         )
     if corner:
         raise SpecError(f"{key}: it reads a corner's input, but a design is the same in all.")

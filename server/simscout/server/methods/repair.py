@@ -13,6 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from simscout.problem.errors import SpecError
 from simscout.problem.goals.goals import number
 from simscout.problem.problem import Problem
 from simscout.problem.space.parameters import Composite, Continuous
@@ -69,6 +70,14 @@ def repair_and_deduplicate(
         else:
             break
     return list(repaired.values())
+
+
+def allowed_near(problem: Problem, point: Point) -> Point:
+    """An allowed point near `point`, which is the same in every call."""
+    rows = np.array([Cube(problem).to_row(point)])
+    if not (repaired := repair_and_deduplicate(problem, rows, (), [0])):
+        raise SpecError(f"{why_none_is_left(problem)}. Ease these rules, or widen the ranges.")
+    return repaired[0]
 
 
 def why_none_is_left(problem: Problem) -> str:

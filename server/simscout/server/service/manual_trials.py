@@ -257,12 +257,9 @@ def read_allowed(problem: Problem, given: Point, key: str) -> Point:
                 f"The nearest is {show(goals.number(nearest_to(parameter, value)), 7)}."
             )
     if not problem.allows(point):
-        values = problem.scope.values(point, {})
-        broken = [r.text for r in problem.parameter_requirements if not r.is_met(values)]
-        broken += [f"the formula of {x}" for x in problem.relations.formulas if values[x] is None]
         raise SpecError(
-            f"{key}: it breaks {'; '.join(broken) or 'a requirement on parameters'}. "
-            "Choose another point, or change the study's `require`."
+            f"{key}: it breaks {problem.broken_rules(point)}. "
+            "Choose another point, or change that rule in the study."
         )
     return point
 
