@@ -11,6 +11,7 @@ from simscout.problem.problem_table import read_problem
 from simscout.server.methods.robust.explanation import _as_written
 from tests.server import test_yield
 from tests.server.test_runs import work
+from tests.server.test_verification import verify_samples
 
 STORES = ["sqlite"]
 RANGE = {"low": 1, "high": 4}
@@ -139,3 +140,13 @@ def test_a_yield_out_of_reach_is_eased_by_its_inner_bound(client):
     study = client.study(test_yield.table(require=[eased.eased, specs[1]], budget=30), revise=True)
     work(study, test_yield.pair)
     assert study.progress().feasible
+
+
+def test_a_failed_verification_does_not_inflate_the_easing_of_a_yield(client):
+    """The least bound is 1.315, as above."""
+    specs = [f"{test_yield.YIELD} >= 0.95", "a + b <= 20"]
+    study = client.study(test_yield.table(require=specs, budget=12))
+    work(study, test_yield.pair)
+    verify_samples(study, parameters={"a": 4, "b": 4}, samples=60)
+    [eased] = study.explain().easings[0].specs
+    assert 1.315 <= float(re.fullmatch(r"probability.* <= (.*)\) >= 0.95", eased.eased)[1]) < 1.5

@@ -70,6 +70,8 @@ class Testing(Enum):
     OPEN = auto()
     PASSED = auto()
     FAILED = auto()
+    UNDECIDED = auto()
+    """It was only verified, with too few samples to prove or contradict its specs."""
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,12 @@ class SampledDesigns(Designs):
             testing = Testing.PASSED if assessment.feasible else Testing.FAILED
         if isinstance(judgement, VerifiedJudgement):  # the study adds no samples to it
             testing = Testing.PASSED if assessment.feasible and not undecided else Testing.FAILED
+            is_tested = any(x.planned_samples and x.origin != VERIFIED for x, _ in every[1:])
+            if testing is Testing.FAILED and not (judgement.is_decisive or is_tested):
+                testing = Testing.UNDECIDED
+            # The search takes the design's moments from these, so they must not pass for a test's.
             samples = samples[np.arange(len(samples)) < LEAST_SAMPLES]
+            samples = replace(samples, is_fresh=np.zeros(len(samples), dtype=bool))
         is_open = testing is Testing.OPEN or (not tests and judgement.is_promising)
         has_run = {run.key for _, runs in every for run in runs if run.finished_at}
         return SampledDesign(

@@ -286,7 +286,8 @@ class Search:
     def _error(self) -> float:
         """So much caution that no design whose test failed would be a candidate again."""
         error = _PLAIN_ERROR if self._is_plain else _SURFACE_ERROR
-        failed = [row for row in self._tested if row not in self._passed]
+        trials = self._history.sampled.items()
+        failed = [row for row, x in trials if x.testing in (Testing.OPEN, Testing.FAILED)]
         while self._moments.references and error < _MAX_ERROR:
             equivalent = self._equivalent(0.8 * error)
             if all((self._values(equivalent, row) > equivalent.bounds).any() for row in failed):
