@@ -102,3 +102,12 @@ def test_with_statistics_the_verdict_says_what_the_samples_show(shell):
     assert answer["proved"]
     assert answer["estimates"]["probability(abs(y) <= 1)"]["value"] == 298 / 300
     assert "The study no longer claims it" in verify(40, 40, status=3)
+
+
+def test_a_design_that_its_samples_leave_open_is_unconfirmed_and_not_failed(shell):
+    shell.write("s.toml", SAMPLED)
+    shell.write("model.py", FAILS_FOR_EACH_MARK.format(str(shell.folder)))
+    for failing, verdict in (2, "UNCONFIRMED: by these samples it misses"), (20, "FAILED"):
+        for number in range(failing):
+            (shell.folder / f"mark{number}").mkdir()
+        assert verdict in shell.run("verify", "s.toml", "x=0.1", "--samples", 20, status=3).stdout

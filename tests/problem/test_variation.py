@@ -77,6 +77,7 @@ def test_inputs_have_their_correlations():
         ({"a": {"gamma": {"a": -1}}}, "no such distribution for these values"),
         ({"a": NORMAL | {"low": 20}}, "leave nothing"),
         ({"a": 3}, "expected a table"),
+        ({"a": NORMAL | {"correlation": 0.8}}, "correlation: expected a table, as in { vth1"),
         ({"r": NORMAL}, "the mean is the parameter's value"),
         ({"kind": {"normal": {"sd": 1}}}, "only a parameter that is a number"),
         ({"a": NORMAL | {"correlation": {"z": 0.5}}}, "no other random input"),
@@ -96,6 +97,9 @@ def test_a_distribution_that_cannot_be_is_refused_with_its_cause(variation, mess
     ("keys", "message"),
     [
         ({"require": "probability(y) + probability(y * 2) >= 1"}, "takes a condition"),
+        ({"require": "probability(z) >= 0.9", "metrics": {"z": "2 * y"}}, "takes a condition"),
+        ({"require": "probability(y > 1) >= 99%"}, "as a fraction: 0.99"),
+        ({"require": "yield(y > 1) >= 0.9"}, "Choose from: .* probability, quantile"),
         ({"require": "mean(y > 1) >= 0.5"}, "use probability"),
         ({"require": "quantile(y, 99) <= 1"}, "between 0 and 1"),
         ({"require": "std(y - mean(y)) <= 1"}, "a statistic inside it"),

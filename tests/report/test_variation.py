@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+from simscout.problem.goals.statistics import Estimate
+from simscout.problem.wording import interval_figures
 from simscout.server.report.blocks import styled
 from simscout.server.report.page import report_file, verdict
 from simscout.server.report.population import _shares, spreads_of, verified_samples
@@ -146,3 +148,13 @@ def test_inputs_get_no_share_of_the_noise():
     rng = np.random.default_rng(1)
     shares = [_shares(rng.normal(size=(100, 2)), rng.normal(size=100)) for _ in range(100)]
     assert np.mean(shares) < 0.02
+
+
+def test_a_metric_that_does_not_vary_is_shown_without_rounding_errors(studies_client):
+    study = studies_client.study(fixed(80, name="constant", estimate="mean(area)"))
+    work(study, lambda run: pair(run) | {"area": 36.0504539548})
+    report, _ = report_of(study)
+    [plot] = (x for x in report.plots if x.name == "histograms")
+    titles = [x.get_title(side) for x in plot.panels for side in ("left", "center")]
+    assert "mean 36.1, sd 0\n" in titles
+    assert interval_figures(Estimate(1 / 3, 1 / 3, 1 / 3 + 1e-15))[0] == "0.3333"

@@ -355,3 +355,31 @@ def test_a_formula_follows_a_parameter_that_varies(client):
     study["parameters"] |= {"double": {"formula": "2 * a"}}
     made = work(client.study(study), lambda run: {"y": run.inputs["double"]})
     assert all(run.inputs["double"] == 2 * run.inputs["a"] != 100 for run in made)
+
+
+@pytest.mark.parametrize("condition", ["Offset", "ok and not offset"])
+@pytest.mark.parametrize("parameters", [{"a": {"values": [40]}}, {}])
+def test_a_number_in_place_of_a_condition_pauses_the_study(client, condition, parameters):
+    def model(run):
+        return {"offset": run.inputs["u"] / 9 + 0.01, "ok": 1.0}
+
+    spec = table(parameters=parameters, method="random")
+    study = client.study(spec | {"require": f"probability({condition}) >= 0.9"})
+    with pytest.raises(StudyPausedError, match=r"(?i)offset gave .* not true or false"):
+        work(study, model)
+    assert not study.progress().feasible
+    study = client.study(spec | {"require": "probability(ok and offset <= 1) >= 0.9"}, revise=True)
+    work(study, model)
+    assert study.progress().feasible
+
+
+@pytest.mark.parametrize(("size", "samples"), [(4, 60), (50, 10), (50, 100)])
+def test_a_failed_open_or_passed_verification_causes_no_overdesign(client, size, samples):
+    def model(run):
+        return pair(run) | {"area": run.inputs["a"] + run.inputs["b"]}
+
+    study = client.study(table(minimize="area", budget=20))
+    verification = study.verify({"a": size, "b": size}, samples=samples)
+    verification.tell((run, model(run)) for run in verification.runs)
+    work(study, model)
+    assert study.best().feasible and sum(study.best().parameters.values()) < 1.3 * 9 * 1.96**2

@@ -17,6 +17,7 @@ from simscout.cli.shared.working import HAS_SERVER, simulator_of, unused_lines
 from simscout.client import Trial, TrialState, connect
 from simscout.problem.assessment import assess
 from simscout.problem.errors import SimscoutError, SpecError
+from simscout.problem.goals.statistics import flag_fault
 from simscout.problem.numbers import show
 from simscout.problem.problem import Problem
 from simscout.problem.sample_sizes import runs_needed
@@ -194,6 +195,8 @@ class _Checked:
         values = problem.scope.values(self.point, outcome.metrics)
         if problem.map:
             problem.map.label(values)
+        if fault := flag_fault(problem.statistics, outcome.metrics):
+            return fault
         if outcome.reason:
             return outcome.reason.replace("; ", "\n  ") + wording.last_lines(outcome.log)
         for name, place in problem.scope.measured.items() if not may_be_unseen else ():

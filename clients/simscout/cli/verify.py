@@ -19,7 +19,15 @@ from simscout.cli.shared.terminal import present, say, say_in_place
 from simscout.client import Client, Progress, Study, TrialState, Verification, Verified, connect
 from simscout.problem.errors import NotFoundError, SpecError
 from simscout.problem.problem_table import read_problem
-from simscout.problem.spec_results import blocking, is_unconfirmed, spec_results
+from simscout.problem.sign_off import sign_off
+from simscout.problem.spec_results import (
+    SpecResult,
+    Status,
+    blocking,
+    is_unconfirmed,
+    spec_results,
+    with_status,
+)
 from simscout.problem.study_file import StudyFile, naming
 from simscout.problem.trial import Point
 from simscout.problem.wording import NOISE_NOTE, plural, unmet
@@ -160,7 +168,20 @@ def _verdict(progress: Progress, verified: Verified) -> str:
         return f"PASSED: {'every spec is met' if results else 'every run was measured'}."
     if is_unconfirmed(results) and (verified.alone or not verified.faults):
         return "UNCONFIRMED: it misses no spec, but the runs are too few. Verify it again."
+    if _misses_within_error(progress, verified, results):
+        return (
+            f"UNCONFIRMED: by these samples it {unmet(results)}, but by less than their error. "
+            "Verify it again for more samples."
+        )
     return f"FAILED: it {unmet(results) or 'has runs that went wrong'}."
+
+
+def _misses_within_error(progress: Progress, verified: Verified, results: list[SpecResult]) -> bool:
+    """Whether each spec that the samples miss has its bound inside their interval."""
+    if not verified.alone or verified.faults or not blocking(results):
+        return False
+    by_intervals = sign_off(progress.problem, verified.statistics)
+    return set(blocking(results)) <= set(with_status(by_intervals, Status.UNCONFIRMED))
 
 
 def _as_json(progress: Progress, verification: Verification, verified: Verified) -> dict[str, Any]:

@@ -196,7 +196,7 @@ def read_variation(
     for place, (name, table) in enumerate(tables.items()):
         key = f"variation.{name}"
         keys = _folded(table, key)
-        others = _folded(keys.pop(_CORRELATION, {}), f"{key}.{_CORRELATION}")
+        others = _folded(keys.pop(_CORRELATION, {}), f"{key}.{_CORRELATION}", "{ vth1 = 0.8 }")
         each = _read_input(name, keys, ranges.get(name), key)
         inputs.append(each)
         spelt[name] = {each.kind: each.arguments, **each.ends}
@@ -215,12 +215,11 @@ def read_variation(
     return variation, spelt
 
 
-def _folded(table: object, key: str) -> Table:
+def _folded(
+    table: object, key: str, example: str = "vth = { normal = { mean = 0.4, sd = 0.02 } }"
+) -> Table:
     if not isinstance(table, Mapping):
-        raise SpecError(
-            f"{key}: expected a table, as in vth = {{ normal = {{ mean = 0.4, sd = 0.02 }} }}, "
-            f"got {table!r}."
-        )
+        raise SpecError(f"{key}: expected a table, as in {example}, got {table!r}.")
     check_names(table, key)
     return {name.lower(): value for name, value in table.items()}
 

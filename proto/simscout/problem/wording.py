@@ -150,7 +150,7 @@ def interval_figures(estimate: Estimate) -> tuple[str, str]:
     """Its value and its interval, with enough digits to tell the ends apart, and from 1."""
     value, low, high = estimate.value, estimate.low, estimate.high
     gap = min(high - low, 1 - value if 0.5 < value < 1 else math.inf)
-    is_telling = 0 < gap < math.inf and value
+    is_telling = 1e-13 * abs(value) < gap < math.inf and value  # below that, it is rounding
     digits = min(max(2 - math.floor(math.log10(gap / abs(value))), 3), 12) if is_telling else 4
     shown = [show(x, digits) if abs(x) >= 0.1 else f"{x:.{digits}g}" for x in (value, low, high)]
     if math.isinf(low) and math.isinf(high):

@@ -19,6 +19,7 @@ MAX_LENGTH = 10_000
 MAX_DEPTH = 200
 _MAX_NESTED_TERMS = 50
 """A longer chain of + and - becomes one sum, which has no depth."""
+NEEDS_A_CONDITION = 'probability takes a condition, as in "probability(gain >= 60)".'
 _OVER_ELEMENTS = {"sum", "min", "max", "hypot", "mean"}
 
 Values = Mapping[str, Value | None]
@@ -125,6 +126,7 @@ def parse_expression(
         return _convert(ast.parse(skeleton, mode="eval").body, source, MAX_DEPTH)
     except SyntaxError:
         cause = "Check its brackets and operators, and write no space before a suffix: 45meg."
+        cause += " Write a share as a fraction: 0.99." * bool(re.search(r"\d ?% *($|[)<>])", text))
         cause += " Decimals take a point: 1.5." * bool(re.search(r"\d,\d", text))
     except (RecursionError, MemoryError):
         cause = f"It nests deeper than {MAX_DEPTH} levels. Split it in [metrics]."
@@ -207,7 +209,7 @@ def _convert(node: ast.expr, source: _Source, depth: int) -> Expression:
                 return _reduction(name, elements)
             if source.text_of and name in operations.STATISTICS:
                 return _checked_statistic(replace(called, text=source.text_of(node)))
-            _check_function(function.name, len(parts))
+            _check_function(function.name, len(parts), bool(source.text_of))
             return called
     raise SyntaxError
 
@@ -233,6 +235,12 @@ def is_condition(expression: Expression) -> bool:
     return isinstance(expression, Call) and expression.operation in _CONDITIONS
 
 
+def is_arithmetic(expression: Expression) -> bool:
+    """Whether it is a formula that gives a number, and never a truth value."""
+    is_call = isinstance(expression, Call) and expression.operation != "if"
+    return is_call and not is_condition(expression)
+
+
 def _checked_statistic(call: Call) -> Call:
     name, count = call.operation, operations.STATISTICS[call.operation]
     if len(call.arguments) != count:
@@ -242,9 +250,8 @@ def _checked_statistic(call: Call) -> Call:
         raise ValueError(
             f"{name} takes a number. For how often a condition holds, use probability."
         )
-    is_arithmetic = isinstance(argument, Call) and argument.operation != "if"
-    if name == operations.PROBABILITY and is_arithmetic and not is_condition(argument):
-        raise ValueError('probability takes a condition, as in "probability(gain >= 60)".')
+    if name == operations.PROBABILITY and is_arithmetic(argument):
+        raise ValueError(NEEDS_A_CONDITION)
     for level in levels:
         if level.names or not isinstance(x := level.evaluate({}), float) or not 0 < x < 1:
             raise ValueError("A quantile's level is a number between 0 and 1, such as 0.999.")
@@ -253,12 +260,13 @@ def _checked_statistic(call: Call) -> Call:
     return call
 
 
-def _check_function(name: str, count: int) -> None:
+def _check_function(name: str, count: int, has_statistics: bool) -> None:
     if name.lower() in operations.STATISTICS.keys() - operations.FUNCTIONS:
         raise ValueError(f"{name} belongs in require, minimize, maximize, estimate or [metrics].")
     if name.lower() not in operations.FUNCTIONS:
+        known = {*operations.FUNCTIONS, *(operations.STATISTICS if has_statistics else ())}
         raise ValueError(
-            f'"{name}" is not a function. {choices(name, operations.FUNCTIONS)} '
+            f'"{name}" is not a function. {choices(name, known)} '
             "A metric with brackets in its name needs a plain one, from simulator.outputs."
         )
     _, least, most = operations.FUNCTIONS[name.lower()]

@@ -9,7 +9,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from simscout.problem.errors import SpecError
-from simscout.problem.goals.expression import Call, Constant, Expression, Name, Values
+from simscout.problem.goals.expression import (
+    NEEDS_A_CONDITION,
+    Call,
+    Constant,
+    Expression,
+    Name,
+    Values,
+    is_arithmetic,
+)
 from simscout.problem.goals.goals import limits_of, number
 from simscout.problem.goals.operations import PROBABILITY, SOBOL
 from simscout.problem.goals.scope import Bound, Scope
@@ -57,6 +65,8 @@ class Statistic:
     """Smooth where that can be. Their maximum is the argument. A probability's condition holds
     where that maximum is at most 0 or, if `is_complement`, where it is above 0."""
     is_complement: bool = False
+    flags: tuple[str, ...] = ()
+    """The names that stand alone in a probability's condition, and so must be true or false."""
 
 
 @dataclass(frozen=True)
@@ -82,9 +92,30 @@ def read_statistic(call: Call, scope: Scope) -> Statistic:
         parts = itertools.starmap(Part, split_maximum(argument, 1, scope.derived))
         return Statistic(kind, argument, level, tuple(parts))
     condition = _inlined(argument, scope.derived)
+    if is_arithmetic(condition):
+        raise SpecError(f"{call.text}: its argument is a number. {NEEDS_A_CONDITION}")
     direct, opposite = (parts_of(x, scope, call.text) for x in (condition, _negated(condition)))
     is_complement = len(opposite) > len(direct)
-    return Statistic(kind, argument, level, opposite if is_complement else direct, is_complement)
+    chosen = opposite if is_complement else direct
+    return Statistic(kind, argument, level, chosen, is_complement, tuple(_flags(condition)))
+
+
+def _flags(condition: Expression) -> Iterator[str]:
+    match condition:
+        case Name(name):
+            yield name
+        case Call("and" | "or" | "not", parts):
+            for part in parts:
+                yield from _flags(part)
+
+
+def flag_fault(statistics: Mapping[str, Statistic], metrics: Values) -> str:
+    """An error if a run gave a fraction for a flag, since any number but 0 would count as true."""
+    for text, flag in ((text, x) for text, own in statistics.items() for x in own.flags):
+        for name, value in metrics.items():
+            if name.lower() == flag.lower() and isinstance(value, float) and value % 1 > 0:
+                return f"{text}: {name} gave {value:g}, and not true or false. {NEEDS_A_CONDITION}"
+    return ""
 
 
 def parts_of(condition: Expression, scope: Scope, key: str) -> tuple[Part, ...]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from simscout.problem.errors import SpecError, closest
 from simscout.problem.goals.expression import Values
 from simscout.problem.goals.scope import flat_name
+from simscout.problem.goals.statistics import flag_fault
 from simscout.problem.problem import Problem
 from simscout.problem.trial import Metrics, Point, TrialState, kind_of
 from simscout.server.store.records import Attempt, RunRecord, trial_of
@@ -67,6 +68,7 @@ class StartupCheck:
         self._measured_by_bench: dict[str, set[int]] = {x: set() for x in problem.plan.benches}
         self._first_error = ""
         self.bad_label = ""
+        """Why a value cannot be a map's class, or a probability's flag."""
         self.spread = SpreadCheck(problem, trusted)
 
     def observe(self, attempt: Attempt, metrics: Metrics) -> None:
@@ -87,6 +89,8 @@ class StartupCheck:
                 failures.first_error = failures.first_error or error
             return
         self._working.add(setup)
+        if is_new and trial <= self._trusted + PATIENCE:
+            self.bad_label = self.bad_label or flag_fault(self._problem.statistics, metrics)
         self._failures.pop(setup, None)
         if not isinstance(attempt, RunRecord):
             self._measured_whole += is_new

@@ -114,7 +114,8 @@ def _histogram(problem: Problem, panel: Axes, spread: Spread) -> None:
         else:
             notes.append(f"the bound {show(bound)} is far off")
     basis = samples if spread.modelled is None else spread.modelled
-    figures = f"mean {show(float(basis.mean()), 3)}, sd {show(float(basis.std()), 2)}"
+    sd = float((basis - basis[0]).std())  # exactly 0 for a constant
+    figures = f"mean {show(float(basis.mean()), 3)}, sd {show(sd, 2)}"
     if any(sign for sign, _ in spread.bounds) and len(spread.samples):
         notes.insert(0, f"{spread.outside(samples).sum():,} of {len(spread.samples):,} beyond")
     if lacking := len(spread.samples) - len(samples):
