@@ -112,7 +112,8 @@ def test_metrics_do_not_depend_on_how_the_output_was_cut(cuts):
     text += 'c = 3 ms\n[{"d": 4},\n{"d": 6}]\n'
     ends = [0, *sorted(cuts), len(text)]
     found = read_quantities(map(text.__getitem__, map(slice, ends, ends[1:])), QuantityReader())
-    assert {n: x.value for n, x in found.items()} == {"a": 1, "b": 2, "in.a": 5, "c": 3, "d": 6}
+    expected = {"a": 1, "b": 2, "in.a": 5, "w": (1, 2), "c": 3, "d": 6}
+    assert {name: x.value for name, x in found.items()} == expected
 
 
 @pytest.mark.parametrize("shell", ["dash", "bash"])
