@@ -290,7 +290,8 @@ class Search:
         failed = [row for row, x in trials if x.testing in (Testing.OPEN, Testing.FAILED)]
         while self._moments.references and error < _MAX_ERROR:
             equivalent = self._equivalent(0.8 * error)
-            if all((self._values(equivalent, row) > equivalent.bounds).any() for row in failed):
+            values = (self._values(equivalent, row) for row in failed)
+            if all((np.isnan(x) | (x > equivalent.bounds)).any() for x in values):
                 break
             error *= 1.25
         return error
