@@ -14,7 +14,7 @@ from simscout.problem.sample_sizes import highest_share
 from simscout.server.models.cube import Floats
 
 UNKNOWN = Estimate(math.nan, -math.inf, math.inf)
-_UNSEEN = 16
+_UNSEEN = 32
 """Over the root of the count, it is how much of the kurtosis a sample may fail to show."""
 LEAST_WIDE, _MOST_WIDE = 2.0, 3.1
 """The scale of the samples that look for failures in directions which a surface would not show."""
