@@ -6,7 +6,7 @@ Expressions are bound here, once per corner, to flat names such as `hot.gain`.
 import copy
 import graphlib
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from simscout.problem.errors import SpecError, choices, closest
@@ -40,12 +40,12 @@ class Scope:
         random_inputs: Iterable[str] = (),
         is_sampled: bool = False,
         formulas: Mapping[str, str] = {},
-        elements: Mapping[str, Sequence[Expression]] = {},
+        elements: Mapping[str, Callable[[], Sequence[Expression]]] = {},
         fits: Sequence[Fit] = (),
     ) -> None:
         """In a study that `is_sampled`, each statistic gets a name, and is read like a metric.
 
-        `formulas` are computed as derived metrics are. `elements` has those of each vector.
+        `formulas` are computed as derived metrics are. `elements` makes those of each vector.
         """
         self.formulas = formulas
         self._elements, self._expanded = elements, 0
@@ -281,7 +281,7 @@ class Scope:
 
     def _elements_of(self, argument: Expression) -> list[Expression]:
         """The argument once for each element of the vectors that it names, as in sum(t * w)."""
-        vectors = {x: own for x in argument.names if (own := self._elements.get(x.lower()))}
+        vectors = {x: make() for x in argument.names if (make := self._elements.get(x.lower()))}
         if not vectors or _calls(argument, "bit"):  # the bits belong to an inner sum
             return []
         if len(sizes := {len(own) for own in vectors.values()}) > 1:

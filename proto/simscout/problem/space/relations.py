@@ -8,9 +8,9 @@ import graphlib
 import itertools
 import random
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from simscout.problem.errors import SpecError, choices
@@ -161,15 +161,24 @@ class _Parameters(dict[str, Any]):
         return [self[element] for element in relations.vectors[name]]
 
 
-def elements_in_expressions(declared: Mapping[str, Declaration]) -> dict[str, list[Expression]]:
-    """What `sum(name)` and its like run over, by the name in lower case."""
-    elements: dict[str, list[Expression]] = {}
-    for name, own in declared.items():
-        if "size" in own.table:
-            elements[name.lower()] = [Name(parameter.name) for parameter in own.parameters]
-        elif length := own.table.get("bits"):
-            elements[name.lower()] = [Call("bit", (Name(name), Constant(i))) for i in range(length)]
-    return elements
+def elements_in_expressions(
+    declared: Mapping[str, Declaration],
+) -> dict[str, Callable[[], list[Expression]]]:
+    """What `sum(name)` and its like run over, by the name in lower case.
+
+    They are made when they are needed, as a study may declare millions of bits.
+    """
+    return {
+        name.lower(): partial(_elements, name, own)
+        for name, own in declared.items()
+        if "size" in own.table or "bits" in own.table
+    }
+
+
+def _elements(name: str, own: Declaration) -> list[Expression]:
+    if "size" in own.table:
+        return [Name(parameter.name) for parameter in own.parameters]
+    return [Call("bit", (Name(name), Constant(i))) for i in range(own.table["bits"])]
 
 
 def read_relations(declared: Mapping[str, Declaration], scope: Scope) -> Relations:
