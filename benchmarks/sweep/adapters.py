@@ -3,8 +3,10 @@
 A kind's function writes its input at one size, and gives its [simulator] table and that loop.
 """
 
+import atexit
 import socket
 import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from benchmarks.sweep import models
 from benchmarks.sweep.measuring import Case, run, run_study, timed
 from benchmarks.sweep.problems import function
 from harness.processes import ROOT
+from tests.adapters.fmu.building import build_spring
+from tests.adapters.umbridge.serving import served
 
 _NAMES = [f"p{i}" for i in range(6)]
 _STUDY = {"seed": 1, "parameters": {name: {"low": 1, "high": 2} for name in _NAMES}}
@@ -74,6 +78,24 @@ def mumax3(folder, rows):
     return table, _loop(program, "-http=", "spin.mx3")
 
 
+def fmu(folder, steps):
+    build_spring(folder / "spring.fmu")
+    variables = dict(zip(_NAMES, ["body.m", "k", "damping", "force", "x", "body.v"], strict=True))
+    table = {"kind": "fmu", "file": "spring.fmu", "interval": 8 / steps, "variables": variables}
+    call = f"fmpy.simulate_fmu('spring.fmu', validate=False, output_interval={8 / steps})"
+    return table | {"outputs": {"y": "energy"}}, _python_loop("import fmpy", call)
+
+
+def umbridge(folder, outputs):
+    server, config = ExitStack(), {"inputs": len(_NAMES), "outputs": outputs}
+    url = server.enter_context(served(1))
+    atexit.register(server.close)
+    table = {"kind": "umbridge", "url": url, "model": "sum", "config": config}
+    start = f"import umbridge\nmodel = umbridge.HTTPModel('{url}', 'sum')"
+    loop = _python_loop(start, f"model([[1] * 2, [1] * {len(_NAMES) - 2}], {config})")
+    return table | {"outputs": {"y": "out_1"}}, loop
+
+
 def in_study(folder, simulator, trials, method="random", workers=1):
     table = _STUDY | {"budget": trials, "minimize": "y", "method": method, "simulator": simulator}
     return run_study(folder, table, "--workers", workers)
@@ -82,6 +104,10 @@ def in_study(folder, simulator, trials, method="random", workers=1):
 def _loop(*words):
     script = 'for _ in $(seq "$0"); do "$@" || exit; done'
     return lambda count: ("sh", "-c", script, count, *words)
+
+
+def _python_loop(start, call):
+    return lambda count: (sys.executable, "-c", f"{start}\nfor _ in range({count}): {call}")
 
 
 def _case(name, kind, unit, trials):
@@ -103,4 +129,6 @@ CASES = [
     _case("ngspice through PySpice", partial(ngspice, engine="pyspice"), "RC sections", 20),
     _case("oommf", oommf, "table rows", 2),
     _case("mumax3's stand-in", mumax3, "table rows", 10),
+    _case("fmu", fmu, "steps", 20),
+    _case("umbridge", umbridge, "outputs", 50),
 ]

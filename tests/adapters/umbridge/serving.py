@@ -3,9 +3,11 @@
 import math
 import os
 import socket
+import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 
 import umbridge
 from aiohttp import web
@@ -40,11 +42,24 @@ class Beam(umbridge.Model):
 
 
 class Sum(Beam):
+    def get_input_sizes(self, config):
+        return [2, config.get("inputs", 3) - 2]
+
     def get_output_sizes(self, config):
-        return [1]
+        return [config.get("outputs", 1)]
 
     def __call__(self, parameters, config):
-        return [[float(sys.argv[1]) * sum(map(sum, parameters))]]
+        return [[float(sys.argv[1]) * sum(map(sum, parameters))] * config.get("outputs", 1)]
+
+
+@contextmanager
+def served(gain):
+    argv = [sys.executable, __file__, str(gain)]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield f"http://127.0.0.1:{int(server.stdout.readline())}"
+        finally:
+            server.kill()
 
 
 if __name__ == "__main__":

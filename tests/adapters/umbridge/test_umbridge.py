@@ -1,30 +1,17 @@
 import json
 import socket
-import subprocess
-import sys
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from simscout.adapters.umbridge import host
 from tests.adapters.bench import eventually
+from tests.adapters.umbridge.serving import served
 
 POINT = {"w": 0.1 + 0.2, "h": 2.0, "load": 4.0}
 LOADED = {"inputs": ["w", "h", "load"], "constants": {"load": 4}}
 FAULTS = {"parameters": {"fault": {"categories": ["", "raise", "hang", "nan", "exit"]}}}
-
-
-@contextmanager
-def served(gain):
-    argv = [sys.executable, Path(__file__).with_name("serving.py"), str(gain)]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            yield f"http://127.0.0.1:{int(server.stdout.readline())}"
-        finally:
-            server.kill()
 
 
 @pytest.fixture(scope="module")
