@@ -4,6 +4,7 @@ Usage: install_tools.py FOLDER PACKAGE...
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -17,3 +18,5 @@ async def install(folder: Path, packages: list[str]) -> None:
 
 
 asyncio.run(install(Path(sys.argv[1]).resolve(), sys.argv[2:]))
+# rattler's threads outlive the call, and can crash an interpreter that is shutting down.
+os._exit(0)
