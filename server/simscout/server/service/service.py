@@ -10,7 +10,7 @@ import hmac
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from google.protobuf.message import Message
@@ -191,7 +191,6 @@ class Service:
         return Caller(stored.name, Role(stored.role), digest, owner_of(stored.name))
 
 
-@lru_cache(maxsize=1024)
 def _digest_in(authorization: str) -> str:
     scheme, _, token = authorization.partition(" ")
     return digest_of(token) if scheme.lower() == "bearer" and token else ""
