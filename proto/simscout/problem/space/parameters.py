@@ -153,6 +153,8 @@ def _read_declaration(name: str, table: object, key: str) -> Declaration:
         elements = tuple(replace(parameter, name=f"{name}_{i + 1}") for i in range(written.size))
     if written.increasing or written.sum is not None:
         middles = _check_vector(parameter, written, key)
+    elif isinstance(parameter, Composite) and written.when is None:
+        middles = []  # its middle takes all its axes, which may be past the limit on dimensions
     else:
         middles = [middle_of(parameter)] * len(elements)
     if written.size and isinstance(written.start, list):
