@@ -14,8 +14,8 @@ from benchmarks.sweep import models
 from benchmarks.sweep.measuring import Case, run, run_study, timed
 from benchmarks.sweep.problems import function
 from harness.processes import ROOT
-from tests.adapters.fmu.building import build_spring
-from tests.adapters.umbridge.serving import served
+from harness.spring_fmu.building import build_spring
+from harness.umbridge_server import served
 
 _NAMES = [f"p{i}" for i in range(6)]
 _STUDY = {"seed": 1, "parameters": {name: {"low": 1, "high": 2} for name in _NAMES}}

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from harness.processes import ROOT
+from harness.spring_fmu.building import build_spring
 from simscout.adapters.registry import open_simulator
 from simscout.cli.main import COMMANDS, parse
 from simscout.problem.errors import SimscoutError
 from simscout.problem.goals.operations import FUNCTIONS
 from simscout.problem.study_file import read_study
 from simscout.server.methods.registry import METHODS, read_method
-from tests.adapters.fmu.building import build_spring
 from tests.docs import not_run
 from tests.docs.pages import PAGES, PROPS, SHELLS, prose, read_blocks
 

@@ -7,10 +7,10 @@ import zipfile
 
 import pytest
 
+from harness.spring_fmu.building import SOURCES, build_spring
 from simscout.adapters.fmu.model import Model
 from simscout.adapters.simulator import SimulatorBrokenError
 from tests.adapters.bench import eventually
-from tests.adapters.fmu.building import SOURCES, build_spring
 
 FMU = {"kind": "fmu", "file": "spring.fmu"}
 FAULTS = {"fault": {"categories": ["none", "crash", "hang", "error", "terminate", "discard"]}}

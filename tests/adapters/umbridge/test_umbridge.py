@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.umbridge_server import served
 from simscout.adapters.umbridge import host
 from tests.adapters.bench import eventually
-from tests.adapters.umbridge.serving import served
 
 POINT = {"w": 0.1 + 0.2, "h": 2.0, "load": 4.0}
 LOADED = {"inputs": ["w", "h", "load"], "constants": {"load": 4}}

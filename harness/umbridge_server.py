@@ -1,4 +1,4 @@
-"""A real UM-Bridge server on loopback: `python serving.py GAIN`. It prints its port."""
+"""A real UM-Bridge server on loopback: `python umbridge_server.py GAIN`. It prints its port."""
 
 import math
 import os
