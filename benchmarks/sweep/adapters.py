@@ -22,10 +22,10 @@ _STUDY = {"seed": 1, "parameters": {name: {"low": 1, "high": 2} for name in _NAM
 
 
 def python(folder, metrics, pause=0):
+    in_python = _python_loop("from models import *", f"many_metrics({metrics}, {pause}, p0=1)")
+
     def loop(count):
-        call = f"many_metrics({metrics}, {pause}, p0=1)"
-        code = f"from models import *\nfor _ in range({count}): {call}"
-        return "env", f"PYTHONPATH={Path(models.__file__).parent}", sys.executable, "-c", code
+        return "env", f"PYTHONPATH={Path(models.__file__).parent}", *in_python(count)
 
     return function("many_metrics", count=metrics, pause=pause), loop
 

@@ -154,7 +154,9 @@ def _read_declaration(name: str, table: object, key: str) -> Declaration:
     if written.increasing or written.sum is not None:
         middles = _check_vector(parameter, written, key)
     elif isinstance(parameter, Composite) and written.when is None:
-        middles = []  # its middle takes all its axes, which may be past the limit on dimensions
+        # Finding its middle builds every axis, which is slow for a study that is yet to be
+        # refused as too large. `Problem` finds the middle when it is needed.
+        middles = []
     else:
         middles = [middle_of(parameter)] * len(elements)
     if written.size and isinstance(written.start, list):

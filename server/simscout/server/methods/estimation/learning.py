@@ -31,7 +31,7 @@ from simscout.server.models.cube import Floats, Indices
 from simscout.server.models.sobol_indices import index_error
 
 _LEAST_OF_A_PROBABILITY, _LEAST_OF_A_SPREAD = 0.02, 0.01
-"""No interval reaches less far than these shares, as no model is quite exact."""
+"""As no model is exact, an interval's least half-width is this share of either."""
 _TIED_SHARE = 0.25
 _NOISY_SHARE = 0.15
 _FAILING_SHARE = 1e-3

@@ -27,6 +27,7 @@ _FULL_FIT_GROWTH = 1.25
 _DIRECTION_WEIGHT = 3.0
 """The response may change this much faster along its steepest direction than along an input."""
 _OUTLIER = 2.5
+"""The z-score of a leave-one-out error beyond which a run is an outlier."""
 SAFETY = 1.5
 """A fitted process is overconfident, as it takes its hyperparameters for known."""
 
